@@ -1,0 +1,1 @@
+"""Tells you whether a rewrite still does what the legacy code did."""

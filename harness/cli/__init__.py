@@ -1,0 +1,52 @@
+"""The command line: parse, call, print."""
+
+import errno
+import importlib
+import pkgutil
+import signal
+import sys
+
+import typer
+
+from harness.cli import commands
+from harness.errors import HarnessError, ToolingError
+from harness.wording import visible
+
+INTERRUPTED = 130
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app.callback()(_about)
+    for module in pkgutil.iter_modules(commands.__path__):
+        command = importlib.import_module(f"{commands.__name__}.{module.name}").command
+        app.command(module.name.rstrip("_"))(command)
+    return app
+
+
+def _about() -> None:
+    """Tells you whether a rewrite still does what the legacy code did."""
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        build_app()(prog_name="harness")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except HarnessError as error:
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        _fail(_describe(error), ToolingError.exit_code)
+
+
+def _describe(error: OSError) -> str:
+    place = f"{error.filename}: " if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return f"{place}the disk is full. Free some space and try again."
+    return f"{place}{error.strerror or error}. Check the path and its permissions, then try again."
+
+
+def _fail(message: str, exit_code: int) -> None:
+    print(f"error: {visible(message, keep_lines=True)}", file=sys.stderr)
+    sys.exit(exit_code)

@@ -1,0 +1,1 @@
+"""The two TOML files and the corpora they name, as validated, immutable settings."""

@@ -1,0 +1,113 @@
+"""Reading a stored file into typed settings, with errors that name the file and the key."""
+
+import re
+import tomllib
+import typing
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from harness.errors import ConfigError, did_you_mean
+
+T = TypeVar("T", bound=msgspec.Struct)
+
+
+def read_text(path: Path, label: str) -> str:
+    try:
+        return path.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise ConfigError(f"{label}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
+    except OSError as error:
+        raise ConfigError(f"{label}: cannot be read ({error.strerror}). Check the path.") from None
+
+
+def parse_toml(text: str, label: str) -> dict[str, Any]:
+    """Numbers with a fraction come back as the decimals that were written."""
+    try:
+        return tomllib.loads(text, parse_float=Decimal)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConfigError(f"{label}: not valid TOML: {error}. Correct it there.") from None
+
+
+def require_version(data: object, label: str, newest: int = 1) -> None:
+    version = data.get("version") if isinstance(data, Mapping) else None
+    if type(version) is not int or version < 1:
+        raise ConfigError(
+            f"{label}: `version` is missing or not a whole number. Set it to {newest}."
+        )
+    if version > newest:
+        raise ConfigError(
+            f"{label}: format version {version} is newer than this harness reads ({newest}). "
+            "Upgrade regression-harness."
+        )
+
+
+def read_json(path: Path, label: str, shape: type[T], remedy: str) -> T:
+    """A versioned JSON file that the harness wrote."""
+    try:
+        data = msgspec.json.decode(read_text(path, label))
+        require_version(data, label)
+        return msgspec.convert(data, shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        unknown = re.search("unknown field `(.*)`$", str(error))
+        hint = did_you_mean(unknown[1], _fields(shape)) if unknown else "."
+        raise ConfigError(f"{label}: {error}{hint} {remedy}") from None
+
+
+def validate(table: object, shape: type[T], where: str, **given: object) -> T:
+    """`table` as a `shape`. One value stands for a list of one; `given` fields are not users'."""
+    if not isinstance(table, Mapping):
+        raise ConfigError(f"{where}: expected a table of keys, found {type(table).__name__}.")
+    fields = {key: field for key, field in _fields(shape).items() if field.name not in given}
+    for key in table:
+        if key not in fields:
+            raise ConfigError(f"{where}: unknown key `{key}`{did_you_mean(key, fields)}")
+    for key, field in fields.items():
+        if field.required and key not in table:
+            raise ConfigError(f"{where}: `{key}` is missing. Add it.")
+    values = {
+        fields[key].name: _convert(value, fields[key].type, f"{where}: `{key}`")
+        for key, value in table.items()
+    }
+    return shape(**values, **given)
+
+
+@cache
+def _fields(shape: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]:
+    return {field.encode_name: field for field in msgspec.structs.fields(shape)}
+
+
+def _convert(value: object, annotation: Any, where: str) -> object:
+    options = [annotation, *typing.get_args(annotation)]
+    for option in options:
+        is_struct = isinstance(option, type) and issubclass(option, msgspec.Struct)
+        if is_struct and isinstance(value, Mapping) and typing.get_origin(annotation) is not dict:
+            return validate(value, option, where)
+    takes_list = any(typing.get_origin(option) is tuple for option in options)
+    if takes_list and str not in options and not isinstance(value, list):
+        value = [value]
+    if Decimal in options and isinstance(value, str):
+        raise ConfigError(f"{where}: expected a number, found text. Remove the quotes.")
+    try:
+        return msgspec.convert(value, annotation)
+    except msgspec.ValidationError as error:
+        raise ConfigError(f"{where}: {_explain(error, annotation)}") from None
+
+
+def _explain(error: msgspec.ValidationError, annotation: Any) -> str:
+    choices = _choices(annotation)
+    wrong = re.match(r"Invalid enum value (.*?)( - at .*)?$", str(error))
+    if wrong and choices:
+        return f"{wrong[1]} is not known. Use one of: {', '.join(map(repr, choices))}."
+    return f"{str(error).replace(' | null', '')}. Correct the value."
+
+
+def _choices(annotation: Any) -> list[object]:
+    if typing.get_origin(annotation) is typing.Literal:
+        return list(typing.get_args(annotation))
+    return [choice for part in typing.get_args(annotation) for choice in _choices(part)]

@@ -1,0 +1,70 @@
+"""What `harness.toml` can say."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from harness.config.rules import Tolerances
+from harness.model import SideName
+
+Seed = Annotated[int, Meta(ge=0, lt=2**32)]
+
+
+class Side(Struct, frozen=True, kw_only=True):
+    """One side of one suite, with the file's defaults for that side filled in."""
+
+    command: tuple[str, ...] | str | None = None
+    """Always a tuple once the project is loaded."""
+    function: str | None = None
+    interpreter: str | None = None
+    args: tuple[Any, ...] | None = None
+    kwargs: dict[str, Any] | None = None
+    stdin: str | None = None
+    cwd: str = "."
+    env: dict[str, str] = {}
+    pythonpath: tuple[str, ...] = ()
+    ref: str | None = None
+    sources: tuple[str, ...] = ()
+    probes: dict[str, tuple[str, ...] | str] = {}
+
+
+class Suite(Struct, frozen=True, kw_only=True):
+    name: str
+    legacy: Side | None
+    rewrite: Side
+    phase: int | str | None = None
+    corpus: tuple[str, ...] = ()
+    cases: str | None = None
+    args: tuple[Any, ...] | None = None
+    kwargs: dict[str, Any] | None = None
+    result: str | bool | None = None
+    outputs: tuple[str, ...] = ()
+    in_place: bool = False
+    ok_codes: tuple[int, ...] = (0,)
+    rejects: tuple[int | str, ...] = ()
+    residue: Literal["fail", "allow"] = "fail"
+    baseline: Literal["live", "snapshot", "expected"] = "live"
+    parity: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
+    fixtures: tuple[str, ...] = ()
+    network: Literal["auto", "blocked", "proxy"] = "auto"
+    timeout: Decimal = Decimal(60)
+    isolation: Literal["case", "worker"] = "case"
+
+    def side(self, name: SideName) -> Side | None:
+        return self.legacy if name == "legacy" else self.rewrite
+
+
+class Project(Struct, frozen=True, kw_only=True):
+    """A loaded `harness.toml` with the `tolerances.toml` beside it."""
+
+    config: Path
+    seed: int
+    suites: dict[str, Suite]
+    tolerances: Tolerances
+
+    @property
+    def root(self) -> Path:
+        return self.config.parent

@@ -1,0 +1,47 @@
+"""Reading `tolerances.toml`."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from harness.config.rules import Check, Rule, Tolerances
+from harness.config.schema import parse_toml, read_text, require_version, validate
+
+
+class _File(Struct):
+    version: int
+    rule: tuple[Any, ...] = ()
+    check: tuple[Any, ...] = ()
+
+
+def load_tolerances(path: Path, label: str | None = None) -> Tolerances:
+    label = label or str(path)
+    return parse_tolerances(read_text(path, label), label)
+
+
+def parse_tolerances(text: str, label: str) -> Tolerances:
+    data = parse_toml(text, label)
+    require_version(data, label)
+    file = validate(data, _File, label)
+    return Tolerances(
+        tuple(map(make_rule, file.rule, _origins(text, "rule", len(file.rule), label))),
+        tuple(map(make_check, file.check, _origins(text, "check", len(file.check), label))),
+    )
+
+
+def make_rule(table: object, origin: str) -> Rule:
+    return validate(table, Rule, origin, origin=origin)
+
+
+def make_check(table: object, origin: str) -> Check:
+    return validate(table, Check, origin, origin=origin)
+
+
+def _origins(text: str, name: str, count: int, label: str) -> list[str]:
+    header = re.compile(rf"""\s*\[\[\s*["']?{name}["']?\s*]]""")
+    lines = [number for number, line in enumerate(text.split("\n"), 1) if header.match(line)]
+    if len(lines) != count:
+        return [f"{label}: {name} {index + 1}" for index in range(count)]
+    return [f"{label}:{line}" for line in lines]

@@ -1,0 +1,29 @@
+"""Small phrases that every message and report shares."""
+
+import re
+from decimal import Decimal
+
+_INVISIBLE = re.compile(
+    "[\x00-\x1f\x7f-\xa0\xad\u061c\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000"
+    "\ud800-\udfff\ufeff\ufffe\uffff]"
+)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def visible(text: str, *, keep_lines: bool = False) -> str:
+    """Users' text with control and invisible characters spelt out, so none of them can act."""
+    if keep_lines:
+        return "\n".join(visible(line) for line in text.replace("\r\n", "\n").split("\n"))
+    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def number(value: Decimal | float) -> str:
+    """A tolerance as people write it: `0.001`, `1e-9`."""
+    return re.sub(r"e([+-])0", r"e\1", f"{float(value):.6g}")

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from types import UnionType
 from typing import Any, TypeVar
 
 import msgspec
@@ -83,10 +84,11 @@ def _fields(shape: type[msgspec.Struct]) -> dict[str, msgspec.structs.FieldInfo]
 
 
 def _convert(value: object, annotation: Any, where: str) -> object:
-    options = [annotation, *typing.get_args(annotation)]
+    is_union = typing.get_origin(annotation) in (typing.Union, UnionType)
+    options = typing.get_args(annotation) if is_union else (annotation,)
     for option in options:
         is_struct = isinstance(option, type) and issubclass(option, msgspec.Struct)
-        if is_struct and isinstance(value, Mapping) and typing.get_origin(annotation) is not dict:
+        if is_struct and isinstance(value, Mapping):
             return validate(value, option, where)
     takes_list = any(typing.get_origin(option) is tuple for option in options)
     if takes_list and str not in options and not isinstance(value, list):

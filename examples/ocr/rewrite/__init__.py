@@ -1,0 +1,1 @@
+"""The OCR benchmark, rewritten on jiwer, scipy, pandas and lxml."""

@@ -55,6 +55,8 @@ class Case(Struct, frozen=True):
     """Relative to the project's root. For a line, the corpus file."""
     line: str | None = None
     line_number: int = 0
+    missing: bool = False
+    """The lock has it, and the corpus does not."""
 
 
 class Traffic(Struct, frozen=True):
@@ -74,6 +76,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """The exit code, exception name, signal name or `timeout`."""
     by: Literal["command", "function"] = "command"
     outputs: dict[str, bytes] = {}
+    cause: Cause = Cause.REPLAY_ERROR
+    """With `problem`, why the status is `error`."""
     problem: str = ""
     stderr: str = ""
     seconds: float = 0.0

@@ -12,7 +12,7 @@ from harness.model import SideName
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
 
 
-class Side(Struct, frozen=True, kw_only=True):
+class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One side of one suite, with the file's defaults for that side filled in."""
 
     command: tuple[str, ...] | str | None = None

@@ -1,0 +1,182 @@
+"""Finding and reading `harness.toml`."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.config.rules import Tolerances
+from harness.config.schema import parse_toml, read_text, require_version, validate
+from harness.config.settings import Project, Seed, Side, Suite
+from harness.config.tolerances import load_tolerances
+from harness.errors import ConfigError, did_you_mean
+from harness.model import SideName
+
+CONFIG = "harness.toml"
+TOLERANCES = "tolerances.toml"
+
+_SUITE_NAME = re.compile(r"\w[\w.-]*")
+_FUNCTION = re.compile(r"[\w.]+:\w+(\(\))?(\.\w+(\(\))?)*")
+_DIMENSION = re.compile(r"python|platform|(packages|probes)\..+")
+
+
+class _File(Struct):
+    version: int
+    seed: Seed = 42
+    legacy: dict[str, Any] = {}
+    rewrite: dict[str, Any] = {}
+    suite: dict[str, Any] = {}
+
+
+def find_config(start: Path) -> Path | None:
+    candidates = (folder / CONFIG for folder in (start, *start.parents))
+    return next((path for path in candidates if path.is_file()), None)
+
+
+def load_project(config: str | os.PathLike[str] | None = None) -> Project:
+    """`config` is a `harness.toml` or its folder; by default, the nearest one here or above."""
+    path = _config_path(config)
+    data = parse_toml(read_text(path, path.name), path.name)
+    require_version(data, path.name)
+    file = validate(data, _File, path.name)
+    validate(file.legacy, Side, f"{path.name}: [legacy]")
+    validate(file.rewrite, Side, f"{path.name}: [rewrite]")
+    suites = {name: _suite(name, table, file, path.name) for name, table in file.suite.items()}
+    rules = path.with_name(TOLERANCES)
+    tolerances = load_tolerances(rules, TOLERANCES) if os.path.lexists(rules) else Tolerances()
+    return Project(config=path, seed=file.seed, suites=suites, tolerances=tolerances)
+
+
+def _config_path(config: str | os.PathLike[str] | None) -> Path:
+    if config is None:
+        found = find_config(Path.cwd())
+        if found is None:
+            raise ConfigError(
+                f"no {CONFIG} in {Path.cwd()} or above. "
+                "Start one with `harness init`, or name one with --config."
+            )
+        return found
+    path = Path(config, CONFIG) if Path(config).is_dir() else Path(config)
+    if not path.is_file():
+        raise ConfigError(f"{path}: no such file. Check the path given for the configuration.")
+    return path.parent.resolve() / path.name
+
+
+def _suite(name: str, table: object, file: _File, label: str) -> Suite:
+    where = f"{label}: [suite.{name}]"
+    if not _SUITE_NAME.fullmatch(name):
+        raise ConfigError(f"{where}: use only letters, digits, `_`, `-` and `.` in a suite's name.")
+    if not isinstance(table, Mapping):
+        raise ConfigError(f"{where}: expected a table. Put the suite's keys under this header.")
+    suite = validate({"legacy": {}, "rewrite": {}, **table}, Suite, where, name=name)
+    _check_suite(suite, where)
+    _check_baseline(suite, where)
+    rewrite = _side("rewrite", file.rewrite, table.get("rewrite", {}), suite, where)
+    if suite.baseline == "expected":
+        if "legacy" in table:
+            raise ConfigError(
+                f'{where}: baseline = "expected" has no legacy side. Remove `legacy`.'
+            )
+        return replace(suite, legacy=None, rewrite=rewrite)
+    own = table.get("legacy", {})
+    retired = suite.baseline == "snapshot" and not {"command", "function"} & {*own, *file.legacy}
+    legacy = None if retired else _side("legacy", file.legacy, own, suite, where)
+    return replace(suite, legacy=legacy, rewrite=rewrite)
+
+
+def _check_suite(suite: Suite, where: str) -> None:
+    if not suite.timeout.is_finite() or suite.timeout <= 0:
+        raise ConfigError(f"{where}: `timeout` must be a number of seconds above 0.")
+    if not suite.ok_codes:
+        raise ConfigError(f"{where}: `ok_codes` is empty. List at least one exit code.")
+    for code in suite.ok_codes:
+        if str(code) in map(str, suite.rejects):
+            raise ConfigError(f"{where}: {code} is in both `ok_codes` and `rejects`. Choose one.")
+    if isinstance(suite.result, str) and {"", ".", ".."} & set(suite.result.split("/")):
+        raise ConfigError(f'{where}: `result` must be a file name, such as "result.html".')
+    if suite.cases is not None and not suite.corpus:
+        raise ConfigError(f"{where}: `cases` needs a `corpus` folder to look in. Add one.")
+    if suite.in_place and not suite.corpus:
+        raise ConfigError(f"{where}: `in_place` needs a `corpus` to copy from. Add one.")
+
+
+def _check_baseline(suite: Suite, where: str) -> None:
+    for dimension in suite.parity:
+        if not _DIMENSION.fullmatch(dimension):
+            hint = did_you_mean(dimension, ["python", "platform", "packages.NAME", "probes.NAME"])
+            raise ConfigError(f"{where}: `parity`: unknown dimension `{dimension}`{hint}")
+    if suite.baseline == "expected" and (suite.parity or suite.result is False or not suite.corpus):
+        raise ConfigError(
+            f'{where}: baseline = "expected" needs a .jsonl `corpus` and a `result`, '
+            "and has no second side for `parity`. Correct those keys."
+        )
+
+
+def _side(
+    name: SideName, defaults: dict[str, Any], own: dict[str, Any], suite: Suite, where: str
+) -> Side:
+    where = f"{where}: `{name}`"
+    table = _with_defaults(own, defaults)
+    side = validate(table, Side, where)
+    if (side.command is None) == (side.function is None):
+        raise ConfigError(f"{where} needs exactly one of `{name}.command` and `{name}.function`.")
+    probes = {key: _words(probe, f"{where}: probe `{key}`") for key, probe in side.probes.items()}
+    side = replace(side, probes=probes)
+    if side.command is not None:
+        if own.keys() & {"args", "kwargs"}:
+            raise ConfigError(f"{where}: `args` and `kwargs` are for functions. Use `command`.")
+        return replace(side, command=_words(side.command, where), args=None, kwargs=None)
+    if not _FUNCTION.fullmatch(side.function or ""):
+        raise ConfigError(f'{where}: write `function` as "module:name" or "module:Class().method".')
+    if "stdin" in own:
+        raise ConfigError(f"{where}: `stdin` is for commands. Give a function its input in `args`.")
+    return _with_arguments(side, suite)
+
+
+def _with_defaults(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    entry_points = {"command", "function"}
+    if own.keys() & entry_points:
+        defaults = {key: value for key, value in defaults.items() if key not in entry_points}
+    tables = {key: defaults.get(key, {}) | own.get(key, {}) for key in ("env", "probes")}
+    return defaults | own | tables
+
+
+def _with_arguments(side: Side, suite: Suite) -> Side:
+    args = suite.args if side.args is None else side.args
+    kwargs = suite.kwargs if side.kwargs is None else side.kwargs
+    if args is None:
+        takes_input = suite.corpus and "{input}" not in (kwargs or {}).values()
+        args = ("{input}",) if takes_input else ()
+    return replace(side, args=tuple(_floats(list(args))), kwargs=_floats(kwargs or {}), stdin=None)
+
+
+def _floats(value: Any) -> Any:
+    """TOML's numbers are read as decimals, but a function expects Python's floats."""
+    if isinstance(value, list):
+        return [_floats(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _floats(item) for key, item in value.items()}
+    return float(value) if isinstance(value, Decimal) else value
+
+
+def _words(command: tuple[str, ...] | str, where: str) -> tuple[str, ...]:
+    try:
+        words = tuple(shlex.split(command)) if isinstance(command, str) else command
+    except ValueError as error:
+        raise ConfigError(f"{where}: cannot split the command ({error}). Write a list.") from None
+    if not words:
+        raise ConfigError(f"{where}: the command is empty. Name a program.")
+    if isinstance(command, str) and {"|", "&&", "||", ">", ">>", "<"} & set(command.split()) & {
+        *words
+    }:
+        raise ConfigError(
+            f"{where}: a command is not given to a shell, so pipes and redirections do nothing. "
+            'Write ["sh", "-c", "…"], or a list if they are meant as plain arguments.'
+        )
+    return words

@@ -1,0 +1,1 @@
+"""(entry point, case) -> outcome: commands, warm workers and their environment."""

@@ -1,0 +1,81 @@
+"""Asking git about the work tree, and exporting its revisions."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from harness.errors import PrerequisiteError
+from harness.files import state_folder
+
+
+class GitError(PrerequisiteError):
+    """git is missing, or refused."""
+
+
+def git(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> str:
+    try:
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=folder,
+            env={**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(env or {})},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+    except FileNotFoundError:
+        raise GitError("git was not found. Install it, and put it on PATH.") from None
+    if done.returncode:
+        raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
+    return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def top_level(folder: Path) -> Path:
+    return Path(git(folder, "rev-parse", "--show-toplevel"))
+
+
+def head(folder: Path) -> str | None:
+    """The commit that is checked out, if there is one."""
+    try:
+        return resolve(folder, "HEAD")
+    except GitError:
+        return None
+
+
+def has_uncommitted_changes(folder: Path) -> bool:
+    return bool(git(folder, "status", "--porcelain", "--untracked-files=no"))
+
+
+def resolve(folder: Path, revision: str) -> str:
+    try:
+        return git(folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except GitError as error:
+        raise GitError(
+            f"the git revision `{revision}` is not here ({error}). Check its name, "
+            "or fetch it: `git fetch --tags`, with `--unshallow` in a shallow clone."
+        ) from None
+
+
+def export(root: Path, commit: str) -> Path:
+    """A cached copy of the whole repository at `commit`."""
+    exports = state_folder(root, "exports")
+    target = exports / commit
+    if not target.exists():
+        with tempfile.TemporaryDirectory(dir=exports) as scratch:
+            draft = Path(scratch, "tree")
+            check_out(root, commit, draft)
+            try:
+                draft.rename(target)
+            except OSError:
+                if not target.exists():  # Otherwise another run exported it first.
+                    raise
+    return target
+
+
+def check_out(root: Path, commit: str, target: Path) -> None:
+    """Unlike `git archive`, this keeps the files that are marked `export-ignore`."""
+    target.mkdir(parents=True)
+    top = top_level(root)
+    with tempfile.TemporaryDirectory() as scratch:
+        own_index = {"GIT_INDEX_FILE": f"{scratch}/index"}
+        git(top, "read-tree", "--no-sparse-checkout", commit, env=own_index)
+        git(top, "checkout-index", "--all", f"--prefix={target}/", env=own_index)

@@ -1,0 +1,1 @@
+"""The project's `frozen/` folder: evidence that the harness writes and people review."""

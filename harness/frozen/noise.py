@@ -1,0 +1,74 @@
+"""`frozen/noise/`: how far the legacy side's numbers move by themselves."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from harness.config.schema import read_json
+from harness.config.settings import Project, Suite
+from harness.errors import PrerequisiteError
+from harness.execute.site import locate
+from harness.frozen.digests import code_digests, digest_of
+from harness.frozen.snapshots import SNAPSHOTS, Shelf
+from harness.results import Spread
+
+NOISE = "frozen/noise"
+
+
+class NoiseKey(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What was measured. When any of it changes, the measurement no longer counts."""
+
+    corpus: str
+    snapshot: str | None = None
+    settings: str | None = None
+    code: dict[str, str] = {}
+
+
+class Noise(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    version: int
+    date: str
+    commit: str | None
+    runs: int
+    cases: tuple[str, ...]
+    """The `--case` patterns that were measured; none means every case."""
+    key: NoiseKey
+    spreads: tuple[Spread, ...]
+
+
+def read_noise(root: Path, suite: str) -> Noise | None:
+    name = f"{NOISE}/{suite}.json"
+    if not (root / name).exists():
+        return None
+    return read_json(root / name, name, Noise, "Restore it from git, or delete it and calibrate.")
+
+
+def noise_key(project: Project, suite: Suite, corpus: str, loaded: Iterable[str]) -> NoiseKey:
+    """`loaded` names the project's files that the legacy function was seen to load."""
+    if suite.baseline == "snapshot" or suite.legacy is None:
+        shelf = Shelf(project.root / SNAPSHOTS, suite.name)
+        return NoiseKey(corpus=corpus, snapshot=shelf.digest())
+    site = locate(project, suite.legacy)
+    settings = (suite.legacy, site.commit, project.seed, suite.result, suite.in_place)
+    files = [*site.code_files(), *(site.root / name for name in loaded)]
+    return NoiseKey(
+        corpus=corpus, settings=digest_of(settings), code=code_digests(site.root, files)
+    )
+
+
+def why_stale(project: Project, suite: Suite, noise: Noise, corpus: str) -> str:
+    """Empty while the measurement is current."""
+    try:
+        now = noise_key(project, suite, corpus, noise.key.code)
+    except PrerequisiteError:
+        return "the legacy side cannot be found"
+    names = {
+        "corpus": "the corpus or its fixtures",
+        "snapshot": "the snapshot",
+        "settings": "the legacy side's settings",
+        "code": "the legacy side's code",
+    }
+    changed = [
+        name for part, name in names.items() if getattr(now, part) != getattr(noise.key, part)
+    ]
+    return f"{' and '.join(changed)} changed after it was measured" if changed else ""

@@ -1,0 +1,175 @@
+"""`frozen/snapshots/`: a side's outputs as plain files, with a manifest for each suite."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.config.schema import read_json
+from harness.files import write_whole
+from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
+from harness.frozen.stored import write_json
+from harness.model import Outcome, SideName, Traffic
+
+SNAPSHOTS = "frozen/snapshots"
+MANIFEST = "manifest.json"
+
+# Separators, what Windows refuses, names that git acts on, and the escape sign itself.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\<>:"|?*%]|^\.(?=git|$)|[. ]$', re.IGNORECASE)
+_LONGEST_NAME = 150
+
+
+class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What a snapshot was taken from. When any of it changes, the snapshot is stale."""
+
+    input: str
+    seed: int
+    fixtures: str | None = None
+
+
+class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    conditions: Conditions
+    status: Literal["ok", "rejected"]
+    ending: str
+    by: Literal["command", "function"]
+    outputs: dict[str, str]
+    exchanges: tuple[str, ...] = ()
+    source: SideName
+    environment: str
+    date: str
+    commit: str | None
+    reason: str = ""
+    folded: tuple[int, ...] = ()
+    """Issues whose promoted values are in the files themselves."""
+
+    @property
+    def content(self) -> tuple[object, ...]:
+        return self.status, self.ending, self.outputs
+
+
+class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
+    version: int
+    environments: dict[str, dict[str, str]]
+    cases: dict[str, Snapshot]
+
+
+class UnusableError(Exception):
+    """Why a case has no snapshot to be compared with."""
+
+
+class Shelf:
+    """One suite's snapshots, in `frozen/snapshots` or in a draft of it."""
+
+    def __init__(self, snapshots: Path, suite: str) -> None:
+        self._folder = snapshots / suite
+        self.manifest = Manifest(1, {}, {})
+        if (self._folder / MANIFEST).exists():
+            label = f"{SNAPSHOTS}/{suite}/{MANIFEST}"
+            remedy = "Restore it from git, or delete its folder and freeze again."
+            self.manifest = read_json(self._folder / MANIFEST, label, Manifest, remedy)
+
+    def digest(self) -> str:
+        return digest_of({name: entry.content for name, entry in self.manifest.cases.items()})
+
+    def environment(self, snapshot: Snapshot) -> dict[str, str]:
+        return self.manifest.environments.get(snapshot.environment, {})
+
+    def current(self, case_id: str, conditions: Conditions) -> Snapshot:
+        snapshot = self.manifest.cases.get(case_id)
+        if snapshot is None:
+            raise UnusableError("the case has no snapshot")
+        for part in Conditions.__struct_fields__:
+            if getattr(snapshot.conditions, part) != getattr(conditions, part):
+                raise UnusableError(f"the snapshot is stale: the {part} changed after it was taken")
+        return snapshot
+
+    def outcome(self, case_id: str, snapshot: Snapshot) -> Outcome:
+        stored = _read_tree(f"{self._folder}/{_case_folder(case_id)}")
+        outputs = {
+            name: _verified(name, stored.pop(_stored_path(name), None), digest)
+            for name, digest in snapshot.outputs.items()
+        }
+        if stored:
+            raise UnusableError(f"the snapshot was edited: {min(stored)} was added to it")
+        return Outcome(
+            status=snapshot.status,
+            ending=snapshot.ending,
+            by=snapshot.by,
+            outputs=outputs,
+            traffic=Traffic(frozenset(snapshot.exchanges))
+            if snapshot.conditions.fixtures
+            else None,
+        )
+
+    def remember(self, environment: dict[str, str]) -> str:
+        key = digest_of(environment)[:12]
+        self.manifest.environments[key] = dict(sorted(environment.items()))
+        return key
+
+    def put(self, case_id: str, snapshot: Snapshot, outputs: dict[str, bytes]) -> None:
+        self.drop(case_id)
+        self.manifest.cases[case_id] = snapshot
+        write_outputs(self._folder / _case_folder(case_id), outputs)
+
+    def drop(self, case_id: str) -> None:
+        self.manifest.cases.pop(case_id, None)
+        folder = self._folder / _case_folder(case_id)
+        if folder.is_symlink():
+            folder.unlink()
+        elif folder.exists():
+            shutil.rmtree(folder)
+
+    def save(self) -> None:
+        cases = dict(sorted(self.manifest.cases.items()))
+        used = {snapshot.environment for snapshot in cases.values()}
+        known = sorted(self.manifest.environments.items())
+        environments = {key: dimensions for key, dimensions in known if key in used}
+        write_json(self._folder / MANIFEST, Manifest(1, environments, cases))
+
+
+def write_outputs(folder: Path, outputs: dict[str, bytes]) -> None:
+    for name, content in outputs.items():
+        write_whole(folder / _stored_path(name), content)
+
+
+def safe_name(name: str) -> str:
+    """One path component that stands for `name` alone, and cannot lead anywhere else."""
+    safe = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    if len(safe.encode()) > _LONGEST_NAME:
+        start = safe.encode()[:100].decode(errors="ignore")
+        return f"{start}%%{sha256(name.encode())[:24]}"
+    return safe
+
+
+def _case_folder(case_id: str) -> str:
+    return case_id.replace(".", "%2E") if case_id.lower() == MANIFEST else safe_name(case_id)
+
+
+def _stored_path(output: str) -> str:
+    return "/".join(safe_name(part) or "%" for part in output.split("/"))
+
+
+def _read_tree(folder: str) -> dict[str, bytes]:
+    files = {}
+    for parent, _, names in os.walk(folder):
+        for path in (f"{parent}/{name}" for name in names):
+            if os.path.isfile(path):
+                with open(path, "rb") as file:
+                    files[path[len(folder) + 1 :]] = file.read()
+    return files
+
+
+def _verified(name: str, content: bytes | None, digest: str) -> bytes:
+    if content is None:
+        raise UnusableError(f"the snapshot has lost {name} (does .gitignore hide it?)")
+    if sha256(content) == digest:
+        return content
+    if digest in (sha256(with_lf(content)), sha256(with_crlf(content))):
+        raise UnusableError(
+            f"only the line ends of the snapshot's {name} changed, "
+            "as after a checkout with core.autocrlf"
+        )
+    raise UnusableError(f"the snapshot was edited: {name} does not match its digest")

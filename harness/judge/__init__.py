@@ -1,0 +1,1 @@
+"""Pure decisions: the verdict, parity, causes, and what counts as looser."""

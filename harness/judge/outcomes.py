@@ -1,0 +1,92 @@
+"""Comparing two executions: how they ended, then what they wrote."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.compare import Rulebook, compare_outputs
+from harness.judge.verdict import Determinism
+from harness.model import Comparison, Difference, Kind, Outcome
+
+OUTCOME = "(outcome)"
+_INLINE_BYTES = 60
+
+
+class Stability(Struct, frozen=True):
+    determinism: Determinism
+    differences: tuple[Difference, ...] = ()
+
+
+def compare_outcomes(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:
+    if "rejected" in (baseline.status, rewrite.status):
+        both = baseline.status == rewrite.status
+        if both and (baseline.by != rewrite.by or baseline.ending == rewrite.ending):
+            return Comparison(compared=1)
+        message = "refused in another way" if both else "refused by one side only"
+        return Comparison(differences=(_ending(baseline, rewrite, message),), compared=1)
+    comparison = compare_outputs(baseline.outputs, rewrite.outputs, rulebook)
+    if baseline.ending == rewrite.ending:
+        return comparison
+    codes = _difference("exit code", "exit code changed", int(baseline.ending), int(rewrite.ending))
+    return replace(comparison, differences=(codes, *comparison.differences))
+
+
+def judge_stability(runs: Sequence[Outcome], exact: Rulebook, declared: Rulebook) -> Stability:
+    """From one side's runs alone. Every pair counts: two runs can each be within ε of a third."""
+    if len(runs) < 2:
+        return Stability(Determinism.UNCHECKED)
+    found = Stability(Determinism.STABLE)
+    unlike = distinct(runs)
+    for index, first in enumerate(unlike):
+        for second in unlike[index + 1 :]:
+            if differences := compare_outcomes(first, second, exact).differences:
+                if beyond := compare_outcomes(first, second, declared).differences:
+                    return Stability(Determinism.UNSTABLE, beyond)
+                found = Stability(Determinism.RESIDUE, differences)
+    return found
+
+
+def distinct(runs: Sequence[Outcome]) -> list[Outcome]:
+    kept: list[Outcome] = []
+    for run in runs:
+        if not any(_content(run) == _content(earlier) for earlier in kept):
+            kept.append(run)
+    return kept
+
+
+def _content(run: Outcome) -> tuple[object, ...]:
+    return run.status, run.ending, run.outputs
+
+
+def _ending(baseline: Outcome, rewrite: Outcome, message: str) -> Difference:
+    return _difference("refusal", message, _summary(baseline), _summary(rewrite))
+
+
+def _summary(outcome: Outcome) -> object:
+    """What was accepted is part of the value, so an exception for it covers no other output."""
+    if outcome.status == "rejected":
+        return {"refused": outcome.ending}
+    return {
+        "accepted": {name: _brief(content) for name, content in sorted(outcome.outputs.items())}
+    }
+
+
+def _brief(content: bytes) -> str:
+    if len(content) <= _INLINE_BYTES and content.isascii():
+        return content.decode()
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+
+
+def _difference(place: str, message: str, legacy: object, rewrite: object) -> Difference:
+    return Difference(
+        output=OUTCOME,
+        path=place,
+        pattern=place,
+        kind=Kind.CHANGED,
+        legacy_json=json.dumps(legacy),
+        rewrite_json=json.dumps(rewrite),
+        message=message,
+    )

@@ -1,0 +1,107 @@
+"""What the rewrite is compared with: the legacy side, its snapshot, or a contract."""
+
+from functools import cached_property
+from typing import Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.config.contracts import (
+    contract_tolerances,
+    expected_json,
+    read_contract,
+    result_name,
+)
+from harness.config.settings import Project, Suite
+from harness.execute.runner import is_blank
+from harness.execute.sameness import same_settings, same_when_run
+from harness.frozen.snapshots import SNAPSHOTS, Shelf, UnusableError
+from harness.model import Cause, Outcome
+from harness.pipeline.findings import Findings
+from harness.pipeline.rulebooks import Rulebooks
+from harness.pipeline.sides import Sides
+
+
+class Reference(Struct, frozen=True):
+    outcome: Outcome
+    dimensions: dict[str, str]
+    folded: tuple[int, ...] = ()
+    """Issues whose promoted values are already in the outcome."""
+
+
+class Baseline(Protocol):
+    def reference(self, findings: Findings) -> Reference | None:
+        """Called after the rewrite has run. With `None`, the findings say why."""
+
+    def rulebooks(self, findings: Findings, usual: Rulebooks) -> Rulebooks:
+        return usual
+
+    def for_run(self, reference: Outcome, run: Outcome) -> Outcome:
+        return reference
+
+
+class Live(Baseline):
+    def __init__(self, sides: Sides) -> None:
+        self._sides = sides
+
+    @cached_property
+    def _has_the_rewrites_settings(self) -> bool:
+        return same_settings(self._sides.runner("legacy").site, self._sides.runner("rewrite").site)
+
+    def reference(self, findings: Findings) -> Reference:
+        legacy = self._sides.runner("legacy")
+        outcome = findings.execute("legacy", legacy)
+        findings.require_outputs(outcome)
+        if self._has_the_rewrites_settings:
+            findings.fault(Cause.SAME_CODE, "both sides are the same call of the same files")
+        elif how := same_when_run(legacy, self._sides.runner("rewrite")):
+            findings.fault(Cause.SAME_CODE, how)
+        return Reference(outcome, legacy.dimensions())
+
+
+class Frozen(Baseline):
+    def __init__(self, project: Project, suite: Suite) -> None:
+        self._shelf = Shelf(project.root / SNAPSHOTS, suite.name)
+
+    def reference(self, findings: Findings) -> Reference | None:
+        task = findings.task
+        try:
+            snapshot = self._shelf.current(task.case.id, task.conditions)
+            findings.outcomes["legacy"] = outcome = self._shelf.outcome(task.case.id, snapshot)
+        except UnusableError as error:
+            findings.problems[Cause.CANONICAL_ABSENT] = str(error)
+            return None
+        findings.require_outputs(outcome)
+        return Reference(outcome, self._shelf.environment(snapshot), snapshot.folded)
+
+
+class Expected(Baseline):
+    def __init__(self, sides: Sides, suite: Suite, repeats: int) -> None:
+        self._sides = sides
+        self._suite = suite
+        self._repeats = repeats
+
+    def rulebooks(self, findings: Findings, usual: Rulebooks) -> Rulebooks:
+        return usual.including(contract_tolerances(read_contract(findings.task.case), self._suite))
+
+    def reference(self, findings: Findings) -> Reference:
+        case, run = findings.task.case, findings.outcomes["rewrite"]
+        contract = read_contract(case)
+        if not (contract.expects_fields or contract.assertions):
+            if self._repeats < 2:
+                findings.fault(Cause.NOTHING_COMPARED, "a DETERMINISM contract needs --repeats 2")
+            if run.status == "ok" and all(map(is_blank, run.outputs.values())):
+                findings.fault(Cause.NOTHING_COMPARED, "the result is empty")
+        findings.require_outputs(run)
+        refuses = contract.expects_refusal and run.status == "rejected"
+        expected = (
+            {result_name(self._suite): expected_json(case)} if contract.expects_fields else {}
+        )
+        outcome = Outcome(status="rejected" if refuses else "ok", outputs=expected)
+        return Reference(outcome, self._sides.runner("rewrite").dimensions())
+
+    def for_run(self, reference: Outcome, run: Outcome) -> Outcome:
+        """What the contract does not speak of is left to its assertions and the checks."""
+        if reference.status != run.status:
+            return reference
+        return replace(run, outputs=run.outputs | reference.outputs)

@@ -1,0 +1,158 @@
+"""What is learnt about one case on the way to its verdict, with the words for each cause."""
+
+import shlex
+from collections.abc import Sequence
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from harness.config.settings import Suite
+from harness.execute.runner import Runner, is_blank
+from harness.execute.sameness import impostor
+from harness.judge.outcomes import Stability
+from harness.judge.verdict import Determinism, Evidence, Match, Parity, decide_verdict
+from harness.model import Cause, Comparison, Difference, Outcome, SideName, Verdict
+from harness.pipeline.plan import Task
+from harness.results import CaseResult
+
+ADVICE = {
+    Cause.PREREQUISITE_MISSING: "provide what is missing, then run again",
+    Cause.CORPUS_CHANGED: "restore it with git, or accept the change: harness lock --suite {suite}",
+    Cause.SAME_CODE: (
+        "point each side at its own code: check `command`, `function`, `interpreter` and "
+        "`pythonpath`, and that no editable install comes first"
+    ),
+    Cause.FIXTURE_MISMATCH: (
+        "correct the request, or freeze it again: harness record --suite {suite} --case {case}"
+    ),
+    Cause.REPLAY_ERROR: (
+        "repair the program or raise `timeout`; "
+        "if this is how it refuses an input, list that in the suite's `rejects`"
+    ),
+    Cause.OUTPUT_UNREADABLE: "correct the output, or say how to read it in tolerances.toml",
+    Cause.NOTHING_COMPARED: (
+        "check that the programs print their result or write it under {{output}}, "
+        "and that `result`, `outputs` and `rejects` say what you mean"
+    ),
+    Cause.NUMERIC_RESIDUE: 'make the arithmetic repeatable, or set residue = "allow" on the suite',
+    Cause.REAL_INSTABILITY: (
+        "make it repeatable (HARNESS_SEED holds the seed), "
+        "or mask or ignore what varies in tolerances.toml"
+    ),
+    Cause.CANONICAL_ABSENT: "restore it with git, or take it: harness freeze --suite {suite}",
+    Cause.EPSILON_PROD_UNMEASURED: "measure it: harness calibrate --suite {suite}",
+    Cause.ENV_PARITY_UNVERIFIED: (
+        "functions report python, platform and packages; for anything else give both sides "
+        "a working entry in `probes`, and name that in `parity`"
+    ),
+    Cause.ENV_PARITY_GAP: "run both sides in the same environment, or change `parity` or `env`",
+}
+
+
+def advice_for(cause: Cause, suite: str, case: str) -> str:
+    return ADVICE.get(cause, "").format(suite=suite, case=shlex.quote(case))
+
+
+class Findings(Struct):
+    suite: Suite
+    task: Task
+    evidence: Evidence
+    problems: dict[Cause, str] = {}
+    outcomes: dict[SideName, Outcome] = {}
+    comparison: Comparison = Comparison()
+    unstable: tuple[Difference, ...] = ()
+    hints: tuple[str, ...] = ()
+    stale: tuple[int, ...] = ()
+
+    @classmethod
+    def start(cls, suite: Suite, task: Task) -> "Findings":
+        findings = cls(suite, task, Evidence(residue_allowed=suite.residue == "allow"))
+        if task.unlocked:
+            findings.fault(Cause.CORPUS_CHANGED, task.unlocked)
+        return findings
+
+    @property
+    def empty(self) -> bool:
+        outputs = (content for run in self.outcomes.values() for content in run.outputs.values())
+        return bool(self.outcomes) and all(map(is_blank, outputs))
+
+    def fault(self, cause: Cause, problem: str) -> None:
+        self.evidence.faults |= {cause}
+        known = self.problems.get(cause)
+        self.problems[cause] = problem if known in (None, problem) else f"{known}; {problem}"
+
+    def execute(self, side: SideName, runner: Runner, label: str = "") -> Outcome:
+        """Runs the case, and notes whatever makes that execution worthless."""
+        outcome = runner.run(self.task.case)
+        who = f"{side}{label}"
+        if side not in self.outcomes or outcome.status == "error":
+            self.outcomes[side] = outcome
+        if outcome.status == "error":
+            colon = ":" if outcome.cause is Cause.PREREQUISITE_MISSING else ""
+            self.fault(outcome.cause, f"{who}{colon} {outcome.problem}")
+        if outcome.traffic and outcome.traffic.misses:
+            self.fault(Cause.FIXTURE_MISMATCH, f"{who}: {outcome.traffic.misses[0]}")
+        if how := impostor(runner):
+            self.fault(Cause.SAME_CODE, f"{side} {how}")
+        return outcome
+
+    def require_outputs(self, baseline: Outcome) -> None:
+        for pattern in self.suite.outputs if baseline.status == "ok" else ():
+            if not any(fnmatchcase(name, pattern) for name in baseline.outputs):
+                self.fault(Cause.NOTHING_COMPARED, f"the baseline has no output like `{pattern}`")
+
+    def require_same_traffic(self, baseline: Outcome, runs: Sequence[Outcome]) -> None:
+        for run in runs:
+            if baseline.traffic and run.traffic and "error" not in (baseline.status, run.status):
+                for exchange in sorted(baseline.traffic.used ^ run.traffic.used)[:1]:
+                    idle = "rewrite" if exchange in baseline.traffic.used else "legacy"
+                    problem = f"{idle} never asked for {exchange}, which the other side used"
+                    self.fault(Cause.FIXTURE_MISMATCH, problem)
+
+    def note_stability(self, side: SideName, stability: Stability) -> None:
+        self.evidence.determinism = stability.determinism
+        if stability.determinism in (Determinism.RESIDUE, Determinism.UNSTABLE):
+            self.unstable = stability.differences
+            problem = f"two runs of the {side} side differ"
+            self.problems[Cause.REAL_INSTABILITY] = problem
+            self.problems[Cause.NUMERIC_RESIDUE] = f"{problem}, only in numbers and within ε"
+
+    def conclude_alone(self) -> CaseResult:
+        """For work on one side, which is its own baseline: only the first questions apply."""
+        self.evidence.has_baseline = True
+        self.evidence.parity, self.evidence.outputs = Parity.EQUAL, Match.EQUAL
+        return self.conclude()
+
+    def conclude(self) -> CaseResult:
+        verdict, cause = decide_verdict(self.evidence)
+        case = self.task.case
+        unstable = verdict is Verdict.NON_DETERMINISTIC
+        judged = verdict in (Verdict.FIDELITY_OK, Verdict.CANONICAL_DIVERGENCE)
+        comparison = self.comparison if judged else Comparison()
+        differences = self.unstable if unstable else comparison.differences
+        seconds = {side: round(run.seconds, 6) or None for side, run in self.outcomes.items()}
+        printed = {str(side): run.stderr for side, run in self.outcomes.items() if run.stderr}
+        return CaseResult(
+            suite=case.suite,
+            case=case.id,
+            position=self.task.position,
+            verdict=verdict,
+            cause=cause,
+            problem=_storable(self.problems.get(cause, "")) if cause else "",
+            advice=advice_for(cause, case.suite, case.id) if cause else "",
+            difference_count=len(differences),
+            differences=differences,
+            allowances=comparison.allowances,
+            movements=comparison.movements,
+            hints=self.hints,
+            stale=self.stale if judged else (),
+            stderr={} if verdict is Verdict.FIDELITY_OK else printed,
+            empty=self.empty,
+            input_bytes=self.task.input_bytes,
+            legacy_seconds=seconds.get("legacy"),
+            rewrite_seconds=seconds.get("rewrite"),
+        )
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,190 @@
+"""`harness freeze`: one side's outputs become the baseline, if they can be trusted."""
+
+from collections import Counter
+from contextlib import closing
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.config.selection import Selection, select_suites
+from harness.config.settings import Project
+from harness.errors import ConfigError, UnreadableError
+from harness.files import staging
+from harness.frozen.digests import sha256
+from harness.frozen.snapshots import SNAPSHOTS, Shelf, Snapshot, UnusableError
+from harness.frozen.stored import keep_line_ends, today
+from harness.judge.verdict import Determinism
+from harness.model import Outcome, SideName
+from harness.pipeline.findings import Findings
+from harness.pipeline.jobs import do_locally
+from harness.pipeline.plan import Assignment, Plan, Task, make_plan
+from harness.pipeline.running import Progress
+from harness.pipeline.store import RefusedError
+from harness.pipeline.tally import as_nothing_compared
+from harness.pipeline.work import Work
+from harness.results import CaseResult
+from harness.vcs import git
+from harness.wording import counted
+
+
+class Taken(Struct, frozen=True):
+    task: Task
+    result: CaseResult
+    outcome: Outcome | None
+    """`None` when the result says why it cannot be frozen."""
+    dimensions: dict[str, str] = {}
+    commit: str | None = None
+    folded: tuple[int, ...] = ()
+    like_the_old: bool = False
+    """It differs from the stored snapshot only where the rules do not look."""
+
+
+class Freezing(Work[Taken]):
+    @property
+    def side(self) -> SideName:
+        return "rewrite" if self.assignment.from_rewrite else "legacy"
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        return Shelf(self.assignment.project.root / SNAPSHOTS, self.suite.name)
+
+    def investigate(self, findings: Findings) -> None:
+        runs = self.run_repeatedly(findings, self.side)
+        findings.require_outputs(runs[0])
+        if not findings.evidence.faults:
+            findings.note_stability(self.side, self.books.stability(self.side, runs))
+            self.require_readable(findings, self.side, runs[0])
+
+    def result(self, findings: Findings) -> Taken:
+        task, result = findings.task, findings.conclude_alone()
+        if not result.passed:
+            return Taken(task, result, None)
+        outcome = findings.outcomes[self.side]
+        folded = self.waivers.promoted_issues(task.case.id) if self.side == "rewrite" else ()
+        runner, like_the_old = self.sides.runner(self.side), self._like_the_old(task, outcome)
+        return Taken(
+            task, result, outcome, runner.dimensions(), runner.site.commit, folded, like_the_old
+        )
+
+    def _like_the_old(self, task: Task, outcome: Outcome) -> bool:
+        try:
+            old = self._shelf.outcome(
+                task.case.id, self._shelf.current(task.case.id, task.conditions)
+            )
+            return self.books.stability(self.side, [old, outcome]).determinism is Determinism.STABLE
+        except (UnusableError, UnreadableError):
+            return False
+
+
+def freeze(
+    project: Project,
+    selection: Selection,
+    reason: str,
+    from_rewrite: bool,
+    jobs: int | None,
+    progress: Progress | None = None,
+) -> dict[str, Counter[str]]:
+    """For each suite, how many snapshots are new, replaced, refreshed, unchanged or removed."""
+    if from_rewrite and not reason:
+        raise ConfigError(
+            '--from-rewrite makes the rewrite its own baseline. Say why: --reason "…"'
+        )
+    plan = make_plan(project, _only_snapshot_suites(project, selection))
+    assignment = Assignment(project=project, suites=plan.suites, from_rewrite=from_rewrite)
+    with staging(project.root, project.root / SNAPSHOTS) as draft:
+        drafts = {
+            name: _Draft(Shelf(draft, name), project, reason, from_rewrite) for name in plan.tasks
+        }
+        results = []
+        with closing(do_locally(Freezing, assignment, plan.tasks, jobs)) as batches:
+            for done in batches:
+                results += [drafts[done.suite].add(taken) for taken in done.results]
+                if progress is not None:
+                    progress(len(results), 0, plan.size)
+        _require_sound(results, plan)
+        _require_reason(drafts, reason)
+        for name, each in drafts.items():
+            each.finish(None if selection.cases else {task.case.id for task in plan.tasks[name]})
+        keep_line_ends(project.root, [project.suites[name] for name in plan.tasks])
+    return {name: each.changes for name, each in drafts.items()}
+
+
+class _Draft:
+    def __init__(self, shelf: Shelf, project: Project, reason: str, from_rewrite: bool) -> None:
+        self.changes: Counter[str] = Counter()
+        self.replaced: list[str] = []
+        self._shelf = shelf
+        self._reason = reason
+        self._source: SideName = "rewrite" if from_rewrite else "legacy"
+        self._commit = git.head(project.root)
+
+    def add(self, taken: Taken) -> CaseResult:
+        if taken.outcome is not None:
+            self.changes[self._store(taken, taken.outcome)] += 1
+        return taken.result
+
+    def finish(self, all_cases: set[str] | None) -> None:
+        for case_id in self._shelf.manifest.cases.keys() - all_cases if all_cases else ():
+            self._shelf.drop(case_id)
+            self.changes["removed"] += 1
+        self._shelf.save()
+
+    def _store(self, taken: Taken, outcome: Outcome) -> str:
+        case_id = taken.task.case.id
+        old, new = self._shelf.manifest.cases.get(case_id), self._snapshot(taken, outcome)
+        if old is not None and taken.like_the_old:
+            kept = replace(new, outputs=old.outputs)
+            if replace(kept, date=old.date, commit=old.commit, reason=old.reason) == old:
+                return "unchanged"
+            self._shelf.manifest.cases[case_id] = replace(kept, reason=new.reason or old.reason)
+            return "refreshed"
+        self._shelf.put(case_id, new, outcome.outputs)
+        if old is None or old.content == new.content:
+            return "new" if old is None else "refreshed"
+        self.replaced.append(taken.result.name)
+        return "replaced"
+
+    def _snapshot(self, taken: Taken, outcome: Outcome) -> Snapshot:
+        return Snapshot(
+            conditions=taken.task.conditions,
+            status="rejected" if outcome.status == "rejected" else "ok",
+            ending=outcome.ending,
+            by=outcome.by,
+            outputs={name: sha256(content) for name, content in sorted(outcome.outputs.items())},
+            exchanges=tuple(sorted(outcome.traffic.used)) if outcome.traffic else (),
+            source=self._source,
+            environment=self._shelf.remember(taken.dimensions),
+            date=today(),
+            commit=taken.commit or self._commit,
+            reason=self._reason,
+            folded=taken.folded,
+        )
+
+
+def _only_snapshot_suites(project: Project, selection: Selection) -> Selection:
+    suites = select_suites(project, selection)
+    names = tuple(suite.name for suite in suites if suite.baseline == "snapshot")
+    if not names:
+        raise ConfigError(
+            f'no selected suite uses snapshots. Add baseline = "snapshot" to '
+            f"[suite.{suites[0].name}] in {project.config.name}, then freeze it."
+        )
+    return Selection(suites=names, cases=selection.cases)
+
+
+def _require_sound(results: list[CaseResult], plan: Plan) -> None:
+    empty = Counter(result.suite for result in results if result.empty)
+    hollow = {name for name, suite in plan.suites.items() if empty[name] == suite.corpus_cases}
+    judged = (as_nothing_compared(r) if r.suite in hollow else r for r in results)
+    if unsound := [result for result in judged if not result.passed]:
+        raise RefusedError(unsound)
+
+
+def _require_reason(drafts: dict[str, _Draft], reason: str) -> None:
+    replaced = sorted(name for draft in drafts.values() for name in draft.replaced)
+    if replaced and not reason:
+        raise ConfigError(
+            f"{counted(len(replaced), 'snapshot')} would change, such as {replaced[0]}. "
+            'Nothing was written. Say why: harness freeze --reason "…"'
+        )

@@ -1,0 +1,162 @@
+"""Spreading tasks over job processes on this machine."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from harness.errors import HarnessError
+from harness.execute.process import end_strays, end_tree
+from harness.execute.stage import remove_tree
+from harness.pipeline.backlog import Backlog, Tasks
+from harness.pipeline.plan import Assignment, Task
+from harness.pipeline.sides import Observed
+from harness.pipeline.work import Done, Job, Work
+
+T = TypeVar("T")
+_START = "import sys; sys.path[:] = sys.argv[2:]; from harness.pipeline.jobs import serve; serve()"
+
+
+def default_jobs() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """When it ends, no file in it and no process that was started in it is left."""
+    folder = os.path.realpath(tempfile.mkdtemp(prefix="harness-"))
+    try:
+        yield Path(folder)
+    finally:
+        with _uninterrupted():
+            end_strays(folder)
+            remove_tree(folder)
+
+
+def do_locally(
+    kind: type[Work[T]], assignment: Assignment, tasks: Tasks, jobs: int | None = None
+) -> Generator[Done[T], None, None]:
+    backlog = Backlog(tasks, min(jobs or default_jobs(), sum(map(len, tasks.values()))))
+    with scratch_folder() as scratch:
+        if backlog.jobs > 1:
+            yield from _Crew(kind, assignment, scratch, backlog).work()
+            return
+        job, last = Job(kind, assignment, scratch), None
+        try:
+            while batch := backlog.take(last):
+                last = job.do(batch)
+                yield last
+        finally:
+            job.close()
+
+
+class _Crew(Generic[T]):
+    def __init__(
+        self, kind: type[Work[T]], assignment: Assignment, scratch: Path, backlog: Backlog
+    ) -> None:
+        self._kind = kind
+        self._assignment = assignment
+        self._scratch = scratch
+        self._backlog = backlog
+        self._processes: dict[Connection, tuple[subprocess.Popen[bytes], str]] = {}
+        self._busy: dict[Connection, list[Task]] = {}
+
+    def work(self) -> Iterator[Done[T]]:
+        try:
+            for channel in [self._hire() for _ in range(self._backlog.jobs)]:
+                self._brief(channel)
+            while self._busy:
+                ready = wait(list(self._busy))
+                for channel in [channel for channel in self._busy if channel in ready]:
+                    yield from self._collect(channel)
+            for process, _ in self._processes.values():
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(10)
+        finally:
+            with _uninterrupted():
+                for channel in list(self._processes):
+                    self._dismiss(channel)
+
+    def _hire(self) -> Connection:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *sys.path],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        channel = Connection(ours.detach())
+        self._processes[channel] = process, tempfile.mkdtemp(prefix="", dir=self._scratch)
+        return channel
+
+    def _brief(self, channel: Connection) -> None:
+        with suppress(ConnectionError):
+            channel.send((self._kind, self._assignment, Path(self._processes[channel][1])))
+        self._feed(channel, None)
+
+    def _feed(self, channel: Connection, last: Done[T] | None) -> None:
+        batch = self._backlog.take(last)
+        if batch:
+            self._busy[channel] = batch
+        with suppress(ConnectionError):  # A dead job is noticed when its answer is due.
+            channel.send(batch)
+
+    def _collect(self, channel: Connection) -> Iterator[Done[T]]:
+        batch = self._busy.pop(channel)
+        try:
+            done: Done[T] | Exception = channel.recv()
+        except (EOFError, OSError):
+            self._dismiss(channel)
+            if len(batch) > 1:
+                self._backlog.retry_alone(batch)
+            else:
+                lost = self._kind.lost(self._assignment, batch[0])
+                yield Done(batch[0].case.suite, [lost], Observed(), 0.0)
+            self._brief(self._hire())
+            return
+        if isinstance(done, Exception):
+            raise done
+        self._feed(channel, done)
+        yield done
+
+    def _dismiss(self, channel: Connection) -> None:
+        process, scratch = self._processes.pop(channel)
+        if process.poll() != 0:
+            end_tree(process, scratch)
+        channel.close()
+
+
+def serve() -> None:
+    """The main function of a job process."""
+    channel = Connection(int(sys.argv[1]))
+    with suppress(EOFError, ConnectionError):
+        kind, assignment, scratch = channel.recv()
+        job = Job(kind, assignment, scratch)
+        try:
+            while batch := channel.recv():
+                try:
+                    done: object = job.do(batch)
+                except (HarnessError, OSError) as error:
+                    done = error
+                channel.send(done)
+        finally:
+            job.close()
+    os._exit(0)  # Tearing the interpreter down would only keep the run waiting.
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

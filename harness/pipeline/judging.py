@@ -1,0 +1,160 @@
+"""One case, from its input to its verdict."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.compare import check_outputs
+from harness.config.selection import case_matches
+from harness.frozen.snapshots import safe_name, write_outputs
+from harness.judge.outcomes import compare_outcomes, distinct
+from harness.judge.parity import ParityFinding, judge_parity
+from harness.judge.verdict import Determinism, Match, Parity, decide_verdict
+from harness.model import Cause, Kind, Outcome, SideName
+from harness.pipeline.baselines import Baseline, Expected, Frozen, Live, Reference
+from harness.pipeline.findings import Findings
+from harness.pipeline.plan import Assignment, Task
+from harness.pipeline.rulebooks import Rulebooks
+from harness.pipeline.waivers import Waived
+from harness.pipeline.work import Work
+from harness.results import CaseResult
+
+KEPT_CASES = 100
+_KEPT_BYTES = 256 * 2**20
+
+
+class Judging(Work[CaseResult]):
+    def __init__(self, assignment: Assignment, suite: str, scratch: Path) -> None:
+        super().__init__(assignment, suite, scratch)
+        self._plan = assignment.suites[suite]
+        self._baseline = self._choose_baseline()
+        self._parity: tuple[object, ParityFinding] | None = None
+        self._kept_cases = self._kept_bytes = 0
+
+    @classmethod
+    def lost(cls, assignment: Assignment, task: Task) -> CaseResult:
+        findings = Findings.start(assignment.project.suites[task.case.suite], task)
+        findings.fault(Cause.REPLAY_ERROR, "its job was killed, perhaps for want of memory")
+        return findings.conclude()
+
+    def investigate(self, findings: Findings) -> None:
+        runs = self.run_repeatedly(findings, "rewrite")
+        if runs[0].traffic is not None and not runs[0].traffic.used:
+            findings.hints += ("no fixture was used",)
+        reference = self._baseline.reference(findings)
+        if reference is not None:
+            findings.evidence.has_baseline = True
+            findings.require_same_traffic(reference.outcome, runs)
+        if findings.evidence.faults - {Cause.NOTHING_COMPARED}:
+            return
+        books = self._baseline.rulebooks(findings, self.books)
+        findings.note_stability("rewrite", books.stability("rewrite", runs))
+        if reference is not None:
+            self._check_noise(findings, reference.outcome, books)
+            self._compare(findings, reference, runs, books)
+            self._check_parity(findings, reference)
+            self._suspect_legacy(findings, reference.outcome, books)
+
+    def result(self, findings: Findings) -> CaseResult:
+        result = findings.conclude()
+        if not result.passed:
+            self._keep_outputs(findings)
+        return result
+
+    def _choose_baseline(self) -> Baseline:
+        if self.suite.baseline == "expected":
+            return Expected(self.sides, self.suite, self.assignment.repeats)
+        if self.suite.baseline == "snapshot" and not self.assignment.live:
+            return Frozen(self.assignment.project, self.suite)
+        return Live(self.sides)
+
+    def _check_noise(self, findings: Findings, baseline: Outcome, books: Rulebooks) -> None:
+        noise, case = self._plan.noise, findings.task.case
+        patterns = (noise.cases or ("*",)) if noise else ()
+        measured = any(case_matches(case.suite, case.id, pattern) for pattern in patterns)
+        if not measured and books.baseline.needs_noise(baseline.outputs):
+            findings.evidence.noise_missing = True
+            problem = f"a rule needs measured noise, but {self._plan.no_noise}"
+            findings.problems[Cause.EPSILON_PROD_UNMEASURED] = problem
+
+    def _compare(
+        self, findings: Findings, reference: Reference, runs: list[Outcome], books: Rulebooks
+    ) -> None:
+        """Runs that vary by residue must each match the baseline: the first that fails is told."""
+        varies = findings.evidence.determinism is Determinism.RESIDUE
+        for run in distinct(runs) if varies else runs[:1]:
+            waived = self._compare_run(findings.task.case.id, reference, run, books)
+            findings.comparison, findings.stale = waived.comparison, waived.stale
+            findings.evidence.outputs = _match(waived)
+            if findings.evidence.outputs is Match.NOT_COMPARED:
+                problem = "the rules ignore every output" if run.outputs else "there is no output"
+                findings.fault(Cause.NOTHING_COMPARED, problem)
+            if findings.evidence.outputs is Match.DIFFERENT:
+                return
+
+    def _compare_run(
+        self, case_id: str, reference: Reference, run: Outcome, books: Rulebooks
+    ) -> Waived:
+        rulebook, baseline = books.baseline, self._baseline.for_run(reference.outcome, run)
+        comparison = compare_outcomes(baseline, run, rulebook)
+        refused = run.status == "rejected"
+        if failed := check_outputs(run.outputs, rulebook, case=case_id, rejected=refused):
+            comparison = replace(comparison, differences=comparison.differences + failed)
+        return self.waivers.apply(
+            case_id,
+            comparison,
+            baseline=baseline,
+            rewrite=run,
+            rulebook=rulebook,
+            folded=reference.folded,
+        )
+
+    def _check_parity(self, findings: Findings, reference: Reference) -> None:
+        pair = (reference.dimensions, self.sides.runner("rewrite").dimensions())
+        if self._parity is None or self._parity[0] != pair:
+            self._parity = (pair, judge_parity(*pair, self.suite.parity))
+        found = self._parity[1]
+        findings.evidence.parity = found.parity
+        gap = found.parity is Parity.DIFFERS
+        findings.problems[Cause.ENV_PARITY_GAP if gap else Cause.ENV_PARITY_UNVERIFIED] = (
+            found.problem
+        )
+        if found.hints and findings.evidence.outputs is Match.DIFFERENT:
+            findings.hints += (f"the environments differ too: {', '.join(found.hints)}",)
+
+    def _suspect_legacy(self, findings: Findings, first: Outcome, books: Rulebooks) -> None:
+        """Before the rewrite is blamed, the legacy side must agree with itself."""
+        if not isinstance(self._baseline, Live) or self.assignment.repeats < 2:
+            return
+        if decide_verdict(findings.evidence).cause is not Cause.LOGIC_FIDELITY_GAP:
+            return
+        if all(found.kind is Kind.CHECK for found in findings.comparison.differences):
+            return
+        again = findings.execute("legacy", self.sides.runner("legacy", 1), ", when run again,")
+        if not findings.evidence.faults:
+            findings.note_stability("legacy", books.stability("legacy", [first, again]))
+
+    def _keep_outputs(self, findings: Findings) -> None:
+        runs, case = findings.outcomes, findings.task.case
+        size = sum(len(content) for run in runs.values() for content in run.outputs.values())
+        full = self._kept_cases >= KEPT_CASES or self._kept_bytes + size > _KEPT_BYTES
+        if self.assignment.keep_in is None or full or not size:
+            return
+        self._kept_cases += 1
+        self._kept_bytes += size
+        for side, run in runs.items():
+            write_outputs(
+                kept_folder(self.assignment.keep_in, case.suite, case.id, side), run.outputs
+            )
+
+
+def kept_folder(run_folder: Path, suite: str, case_id: str, side: SideName) -> Path:
+    return run_folder / "outputs" / suite / safe_name(case_id) / side
+
+
+def _match(waived: Waived) -> Match:
+    if any(found.issue is None for found in waived.comparison.differences):
+        return Match.DIFFERENT
+    if waived.accepted:
+        return Match.ACCEPTED
+    return Match.EQUAL if waived.comparison.compared else Match.NOT_COMPARED

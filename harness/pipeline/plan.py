@@ -1,0 +1,155 @@
+"""What a run will do: its cases, each checked against the lock, and its share of them."""
+
+from collections.abc import Container
+from pathlib import Path
+
+from msgspec import Struct
+
+from harness.config.contracts import check_contracts
+from harness.config.corpus import list_cases
+from harness.config.selection import Selection, narrow, select_suites
+from harness.config.settings import Project, Suite
+from harness.errors import ConfigError
+from harness.frozen.digests import Fixtures, digest_of, measure_case, sha256
+from harness.frozen.lock import Lock, LockCheck, read_lock, with_missing
+from harness.frozen.noise import Noise, read_noise, why_stale
+from harness.frozen.snapshots import Conditions
+from harness.model import Case
+from harness.results import Shard
+
+
+class Task(Struct, frozen=True, gc=False):
+    case: Case
+    position: int
+    conditions: Conditions
+    input_bytes: int
+    unlocked: str = ""
+    """How the case departs from the lock."""
+
+
+class SuitePlan(Struct, frozen=True, kw_only=True):
+    corpus_cases: int
+    selected_cases: int
+    corpus_digest: str
+    fixtures_digest: str | None
+    noise: Noise | None
+    """Only while it is current."""
+    no_noise: str
+
+
+class Plan(Struct, frozen=True):
+    suites: dict[str, SuitePlan]
+    tasks: dict[str, list[Task]]
+    locked: bool
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.tasks.values()))
+
+
+class Assignment(Struct, frozen=True, kw_only=True):
+    """All that a job needs besides its tasks."""
+
+    project: Project
+    suites: dict[str, SuitePlan]
+    repeats: int = 2
+    live: bool = False
+    from_rewrite: bool = False
+    keep_in: Path | None = None
+    """Where to keep the outputs of failing cases."""
+
+
+def make_plan(
+    project: Project, selection: Selection, only: Container[tuple[str, str]] | None = None
+) -> Plan:
+    """`only` narrows the selection to these pairs of suite and case."""
+    lock = read_lock(project.root)
+    locked = lock.suites if lock else {}
+    listed = {
+        suite.name: with_missing(suite.name, _cases(project, suite), locked.get(suite.name))
+        for suite in select_suites(project, selection)
+    }
+    plan = Plan({}, {}, lock is not None)
+    for name, chosen in narrow(listed, selection).items():
+        cases = [case for case in chosen if only is None or (name, case.id) in only]
+        if cases:
+            suite = project.suites[name]
+            tasks = _tasks(project, suite, cases, lock, first_position=plan.size)
+            plan.suites[name] = _suite_plan(project, suite, tasks, listed[name])
+            plan.tasks[name] = tasks
+    if not plan.tasks:
+        raise ConfigError("no case selected: none of the last run's failures is among these cases.")
+    return plan
+
+
+def share_of(plan: Plan, shard: Shard) -> Plan:
+    """Cases are dealt out in the order of their names' digests, so slow neighbours spread out."""
+    dealt = [
+        task.position
+        for tasks in plan.tasks.values()
+        for task in sorted(tasks, key=lambda task: sha256(task.case.id.encode()))
+    ]
+    ours = set(dealt[shard.index - 1 :: shard.count])
+    if not ours:
+        raise ConfigError(
+            f"no case selected: {plan.size} cases do not fill {shard.count} shards. Use fewer."
+        )
+    tasks = {name: [t for t in listed if t.position in ours] for name, listed in plan.tasks.items()}
+    return Plan(
+        plan.suites, {name: listed for name, listed in tasks.items() if listed}, plan.locked
+    )
+
+
+def whole_corpus_digest(project: Project, suite: Suite) -> str:
+    """Of every case and fixture, whatever is selected."""
+    return _evidence_digest(_tasks(project, suite, list_cases(project.root, suite), None, 0))
+
+
+def _cases(project: Project, suite: Suite) -> list[Case]:
+    cases = list_cases(project.root, suite)
+    if suite.baseline == "expected":
+        check_contracts(cases, suite)
+    return cases
+
+
+def _tasks(
+    project: Project, suite: Suite, cases: list[Case], lock: Lock | None, first_position: int
+) -> list[Task]:
+    fixtures = Fixtures(project.root, suite)
+    check = LockCheck(project.root, suite, lock, fixtures) if lock else None
+    tasks = []
+    for position, case in enumerate(cases, first_position):
+        digest, size = measure_case(project.root, case)
+        frozen = digest_of(fixtures.of(case.id)) if suite.fixtures else None
+        problem = check.problem(case, digest) if check else ""
+        tasks.append(Task(case, position, Conditions(digest, project.seed, frozen), size, problem))
+    return tasks
+
+
+def _suite_plan(project: Project, suite: Suite, tasks: list[Task], listed: list[Case]) -> SuitePlan:
+    if suite.fixtures:
+        from harness.cloud import validate_fixtures
+
+        validate_fixtures(
+            project.root, suite, [task.case.id for task in tasks if not task.unlocked]
+        )
+    noise, stale = read_noise(project.root, suite.name), "none has been measured"
+    if noise is not None:
+        whole = len(tasks) == len(listed)
+        corpus = _evidence_digest(tasks) if whole else whole_corpus_digest(project, suite)
+        stale = why_stale(project, suite, noise, corpus)
+    fixtures = (
+        {task.case.id: task.conditions.fixtures for task in tasks} if suite.fixtures else None
+    )
+    return SuitePlan(
+        corpus_cases=len(listed),
+        selected_cases=len(tasks),
+        corpus_digest=digest_of({task.case.id: task.conditions.input for task in tasks}),
+        fixtures_digest=digest_of(fixtures) if fixtures else None,
+        noise=None if stale else noise,
+        no_noise=stale or "this case was not among those measured",
+    )
+
+
+def _evidence_digest(tasks: list[Task]) -> str:
+    return digest_of({t.case.id: (t.conditions.input, t.conditions.fixtures) for t in tasks})

@@ -1,0 +1,92 @@
+"""A run: plan it, hand its cases to an executor, and store what comes back."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.config.selection import Selection
+from harness.config.settings import Project
+from harness.errors import ConfigError, ToolingError
+from harness.pipeline.jobs import do_locally
+from harness.pipeline.judging import Judging
+from harness.pipeline.plan import Assignment, Plan, make_plan, share_of
+from harness.pipeline.provenance import code_digest, start_provenance
+from harness.pipeline.store import Recorder, Run, last_run
+from harness.pipeline.tally import Tally
+from harness.pipeline.work import Done
+from harness.results import CaseResult, Shard
+
+Progress = Callable[[int, int, int], None]
+"""Told how many cases are done, how many of them failed, and how many there are."""
+
+
+class RunOptions(Struct, frozen=True, kw_only=True):
+    selection: Selection = Selection()
+    jobs: int | None = None
+    repeats: int = 2
+    live: bool = False
+    fail_fast: bool = False
+    last_failed: bool = False
+    shard: Shard | None = None
+    scheduler: str | None = None
+
+
+def run_project(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
+    plan = _plan(project, options)
+    with Recorder(project.root) as recorder:
+        assignment = Assignment(
+            project=project,
+            suites=plan.suites,
+            repeats=options.repeats,
+            live=options.live,
+            keep_in=recorder.folder,
+        )
+        provenance = start_provenance(assignment, plan)
+        if options.shard or options.scheduler:
+            provenance = replace(provenance, shard=options.shard, code_digest=code_digest(project))
+        tally = Tally(recorder, provenance)
+        with closing(_execute(assignment, plan, options)) as batches:
+            for done in batches:
+                tally.observe(done.suite, done.observed)
+                for result in done.results:
+                    tally.add(result)
+                if progress is not None:
+                    progress(tally.cases, tally.failures, plan.size)
+                if options.fail_fast and tally.failures:
+                    break
+        if tally.cases != plan.size and not (options.fail_fast and tally.failures):
+            raise ToolingError(f"{tally.cases} results came back for {plan.size} cases. Run again.")
+        return tally.finish(stopped_early=tally.cases < plan.size)
+
+
+def _plan(project: Project, options: RunOptions) -> Plan:
+    if options.repeats < 1 or (options.jobs is not None and options.jobs < 1):
+        raise ConfigError("--repeats and --jobs must be 1 or more.")
+    plan = make_plan(
+        project, options.selection, _failures(project) if options.last_failed else None
+    )
+    for suite in map(project.suites.__getitem__, plan.tasks):
+        if options.live and suite.baseline == "snapshot" and suite.legacy is None:
+            raise ConfigError(
+                f"[suite.{suite.name}] has no legacy side for --live to run. Select other suites."
+            )
+    return share_of(plan, options.shard) if options.shard else plan
+
+
+def _failures(project: Project) -> set[tuple[str, str]]:
+    failed = {(r.suite, r.case) for r in last_run(project.root).cases if not r.passed}
+    if not failed:
+        raise ConfigError("no case selected: none failed in the last run. Leave out --last-failed.")
+    return failed
+
+
+def _execute(
+    assignment: Assignment, plan: Plan, options: RunOptions
+) -> Generator[Done[CaseResult], None, None]:
+    if options.scheduler is None:
+        return do_locally(Judging, assignment, plan.tasks, options.jobs)
+    from harness.pipeline.cluster import do_on_cluster
+
+    return do_on_cluster(assignment, plan.tasks, options.scheduler)

@@ -1,0 +1,103 @@
+"""The running sides of one suite in one job."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
+
+from harness.config.settings import Project, Side, Suite
+from harness.errors import PrerequisiteError
+from harness.execute.runner import Runner
+from harness.model import SideName
+from harness.results import SideRecord
+
+if TYPE_CHECKING:
+    from harness.cloud import Replay
+
+
+class Observed(Struct, frozen=True):
+    """What a job has learnt about a suite's sides."""
+
+    sides: dict[SideName, SideRecord] = {}
+    network: Literal["blocked", "proxy"] | None = None
+    legacy_code: tuple[str, ...] = ()
+
+
+class Sides:
+    """Each runner starts when it is first needed, and stays warm until `close`."""
+
+    def __init__(self, project: Project, suite: Suite, scratch: Path) -> None:
+        self._project = project
+        self._suite = suite
+        self._scratch = scratch
+        self._runners: dict[tuple[SideName, int], Runner] = {}
+        self._replay: Replay | None = None
+
+    def require_prerequisites(self) -> None:
+        if self._missing:
+            raise PrerequisiteError(self._missing)
+
+    def runner(
+        self, side: SideName, repeat: int = 0, varied: Mapping[str, str] | None = None
+    ) -> Runner:
+        if (side, repeat) not in self._runners:
+            tap = self._cloud().tap(side) if self._suite.fixtures else None
+            try:
+                runner = Runner(self._project, self._suite, side, self._scratch, tap, varied)
+            except PrerequisiteError as error:
+                self._missing = f"{side}: {error}"
+                raise PrerequisiteError(self._missing) from None
+            self._runners[side, repeat] = runner
+        return self._runners[side, repeat]
+
+    def observed(self, *, with_code: bool = False) -> Observed:
+        firsts = {side: runner for (side, repeat), runner in self._runners.items() if not repeat}
+        legacy = firsts.get("legacy") if with_code else None
+        code = (
+            [str(p.relative_to(legacy.site.root)) for p in legacy.loaded_code()] if legacy else []
+        )
+        return Observed(
+            {side: self._record(runner) for side, runner in firsts.items()},
+            self._replay.network if self._replay else None,
+            tuple(code),
+        )
+
+    def close(self) -> None:
+        for runner in self._runners.values():
+            runner.close()
+        if self._replay is not None:
+            self._replay.close()
+
+    @cached_property
+    def _missing(self) -> str:
+        for name in self._suite.requires:
+            path = self._project.root / os.path.expanduser(name)
+            if not path.exists() and (os.sep in name or shutil.which(name) is None):
+                return f"the suite requires `{name}`, which is not here. Install or create it."
+        return ""
+
+    def _cloud(self) -> "Replay":
+        from harness.cloud import Replay
+
+        if self._replay is None:
+            self._replay = Replay(self._project.root, self._suite, self._scratch)
+        return self._replay
+
+    def _record(self, runner: Runner) -> SideRecord:
+        loaded = runner.function and runner.function.loaded
+        file = loaded.file if loaded else None
+        return SideRecord(
+            call=describe_call(runner.site.side),
+            commit=runner.site.commit,
+            loaded_from=file and file.removeprefix(f"{self._project.root}/"),
+            environments=(runner.dimensions(),) if loaded or not runner.function else (),
+        )
+
+
+def describe_call(side: Side) -> str:
+    return side.function or shlex.join(side.command or ())

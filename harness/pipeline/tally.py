@@ -1,0 +1,76 @@
+"""What can only be said of a suite once all its results are in."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from harness.judge.verdict import FAULTS
+from harness.model import Cause, Verdict
+from harness.pipeline.findings import advice_for
+from harness.pipeline.provenance import with_observed
+from harness.pipeline.sides import Observed
+from harness.pipeline.store import Recorder, Run
+from harness.results import CaseResult, Provenance, SideRecord, SuiteRecord
+
+
+class Tally:
+    def __init__(self, recorder: Recorder, provenance: Provenance) -> None:
+        self.cases = self.failures = 0
+        self._recorder = recorder
+        self._provenance = provenance
+        self._suites = dict(provenance.suites)
+        self._empty: Counter[str] = Counter()
+        self._seconds: dict[tuple[str, str], float] = {}
+
+    def observe(self, suite: str, observed: Observed) -> None:
+        self._suites[suite] = with_observed(self._suites[suite], observed)
+
+    def add(self, result: CaseResult) -> None:
+        self._recorder.add(result)
+        self.cases += 1
+        self.failures += not result.passed
+        self._empty[result.suite] += result.empty
+        for side, spent in (("legacy", result.legacy_seconds), ("rewrite", result.rewrite_seconds)):
+            if spent is not None:
+                self._seconds[result.suite, side] = (
+                    self._seconds.get((result.suite, side), 0) + spent
+                )
+
+    def finish(self, *, stopped_early: bool = False) -> Run:
+        suites = {name: self._completed(name, record) for name, record in self._suites.items()}
+        provenance = replace(self._provenance, suites=suites, stopped_early=stopped_early)
+        return self._recorder.finish(self._results(), provenance)
+
+    def _results(self) -> Iterator[CaseResult]:
+        hollow = {name for name, s in self._suites.items() if self._empty[name] == s.corpus_cases}
+        for result in self._recorder.in_order():
+            yield as_nothing_compared(result) if result.suite in hollow else result
+
+    def _completed(self, name: str, record: SuiteRecord) -> SuiteRecord:
+        def timed(side: str, found: SideRecord | None) -> SideRecord | None:
+            if found is None:
+                return None
+            seconds = self._seconds.get((name, side))
+            ran_here = side == "rewrite" or record.baseline == "live"
+            commit = found.commit or (self._provenance.commit if ran_here else None)
+            return replace(found, commit=commit, seconds=seconds and round(seconds, 6))
+
+        legacy, rewrite = timed("legacy", record.legacy), timed("rewrite", record.rewrite)
+        return replace(record, legacy=legacy, rewrite=rewrite)
+
+
+def as_nothing_compared(result: CaseResult) -> CaseResult:
+    """For a case of a suite in which every case was refused or wrote only empty outputs."""
+    if result.cause in FAULTS:
+        return result
+    return replace(
+        result,
+        verdict=Verdict.INCONCLUSIVE_TOOLING,
+        cause=Cause.NOTHING_COMPARED,
+        problem="every case of the suite was refused, or wrote only empty outputs",
+        advice=advice_for(Cause.NOTHING_COMPARED, result.suite, result.case),
+        difference_count=0,
+        differences=(),
+        stale=(),
+    )

@@ -1,0 +1,121 @@
+"""The part of a command that a job does case by case, and the job that does it."""
+
+import tempfile
+import time
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from harness.compare import Purpose
+from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
+from harness.execute.stage import remove_tree
+from harness.judge.outcomes import compare_outcomes
+from harness.model import Cause, Outcome, SideName
+from harness.pipeline.findings import Findings
+from harness.pipeline.plan import Assignment, Task
+from harness.pipeline.rulebooks import Rulebooks
+from harness.pipeline.sides import Observed, Sides
+from harness.pipeline.waivers import Waivers
+
+T = TypeVar("T")
+
+
+class Done(Struct, Generic[T], frozen=True):
+    suite: str
+    results: list[T]
+    observed: Observed
+    seconds: float
+
+
+class Work(ABC, Generic[T]):
+    """One suite's share of `run`, `freeze` or `calibrate`."""
+
+    def __init__(self, assignment: Assignment, suite: str, scratch: Path) -> None:
+        project, noise = assignment.project, assignment.suites[suite].noise
+        self.assignment = assignment
+        self.suite = project.suites[suite]
+        self.sides = Sides(project, self.suite, scratch)
+        self.waivers = Waivers(project, suite)
+        spreads = noise.spreads if noise else ()
+        self.books = Rulebooks(project.tolerances, suite, self.waivers.open_issues, spreads)
+
+    @abstractmethod
+    def investigate(self, findings: Findings) -> None: ...
+
+    @abstractmethod
+    def result(self, findings: Findings) -> T: ...
+
+    def observed(self) -> Observed:
+        return self.sides.observed()
+
+    def do(self, task: Task) -> T:
+        findings = Findings.start(self.suite, task)
+        try:
+            self.sides.require_prerequisites()
+            if not task.unlocked:
+                self.investigate(findings)
+        except PrerequisiteError as error:
+            findings.fault(Cause.PREREQUISITE_MISSING, str(error))
+        except UnreadableError as error:
+            findings.fault(Cause.OUTPUT_UNREADABLE, str(error))
+        except (ConfigError, ToolingError, OSError):
+            raise
+        except Exception as error:
+            findings.fault(Cause.REPLAY_ERROR, f"the harness itself failed on it: {error!r}")
+        return self.result(findings)
+
+    def run_repeatedly(self, findings: Findings, side: SideName) -> list[Outcome]:
+        """Each run is in a process of its own. One that fails is the last."""
+        runs: list[Outcome] = []
+        for repeat in range(self.assignment.repeats):
+            if not findings.evidence.faults:
+                runner = self.sides.runner(side, repeat, self.varied(repeat))
+                runs.append(findings.execute(side, runner, ", when run again," if repeat else ""))
+        return runs
+
+    def varied(self, repeat: int) -> dict[str, str]:
+        """The pins that this repeat overrides."""
+        return {}
+
+    def require_readable(self, findings: Findings, side: SideName, run: Outcome) -> None:
+        """For work on one side alone, where no comparison would otherwise read its outputs."""
+        rulebook = self.books.between_runs(Purpose.REPEAT_EXACT, side)
+        if not compare_outcomes(run, run, rulebook).compared:
+            findings.fault(Cause.NOTHING_COMPARED, "there is no output that the rules look at")
+
+    @classmethod
+    def lost(cls, assignment: Assignment, task: Task) -> T:
+        """The result for a case that took its job down with it."""
+        raise ToolingError(
+            f"a job was killed while it ran {task.case.suite}/{task.case.id}, "
+            "perhaps for want of memory. Try fewer --jobs."
+        )
+
+
+class Job(Generic[T]):
+    """Keeps one suite warm at a time."""
+
+    def __init__(self, kind: type[Work[T]], assignment: Assignment, scratch: Path) -> None:
+        self._kind = kind
+        self._assignment = assignment
+        self._scratch = scratch
+        self._work: Work[T] | None = None
+        self._folder = scratch
+
+    def do(self, tasks: list[Task]) -> Done[T]:
+        """The tasks are all of one suite."""
+        suite, started = tasks[0].case.suite, time.perf_counter()
+        if self._work is None or self._work.suite.name != suite:
+            self.close()
+            self._folder = Path(tempfile.mkdtemp(prefix="", dir=self._scratch))
+            self._work = self._kind(self._assignment, suite, self._folder)
+        results = [self._work.do(task) for task in tasks]
+        return Done(suite, results, self._work.observed(), time.perf_counter() - started)
+
+    def close(self) -> None:
+        if self._work is not None:
+            work, self._work = self._work, None
+            work.sides.close()
+            remove_tree(self._folder)

@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import io
 import pkgutil
 import signal
 import sys
@@ -30,6 +31,8 @@ def _about() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app()(prog_name="harness")
     except KeyboardInterrupt:

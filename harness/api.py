@@ -1,0 +1,43 @@
+"""Running a project from Python."""
+
+from collections.abc import Iterable
+
+from harness.config.project import load_project
+from harness.config.selection import Selection
+from harness.config.settings import Project
+from harness.pipeline.running import RunOptions, run_project
+from harness.pipeline.store import Run
+
+Globs = str | int | Iterable[str | int] | None
+
+
+def run(
+    project: Project | None = None,
+    *,
+    phase: Globs = None,
+    suite: Globs = None,
+    case: Globs = None,
+    jobs: int | None = None,
+    repeats: int = 2,
+    live: bool = False,
+    fail_fast: bool = False,
+) -> Run:
+    """What `harness run` does, without printing. A failing case is a result, not an exception."""
+    options = RunOptions(
+        selection=selection_of(phase, suite, case),
+        jobs=jobs,
+        repeats=repeats,
+        live=live,
+        fail_fast=fail_fast,
+    )
+    return run_project(project or load_project(), options)
+
+
+def selection_of(phase: Globs, suite: Globs, case: Globs) -> Selection:
+    return Selection(_globs(phase), _globs(suite), _globs(case))
+
+
+def _globs(given: Globs) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    return (str(given),) if isinstance(given, str | int) else tuple(map(str, given))

@@ -1,0 +1,50 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness.cli import options
+from harness.errors import ConfigError, UnreadableError
+
+
+def command(
+    legacy: Annotated[Path, Argument(metavar="A", help="The legacy file or folder.")],
+    rewrite: Annotated[Path, Argument(metavar="B", help="The rewrite's file or folder.")],
+    tolerances: Annotated[
+        Path | None, Option(metavar="FILE", help="Rules and checks. Default: none.")
+    ] = None,
+    format: Annotated[
+        str | None, Option("--as", metavar="FORMAT", help="Read both as this, whatever the suffix.")
+    ] = None,
+    json: options.Json = None,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
+    html: options.Html = None,
+) -> None:
+    """Compare two files or two folders. Needs no project."""
+    from msgspec.structs import replace
+
+    from harness.cli.reporting import Reports
+    from harness.compare import Rulebook, compare_paths
+    from harness.config.rules import Tolerances
+    from harness.config.tolerances import load_tolerances
+    from harness.model import Cause, Comparison
+    from harness.pipeline.store import Run
+    from harness.report.json_report import write_comparison
+    from harness.report.text import as_result, comparison_lines
+    from harness.wording import visible
+
+    reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
+    for path in (legacy, rewrite):
+        if not path.exists():
+            raise ConfigError(f"{path}: no such file or folder. Check the path.")
+    rulebook = Rulebook(load_tolerances(tolerances) if tolerances else Tolerances(), format=format)
+    name = visible(legacy.name or str(legacy))
+    try:
+        result = as_result(compare_paths(legacy, rewrite, rulebook), name)
+    except UnreadableError as error:
+        problem = visible(f"unreadable: {error}", keep_lines=True)
+        result = replace(
+            as_result(Comparison(), name), cause=Cause.OUTPUT_UNREADABLE, problem=problem
+        )
+    reports.finish(Run([result]), comparison_lines(result), json=write_comparison)

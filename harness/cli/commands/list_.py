@@ -1,0 +1,28 @@
+from harness.cli import options
+
+
+def command(
+    phase: options.Phases = None,
+    suite: options.Suites = None,
+    case: options.Cases = None,
+    config: options.Config = None,
+) -> None:
+    """List the suites, with their phases and case counts."""
+    from harness.config.corpus import list_cases
+    from harness.config.project import load_project
+    from harness.config.selection import narrow, select_suites
+    from harness.wording import visible
+
+    project = load_project(config)
+    selection = options.selection(phase, suite, case)
+    cases = {
+        each.name: list_cases(project.root, each) for each in select_suites(project, selection)
+    }
+    rows = [("suite", "phase", "cases", "baseline", "corpus")]
+    for name, listed in (narrow(cases, selection) if case else cases).items():
+        each = project.suites[name]
+        shown_phase = "-" if each.phase is None else str(each.phase)
+        rows.append((name, shown_phase, f"{len(listed):,}", each.baseline, ", ".join(each.corpus)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print(visible("  ".join(map(str.ljust, row, widths)).rstrip()))

@@ -1,0 +1,25 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from harness.cli import options
+
+
+def command(
+    shards: Annotated[list[Path], Argument(metavar="REPORT...", help="Each shard's JSON report.")],
+    json: options.Json = None,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
+    html: options.Html = None,
+    config: options.Config = None,
+) -> None:
+    """Join the shards of a run into one, which becomes the last run."""
+    from harness.cli.reporting import Reports
+    from harness.config.project import find_config, load_project
+    from harness.pipeline.merging import merge
+    from harness.report.json_report import read
+
+    reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
+    root = load_project(config).root if config or find_config(Path.cwd()) else Path.cwd()
+    reports.finish(merge(root, ((str(path), read(path)) for path in shards)))

@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+if TYPE_CHECKING:
+    from harness.config.selection import Selection
+
+Config = Annotated[
+    Path | None,
+    Option("--config", metavar="FILE", help="The harness.toml to use. Default: here or above."),
+]
+Phases = Annotated[
+    list[str] | None,
+    Option("--phase", metavar="GLOB", help="Only this phase; 4 also selects 4.A. Repeatable."),
+]
+Suites = Annotated[
+    list[str] | None, Option("--suite", metavar="GLOB", help="Only this suite. Repeatable.")
+]
+Cases = Annotated[
+    list[str] | None,
+    Option("--case", metavar="GLOB", help="Only this CASE or SUITE/CASE. Repeatable."),
+]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", "-j", min=1, metavar="N", help="Cases at once. Default: one for each core."),
+]
+Json = Annotated[str | None, Option("--json", metavar="FILE", help="JSON report; - for stdout.")]
+Junit = Annotated[str | None, Option("--junit", metavar="FILE", help="JUnit XML; - for stdout.")]
+Markdown = Annotated[
+    str | None, Option("--markdown", metavar="FILE", help="Markdown report; - for stdout.")
+]
+Html = Annotated[str | None, Option("--html", metavar="FILE", help="HTML report; - for stdout.")]
+
+
+def selection(
+    phases: list[str] | None, suites: list[str] | None, cases: list[str] | None
+) -> "Selection":
+    from harness.config.selection import Selection
+
+    return Selection(tuple(phases or ()), tuple(suites or ()), tuple(cases or ()))

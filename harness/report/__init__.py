@@ -1,0 +1,1 @@
+"""A run, as a terminal report, JSON, JUnit, Markdown or HTML."""

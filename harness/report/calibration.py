@@ -1,0 +1,106 @@
+"""What `harness calibrate` found, with rules that are ready to paste."""
+
+import glob
+import json
+import re
+from collections.abc import Iterator
+
+from harness.compare import format_of
+from harness.frozen.noise import NOISE
+from harness.judge.outcomes import OUTCOME
+from harness.model import Difference, Kind
+from harness.pipeline.calibrating import Variation
+from harness.report.text import Line
+from harness.wording import counted, number, visible
+
+_MASKS = {
+    "an id": r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
+    "a date and time": r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?",
+    "a time": r"\b\d\d:\d\d:\d\d(?:[.,]\d+)?",
+    "a date": r"\d{4}-\d\d-\d\d",
+    "a Unix time": r"\b1\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b",
+    "an address": r"\b0x[0-9a-fA-F]{6,}\b",
+    "a random name": r"\b[0-9a-f]{16,}\b",
+}
+_MOST_SPREADS = 30
+
+Table = dict[str, object]
+
+
+def calibration_lines(measured: dict[str, Variation], runs: int) -> Iterator[Line]:
+    for suite, variation in measured.items():
+        varied = len(variation.spreads.keys() | variation.examples.keys())
+        told = f"{counted(varied, 'place')} varied" if varied else "nothing varied"
+        yield [(suite, "bold"), (f"  {told} in {runs} runs; stored in {NOISE}/{suite}.json", "")]
+        spreads = sorted(variation.spreads.items(), key=lambda item: -item[1])
+        for (output, pattern), spread in spreads[:_MOST_SPREADS]:
+            yield [(visible(f"  {output}  {pattern}  spread {number(spread)}"), "")]
+        yield from ([(visible(line), "")] for line in _advice(suite, variation))
+
+
+def _advice(suite: str, variation: Variation) -> Iterator[str]:
+    rules: list[Table] = []
+    for (output, pattern), examples in variation.examples.items():
+        options = _options(examples, (output, pattern) in variation.spreads, variation)
+        if options is None:
+            yield f"  {output}  {pattern}  varies in a way that no usual rule covers"
+        elif (rule := {"suite": suite, "output": glob.escape(output), **options}) not in rules:
+            rules.append(rule)
+    if rules:
+        yield from ("", "# If these freedoms are right, paste them into tolerances.toml.")
+    for rule in rules:
+        yield from ("", "[[rule]]", *(f"{key} = {_toml(value)}" for key, value in rule.items()))
+    yield from [""] if rules else []
+
+
+def _options(examples: list[Difference], numeric: bool, variation: Variation) -> Table | None:
+    first = examples[0]
+    if first.output == OUTCOME:
+        return None
+    place = _place(first)
+    if numeric and "path" in place and all(_is_unix_time(found) for found in examples):
+        return {**place, "compare": "ignore", "why": "a Unix time, different in each run"}
+    if numeric:
+        return {**place, "noise": "measured", "why": "legacy's own numbers vary from run to run"}
+    if format_of(first.output) == "text" and first.output in variation.reordered:
+        return {"ordered": False, "why": "legacy's order of lines varies from run to run"}
+    if masks := _masks(examples):
+        why = f"{' and '.join(masks)}, different in each run"
+        return {**place, "mask": [_MASKS[name] for name in masks], "why": why}
+    array = re.fullmatch(r"(.*)\[\*\].*?", first.pattern)
+    if array and "path" in place and (first.output in variation.reordered or _moved(examples)):
+        return {"path": array[1], "compare": "set", "why": "legacy's order varies from run to run"}
+    return None
+
+
+def _place(difference: Difference) -> Table:
+    is_json = format_of(difference.output) in ("json", "jsonl")
+    return {"path": difference.pattern} if is_json else {}
+
+
+def _is_unix_time(difference: Difference) -> bool:
+    return re.fullmatch(_MASKS["a Unix time"], difference.legacy_json or "") is not None
+
+
+def _moved(examples: list[Difference]) -> bool:
+    legacy = {found.legacy_json for found in examples} - {None}
+    rewrite = {found.rewrite_json for found in examples}
+    swapped = bool(legacy) and legacy <= rewrite
+    return swapped or any(found.kind is Kind.ORDER for found in examples)
+
+
+def _masks(examples: list[Difference]) -> list[str]:
+    """The masks that make the examples equal, if there are such."""
+    pairs = [(found.legacy_json or "", found.rewrite_json or "") for found in examples]
+    needed = []
+    for name, mask in _MASKS.items():
+        if any(re.findall(mask, first) != re.findall(mask, second) for first, second in pairs):
+            needed.append(name)
+            pairs = [(re.sub(mask, "", first), re.sub(mask, "", second)) for first, second in pairs]
+    return needed if all(first == second for first, second in pairs) else []
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, list):
+        return "[" + ", ".join(f"'{mask}'" for mask in value) + "]"
+    return json.dumps(value, ensure_ascii=False)

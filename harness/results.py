@@ -53,6 +53,8 @@ class SideRecord(Struct, frozen=True, kw_only=True):
     call: str
     commit: str | None = None
     loaded_from: str | None = None
+    code: tuple[str, ...] = ()
+    """The project's files that a function loaded."""
     environments: tuple[dict[str, str], ...] = ()
     """More than one where machines or snapshots differ."""
     seconds: float | None = None

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -15,6 +17,25 @@ GIT_IDENTITY = {
     for role in ("AUTHOR", "COMMITTER")
     for part, value in (("NAME", "Test"), ("EMAIL", "test@example.invalid"))
 }
+PRELUDE = "import json, os, random, signal, sys, time\nfrom pathlib import Path\n"
+FUNCTION_SUITE = """
+corpus = "cases.jsonl"
+legacy.function = "old:f"
+rewrite.function = "new:f"
+args = ["{json}"]
+"""
+COMMAND_SUITE = """
+corpus = "cases.jsonl"
+legacy.command = ["{python}", "old.py", "{input}", "{output}"]
+rewrite.command = ["{python}", "new.py", "{input}", "{output}"]
+"""
+
+
+def require(program):
+    """For tests outside `tests/`, which fail rather than skip."""
+    found = shutil.which(program)
+    assert found, f"prerequisite missing: {program}"
+    return found
 
 
 def clean_environment():
@@ -46,6 +67,12 @@ class Finished:
         """Case id -> cause, from the JSON report."""
         return {case["case"]: case["cause"] for case in self.report["cases"]}
 
+    @property
+    def cause(self):
+        """The one cause that every case has."""
+        (cause,) = set(self.causes.values())
+        return cause
+
 
 @dataclass
 class Scratch:
@@ -75,7 +102,8 @@ class Scratch:
             encoding="utf-8",
             timeout=300,
         )
-        assert not done.stderr.startswith("Traceback"), done.stderr
+        assert not re.search("^Traceback", done.stderr, re.MULTILINE), done.stderr
+        assert "the harness itself failed" not in done.stdout + done.stderr, done.stdout
         return Finished(done.returncode, done.stdout, done.stderr)
 
     def reported(self, *arguments, **options):
@@ -106,3 +134,35 @@ class Scratch:
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", message)
         return self.git("rev-parse", "HEAD")
+
+    def configure(self, suite="", *, top="", rules=None):
+        """One suite, `s`, with these keys."""
+        body = "\n".join(map(textwrap.dedent, ("version = 1", top, "[suite.s]", suite)))
+        self.write("harness.toml", body + "\n")
+        if rules is not None:
+            self.write("tolerances.toml", "version = 1\n" + textwrap.dedent(rules) + "\n")
+
+    def lines(self, *cases, name="cases.jsonl"):
+        self.write(name, "".join(json.dumps(case) + "\n" for case in cases))
+
+    def functions(self, legacy, rewrite, suite="", *, cases=(1, 2, 3), **more):
+        """Each side is the body of `f(x)`, and each case a value of `x`."""
+        for name, body in (("old", legacy), ("new", rewrite)):
+            self.function(name, body)
+        self.lines(*cases)
+        self.configure(FUNCTION_SUITE + textwrap.dedent(suite), **more)
+
+    def function(self, module, body, before=""):
+        body = textwrap.indent(textwrap.dedent(body).strip(), "    ")
+        self.write(f"{module}.py", f"{PRELUDE}{textwrap.dedent(before)}\ndef f(x):\n{body}\n")
+
+    def commands(self, legacy, rewrite, suite="", *, cases=(1, 2, 3), **more):
+        """Each side is a script that sees the case as `x` and its output folder as `out`."""
+        for name, body in (("old", legacy), ("new", rewrite)):
+            self.script(name, body)
+        self.lines(*cases)
+        self.configure(COMMAND_SUITE + textwrap.dedent(suite), **more)
+
+    def script(self, name, body):
+        start = "x = json.loads(Path(sys.argv[1]).read_bytes()); out = Path(sys.argv[2])\n"
+        self.write(f"{name}.py", PRELUDE + start + textwrap.dedent(body).strip() + "\n")

@@ -92,10 +92,12 @@ class Runner:
         loaded = self.function and self.function.loaded
         return self._own_dimensions | (loaded.dimensions if loaded else {})
 
-    def loaded_code(self) -> list[Path]:
+    def loaded_code(self) -> tuple[str, ...]:
         """The project's files that the function has loaded so far."""
-        files = map(Path, self.function.files) if self.function else ()
-        return sorted(path for path in files if is_own_code(path, self.site.root))
+        root = self.site.root
+        prefix, files = f"{root}/", self.function.files if self.function else ()
+        near = (file for file in files if file.startswith(prefix) and "site-packages" not in file)
+        return tuple(sorted(file[len(prefix) :] for file in near if is_own_code(Path(file), root)))
 
     @cached_property
     def _own_dimensions(self) -> dict[str, str]:

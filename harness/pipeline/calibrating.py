@@ -21,7 +21,6 @@ from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.plan import Assignment, make_plan, whole_corpus_digest
 from harness.pipeline.running import Progress
-from harness.pipeline.sides import Observed
 from harness.pipeline.store import RefusedError
 from harness.pipeline.work import Work
 from harness.results import CaseResult, Spread
@@ -58,9 +57,6 @@ class Calibrating(Work[tuple[CaseResult, Variation]]):
         seed = (self.assignment.project.seed + repeat) % 2**32
         threads = dict.fromkeys(THREAD_CAPS, _THREADS[repeat % len(_THREADS)])
         return {"PYTHONHASHSEED": str(seed), **threads}
-
-    def observed(self) -> Observed:
-        return self.sides.observed(with_code=True)
 
     def investigate(self, findings: Findings) -> None:
         self._variation = Variation()
@@ -102,7 +98,8 @@ def calibrate(
     unsound, count = [], 0
     with closing(do_locally(Calibrating, assignment, plan.tasks, jobs)) as batches:
         for done in batches:
-            loaded[done.suite].update(done.observed.legacy_code)
+            for record in done.observed.sides.values():
+                loaded[done.suite].update(record.code)
             for result, variation in done.results:
                 measured[done.suite].add(variation)
                 unsound += [] if result.passed else [result]

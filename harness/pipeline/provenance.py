@@ -94,8 +94,12 @@ def _joined(first: SideRecord | None, second: SideRecord | None) -> SideRecord |
     if first is None or second is None:
         return first or second
     new = tuple(found for found in second.environments if found not in first.environments)
-    loaded_from = first.loaded_from or second.loaded_from
-    return replace(first, loaded_from=loaded_from, environments=first.environments + new)
+    return replace(
+        first,
+        loaded_from=first.loaded_from or second.loaded_from,
+        code=tuple(sorted({*first.code, *second.code})),
+        environments=first.environments + new,
+    )
 
 
 def _suite_record(assignment: Assignment, suite: Suite, plan: SuitePlan) -> SuiteRecord:

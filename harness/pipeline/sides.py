@@ -25,7 +25,6 @@ class Observed(Struct, frozen=True):
 
     sides: dict[SideName, SideRecord] = {}
     network: Literal["blocked", "proxy"] | None = None
-    legacy_code: tuple[str, ...] = ()
 
 
 class Sides:
@@ -55,17 +54,10 @@ class Sides:
             self._runners[side, repeat] = runner
         return self._runners[side, repeat]
 
-    def observed(self, *, with_code: bool = False) -> Observed:
+    def observed(self) -> Observed:
         firsts = {side: runner for (side, repeat), runner in self._runners.items() if not repeat}
-        legacy = firsts.get("legacy") if with_code else None
-        code = (
-            [str(p.relative_to(legacy.site.root)) for p in legacy.loaded_code()] if legacy else []
-        )
-        return Observed(
-            {side: self._record(runner) for side, runner in firsts.items()},
-            self._replay.network if self._replay else None,
-            tuple(code),
-        )
+        records = {side: self._record(runner) for side, runner in firsts.items()}
+        return Observed(records, self._replay.network if self._replay else None)
 
     def close(self) -> None:
         for runner in self._runners.values():
@@ -95,6 +87,7 @@ class Sides:
             call=describe_call(runner.site.side),
             commit=runner.site.commit,
             loaded_from=file and file.removeprefix(f"{self._project.root}/"),
+            code=runner.loaded_code(),
             environments=(runner.dimensions(),) if loaded or not runner.function else (),
         )
 

@@ -1,0 +1,64 @@
+"""GitHub Actions: annotations, the step summary, and a log that users' text cannot command."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from harness.judge.grouping import Group
+from harness.pipeline.store import Run
+from harness.report import markdown, phrases
+from harness.report.text import Line
+from harness.wording import counted, shortened, visible
+
+MOST_ANNOTATIONS = 10
+"""GitHub shows no more errors than this for one step."""
+
+
+def is_running() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def defused(lines: Iterable[Line]) -> Iterator[Line]:
+    """The runner obeys `::name` at the start of a line, even indented, and `##[name]` anywhere."""
+    for line in lines:
+        whole = "".join(text for text, _ in line)
+        safe = re.sub(r"^(\s*):(?=:)", r"\1\\:", whole).replace("##[", "##\\[")
+        yield line if safe == whole or not is_running() else [(safe, "")]
+
+
+def annotations(run: Run) -> Iterator[Line]:
+    for title, message in islice(_errors(run), MOST_ANNOTATIONS):
+        named = _data(visible(title)).replace(":", "%3A").replace(",", "%2C")
+        yield [(f"::error title={named}::{_data(visible(message, keep_lines=True))}", "")]
+
+
+def write_summary(run: Run) -> None:
+    """The Markdown report's own limit is far below the 1 MiB that a summary may have."""
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "ab") as stream:
+            markdown.write(run, stream)
+
+
+def _errors(run: Run) -> Iterator[tuple[str, str]]:
+    for notice in run.notices:
+        if notice.level in ("failure", "inconclusive"):
+            yield "harness gate", shortened(notice.text, 2000)
+    for problem in run.summary.problems:
+        title = f"{problem.suite}: {problem.cause} in {counted(problem.cases, 'case')}"
+        yield title, f"{shortened(problem.text, 1000)}\nsuch as {problem.example.name}"
+    for group in run.summary.groups:
+        if group.issue is None:
+            yield f"{group.suite}: {group.cause} in {counted(group.cases, 'case')}", _cause(group)
+
+
+def _cause(group: Group) -> str:
+    found = group.example
+    values = zip(phrases.side_labels(group.cause), phrases.both_values(found, 120), strict=True)
+    lines = [f"{group.output}  {shortened(group.pattern, 200)}  {phrases.what_happened(found)}"]
+    lines += [f"{label}: {value}" for label, value in values]
+    return "\n".join([*lines, phrases.show_command(group.suite, group.example_case)])
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25").replace("\n", "%0A").replace("##[", "##\\[")

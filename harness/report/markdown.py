@@ -1,0 +1,155 @@
+"""A run as Markdown that fits a pull-request comment, and the ledger as a table."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
+
+from harness.judge.grouping import Group, Problem, Summary
+from harness.model import Verdict
+from harness.pipeline.store import Run
+from harness.report import phrases
+from harness.report.text import caveats, next_steps
+from harness.results import Notice
+from harness.wording import counted, shortened, visible
+
+MOST_BYTES = 60_000
+"""GitHub refuses a comment of more than 65,536 characters."""
+
+_MOST_ROWS = 30
+_VALUE_WIDTH = 80
+_TITLES = {0: "✅ Passed", 1: "❌ Failed", 3: "⚠️ Inconclusive"}
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
+# Markup, and what would start a link, an emoji or a workflow command.
+_ACTIVE = re.compile(r"[&<>|\\`*\[\]~$]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+
+
+def write(run: Run, stream: BinaryIO) -> None:
+    room = MOST_BYTES
+    for line in _lines(run):
+        encoded = f"{line}\n".encode()
+        room -= len(encoded)
+        if room < 0:
+            stream.write(b"\nThe rest is left out here. The JSON report has all of it.\n")
+            return
+        stream.write(encoded)
+
+
+def text(raw: str) -> str:
+    """Users' text as it is, where even `@name` notifies nobody."""
+    return re.sub(r"@[\w/-]*", lambda found: f"<code>{found[0]}</code>", _escaped(raw))
+
+
+def code(raw: str) -> str:
+    """Not a code span, since what `|` and `\\` do inside one differs between renderers."""
+    return f"<code>{_escaped(raw)}</code>" if raw else ""
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    """The cells are Markdown already."""
+    for row in (header, ["---"] * len(header), *rows):
+        yield f"| {' | '.join(row)} |"
+
+
+def _escaped(raw: str) -> str:
+    return _ACTIVE.sub(lambda found: _ENTITIES.get(found[0], f"&#{ord(found[0])};"), visible(raw))
+
+
+def _lines(run: Run) -> Iterator[str]:
+    summary = run.summary
+    passed = sum(counts[Verdict.FIDELITY_OK] for counts in summary.verdicts.values())
+    matches = "matches" if summary.total == 1 else "match"
+    yield f"## {_TITLES[run.exit_code]}: {passed:,} of {counted(summary.total, 'case')} {matches}"
+    yield ""
+    yield from _verdicts(summary, in_project=run.provenance is not None)
+    yield from _notices([*run.notices, *caveats(run)])
+    problems = ("Suite", "Cause", "What went wrong", "Cases", "Example")
+    yield from _section("Problems", problems, list(map(_problem_row, summary.problems)))
+    causes = ("Suite", "Output", "Place", "What", "Cases", "Example", "Values")
+    for title, accepted in (("Causes", False), ("Accepted by an exception", True)):
+        groups = [group for group in summary.groups if bool(group.issue) is accepted]
+        yield from _section(title, causes, list(map(_group_row, groups)))
+    if run.provenance:
+        yield from _section("Suites", ("Suite", "Phase", "Cases that match"), _suite_rows(run))
+    allowed = ("Suite", "Output", "Place", "Let through", "Rule")
+    yield from _section("What the rules let through", allowed, _allowance_rows(summary))
+
+
+def _verdicts(summary: Summary, in_project: bool) -> Iterator[str]:
+    for (verdict, cause), _ in summary.causes.most_common():
+        yield f"- {text(phrases.headline(summary, verdict, cause))}"
+        if verdict is not Verdict.FIDELITY_OK and in_project:
+            for label, step in next_steps(summary, cause):
+                shown = shortened(step, 300)
+                if shown:
+                    yield f"  - {label}: {text(shown) if label == 'next' else code(shown)}"
+
+
+def _notices(notices: list[Notice]) -> Iterator[str]:
+    for notice in notices[:_MOST_ROWS]:
+        first, *more = notice.text.split("\n")
+        yield f"- **{notice.level}:** " + "<br>".join(
+            text(shortened(line, 500)) for line in (first, *more)
+        )
+    if left_out := len(notices[_MOST_ROWS:]):
+        yield f"- … and {counted(left_out, 'more notice')}"
+
+
+def _section(title: str, header: Sequence[str], rows: list[list[str]]) -> Iterator[str]:
+    if rows:
+        yield from ("", f"### {title}", "")
+        yield from table(header, rows[:_MOST_ROWS])
+    if left_out := len(rows[_MOST_ROWS:]):
+        yield from ("", f"… and {left_out:,} more.")
+
+
+def _problem_row(problem: Problem) -> list[str]:
+    return [
+        text(problem.suite),
+        str(problem.cause),
+        code(shortened(problem.text.partition("\n")[0], 300)),
+        f"{problem.cases:,}",
+        code(shortened(problem.example.case, 60)),
+    ]
+
+
+def _group_row(group: Group) -> list[str]:
+    found = group.example
+    values = phrases.both_values(found, _VALUE_WIDTH)
+    labelled = zip(phrases.side_labels(group.cause), values, strict=True)
+    what = [text(shortened(phrases.what_happened(found), 120)), text(phrases.rule_in_force(found))]
+    return [
+        text(group.suite),
+        code(shortened(group.output, 80)),
+        code(shortened(group.pattern, 100)),
+        "<br>".join(filter(None, [*what, f"#{group.issue}" if group.issue else ""])),
+        f"{group.cases:,}",
+        code(shortened(group.example_case, 60)),
+        "<br>".join(f"{label} {code(value)}" for label, value in labelled),
+    ]
+
+
+def _suite_rows(run: Run) -> list[list[str]]:
+    records = run.provenance.suites if run.provenance else {}
+    phases = {name: record.phase for name, record in records.items() if record.phase is not None}
+    return [
+        [
+            text(suite),
+            text(str(phases.get(suite, ""))),
+            f"{counts[Verdict.FIDELITY_OK]:,} of {counts.total():,}",
+        ]
+        for suite, counts in run.summary.verdicts.items()
+    ]
+
+
+def _allowance_rows(summary: Summary) -> list[list[str]]:
+    return [
+        [
+            text(suite),
+            code(shortened(allowance.output, 80)),
+            code(shortened(allowance.pattern, 100)),
+            text(phrases.what_was_allowed(allowance).replace("`", "")),
+            text(allowance.rule),
+        ]
+        for suite in summary.verdicts
+        for allowance in summary.allowances(suite)
+    ]

@@ -13,6 +13,9 @@ CLASS_EPSILON: dict[str, Decimal] = {
     "regression": Decimal("0.05"),
 }
 
+FORMATS = ("json", "jsonl", "csv", "html", "svg", "xml", "text", "bytes")
+COMPARATOR_GROUP = "harness.comparators"
+
 
 class Priority(Struct, frozen=True):
     field: str
@@ -68,6 +71,10 @@ class Rule(Scoped, frozen=True, kw_only=True):
     encoding: str | Encodings | None = None
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None
+
+
+_SCOPE = ("origin", "suite", "output", "path", "column", "select", "why")
+OPTIONS = tuple(name for name in Rule.__struct_fields__ if name not in _SCOPE)
 
 
 class Check(Scoped, frozen=True, kw_only=True):

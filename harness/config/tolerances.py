@@ -1,6 +1,8 @@
 """Reading `tolerances.toml`."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,8 @@ from msgspec import Struct
 
 from harness.config.rules import Check, Rule, Tolerances
 from harness.config.schema import parse_toml, read_text, require_version, validate
+from harness.config.sense import check_faults, rule_faults
+from harness.errors import ConfigError
 
 
 class _File(Struct):
@@ -32,11 +36,27 @@ def parse_tolerances(text: str, label: str) -> Tolerances:
 
 
 def make_rule(table: object, origin: str) -> Rule:
-    return validate(table, Rule, origin, origin=origin)
+    rule = validate(table, Rule, origin, origin=origin)
+    _refuse(chain(_empty_scopes(table), rule_faults(rule)), origin)
+    return rule
 
 
 def make_check(table: object, origin: str) -> Check:
-    return validate(table, Check, origin, origin=origin)
+    check = validate(table, Check, origin, origin=origin)
+    _refuse(chain(_empty_scopes(table), check_faults(check)), origin)
+    return check
+
+
+def _refuse(faults: Iterator[str], origin: str) -> None:
+    if fault := next(faults, None):
+        raise ConfigError(f"{origin}: {fault}")
+
+
+def _empty_scopes(table: Any) -> Iterator[str]:
+    """`path = []` would otherwise mean everywhere, the opposite of what it says."""
+    for name in ("suite", "output", "case", "path", "column", "select"):
+        if table.get(name) == [] or (table.get(name) == "" and name != "column"):
+            yield f"`{name}` is empty. Name something, or remove it to mean everywhere."
 
 
 def _origins(text: str, name: str, count: int, label: str) -> list[str]:

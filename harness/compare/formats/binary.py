@@ -1,0 +1,45 @@
+"""Bytes, which are exact."""
+
+from collections.abc import Iterable, Iterator
+
+from harness.compare.findings import WHOLE
+from harness.compare.protocol import Context, Format, Found
+from harness.compare.values import fingerprint
+from harness.config.rules import Check
+from harness.model import Kind
+
+_BLOCK = 1 << 16
+
+
+class Bytes(Format):
+    def read(self, content: bytes, context: Context) -> bytes:
+        return content
+
+    def compare(self, legacy: bytes, rewrite: bytes, context: Context) -> None:
+        if legacy != rewrite:
+            report_bytes(legacy, rewrite, "bytes changed", context)
+
+    def find(self, document: bytes, check: Check, places: Iterable[str]) -> Iterator[Found]:
+        yield Found(WHOLE, WHOLE, fingerprint(document) if document else "")
+
+
+def report_bytes(legacy: bytes, rewrite: bytes, message: str, context: Context) -> None:
+    context.findings.add(
+        WHOLE,
+        WHOLE,
+        Kind.CHANGED,
+        fingerprint(legacy),
+        fingerprint(rewrite),
+        message,
+        context.rules.policy,
+        detail=f"the first difference is at offset {_first_unlike(legacy, rewrite)}",
+        option="identical",
+    )
+
+
+def _first_unlike(a: bytes, b: bytes) -> int:
+    offset, end = 0, min(len(a), len(b))
+    for step in (_BLOCK, 256, 1):
+        while offset + step <= end and a[offset : offset + step] == b[offset : offset + step]:
+            offset += step
+    return offset

@@ -1,0 +1,43 @@
+"""JSON and JSON Lines."""
+
+from collections.abc import Iterable, Iterator
+
+from harness.compare import lookup
+from harness.compare.prepare import Prepared
+from harness.compare.protocol import Context, Format, Found, Unknown
+from harness.compare.values import Value, parse_json
+from harness.compare.walker import Walker
+from harness.config.rules import Check
+
+
+class Json(Format):
+    def parse(self, text: str) -> Value:
+        return parse_json(text)
+
+    def read(self, content: bytes, context: Context) -> Prepared:
+        return Prepared(self.parse(context.decode(content)), context.rules.root)
+
+    def compare(self, legacy: Prepared, rewrite: Prepared, context: Context) -> None:
+        Walker(context.findings).compare(legacy, rewrite)
+
+    def find(self, document: Prepared, check: Check, places: Iterable[str]) -> Iterator[Found]:
+        for path in places or ("$",):
+            yield from lookup.find(document, path)
+
+    def value_at(self, document: Prepared, path: str) -> Value | Unknown:
+        return lookup.value_at(document.value, document.place, path)
+
+    def holds_hard(self, document: Prepared) -> bool:
+        return document.place.holds_hard(document.value)
+
+    def has_content(self, document: Prepared) -> bool:
+        return document.has_content
+
+    def data(self, document: Prepared) -> list[Prepared]:
+        return [document]
+
+
+class JsonLines(Json):
+    def parse(self, text: str) -> Value:
+        lines = enumerate(text.split("\n"), 1)
+        return [parse_json(line, number) for number, line in lines if line.strip(" \t\r")]

@@ -1,0 +1,116 @@
+"""What a comparator is, and what it is given to work with."""
+
+import codecs
+from collections.abc import Iterable, Iterator
+from enum import Enum
+from typing import Any, NamedTuple, Protocol
+
+from harness.compare.findings import Findings
+from harness.compare.limits import Unreadable
+from harness.compare.prepare import Prepared
+from harness.compare.rulebook import OutputRules
+from harness.compare.values import Value, from_python
+from harness.compare.walker import Walker
+from harness.config.rules import Check
+from harness.model import Kind, SideName
+
+
+class Context:
+    """One output that is being compared."""
+
+    def __init__(self, rules: OutputRules, side: SideName = "legacy") -> None:
+        self.output = rules.name
+        self.side = side
+        """The side that is being read."""
+        self.rules = rules
+        self.findings = Findings(rules.name)
+        self.has_content = True
+        """False once the rules turn out to ignore all that the output holds."""
+
+    def decode(self, content: bytes, declared: str | None = None) -> str:
+        """The text of the side being read: in its rule's `encoding`, else `declared`, else UTF-8."""
+        encoding = self.rules.encoding(self.side) or declared or "utf-8"
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            raise Unreadable(
+                f"line {line} (byte {error.start}) is not {encoding}. Name its encoding in a rule, "
+                f'such as `encoding = "{"utf-16" if wide else "cp1252"}"`, or set `format = "bytes"`.'
+            ) from None
+        except (LookupError, UnicodeError):
+            raise Unreadable(
+                f"it cannot be read as `{encoding}`. Name its `encoding` in a rule."
+            ) from None
+
+    def compare_data(self, legacy: object, rewrite: object) -> None:
+        """Compares two values made of dicts, lists, strings and numbers, under the `path` rules."""
+        ours, theirs = (Prepared(from_python(side), self.rules.root) for side in (legacy, rewrite))
+        Walker(self.findings).compare(ours, theirs)
+        self.has_content = ours.has_content or theirs.has_content
+
+    def report(self, path: str, legacy: object, rewrite: object, message: str = "changed") -> None:
+        """Records one difference. Both values are JSON data, by which an exception can pin it."""
+        a, b = from_python(legacy), from_python(rewrite)
+        self.findings.add(path, path, Kind.CHANGED, a, b, message, self.rules.policy)
+
+
+class Comparator(Protocol):
+    """A way to compare one format. The `harness.comparators` entry point names a class of it."""
+
+    def read(self, content: bytes, context: Context) -> Any:
+        """One side, parsed. Raises `ValueError`, saying what is wrong, if it is malformed."""
+
+    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None:
+        """Tells `context` of every difference between two results of `read`."""
+
+
+class Unknown(Enum):
+    UNKNOWN = "unknown"
+
+
+UNKNOWN = Unknown.UNKNOWN
+
+
+class Spelt(str):
+    """Text from a format that has no types, which a check may also read as a number."""
+
+    decimal = "."
+
+
+class Found(NamedTuple):
+    """A value that a check looks at."""
+
+    path: str
+    pattern: str
+    value: Value
+    lineage: tuple[object, ...] = ()
+    """What holds it, outermost first, by which `greater_than` finds the nearest other value."""
+
+
+class Format:
+    """A built-in comparator, which can also answer questions about what it has read."""
+
+    def read(self, content: bytes, context: Context) -> Any:
+        raise NotImplementedError
+
+    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None:
+        raise NotImplementedError
+
+    def find(self, document: Any, check: Check, places: Iterable[str]) -> Iterator[Found]:
+        """The values at these paths, columns or selectors; with none, the whole content."""
+        return iter(())
+
+    def value_at(self, document: Any, path: str) -> Value | Unknown:
+        return UNKNOWN
+
+    def holds_hard(self, document: Any) -> bool:
+        return False
+
+    def has_content(self, document: Any) -> bool:
+        return True
+
+    def data(self, document: Any) -> list[Prepared]:
+        """The parts of a document that `path` rules apply to."""
+        return []

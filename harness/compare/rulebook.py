@@ -1,0 +1,138 @@
+"""Which rules and checks apply to which output."""
+
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fnmatch import fnmatchcase
+from pathlib import PurePosixPath
+from types import MappingProxyType
+
+from harness.compare.numbers import BY_VALUE, Tolerance
+from harness.compare.places import PathRules, Place
+from harness.compare.policy import Policy, Purpose, is_exact, is_hard, refine
+from harness.config.rules import Encodings, Rule, Scoped, Tolerances
+from harness.config.sense import format_fault
+from harness.errors import ConfigError
+from harness.model import SideName
+
+_SUFFIXES = {
+    **{f".{name}": name for name in ("json", "jsonl", "csv", "html", "svg", "xml")},
+    ".ndjson": "jsonl",
+    ".tsv": "csv",
+    ".htm": "html",
+    **dict.fromkeys((".txt", ".md", ".log", ""), "text"),
+}
+_REMEMBERED_OUTPUTS = 4096
+
+
+def in_scope(name: str | None, globs: tuple[str, ...]) -> bool:
+    """No globs means any name. A name of `None` is in no narrower scope."""
+    return not globs or (
+        name is not None
+        and any(
+            name == glob or fnmatchcase(name, glob) or fnmatchcase(name, glob.replace("**/", ""))
+            for glob in globs
+        )
+    )
+
+
+class Rulebook:
+    """The rules and checks in force for one suite and one purpose. Build it once and reuse it."""
+
+    def __init__(
+        self,
+        tolerances: Tolerances,
+        *,
+        suite: str | None = None,
+        purpose: Purpose = Purpose.BASELINE,
+        side: SideName = "rewrite",
+        noise: Mapping[tuple[str, str], Decimal] = MappingProxyType({}),
+        open_issues: frozenset[int] = frozenset(),
+        format: str | None = None,
+    ) -> None:
+        if format is not None and (fault := format_fault(format)):
+            raise ConfigError(fault)
+        self.rules = tuple(
+            rule
+            for rule in tolerances.rules
+            if in_scope(suite, rule.suite) and (rule.issue is None or rule.issue in open_issues)
+        )
+        self.checks = tuple(check for check in tolerances.checks if in_scope(suite, check.suite))
+        self.purpose = purpose
+        self.side = side
+        self.noise = dict(noise)
+        self.format = format
+        self._outputs: dict[str, OutputRules] = {}
+
+    def for_output(self, name: str) -> "OutputRules":
+        if name not in self._outputs:
+            if len(self._outputs) >= _REMEMBERED_OUTPUTS:
+                self._outputs.clear()
+            self._outputs[name] = OutputRules(self, name)
+        return self._outputs[name]
+
+    def needs_noise(self, output_names: Iterable[str]) -> bool:
+        if self.purpose is not Purpose.BASELINE or not any(rule.noise for rule in self.rules):
+            return False
+        outputs = map(self.for_output, output_names)
+        return any(rule.noise for rules in outputs if not rules.skipped for rule in rules.rules)
+
+
+class OutputRules:
+    """The rules for one output, sorted by the kind of place that they name."""
+
+    def __init__(self, book: Rulebook, name: str) -> None:
+        self.book = book
+        self.name = name
+        rules = [rule for rule in book.rules if in_scope(name, rule.output)]
+        whole = [rule for rule in rules if not (rule.path or rule.column or rule.select)]
+        self.policy = refine(Policy(), whole, book.purpose, name)
+        self.format = book.format or self.policy.format or format_by_suffix(name)
+        if self.format == "text" and self.policy.compare == "json":
+            self.format = "json"
+        self.rules = [rule for rule in rules if self.fits(rule)]
+        self.paths = PathRules(self, [rule for rule in self.rules if rule.path])
+        self.skipped = self.policy.ignored and not any(
+            revives(rule) for rule in self.rules if rule not in whole
+        )
+        self.any_hard = any(map(is_hard, self.rules))
+        self.any_allow = any(rule.allow for rule in self.rules)
+        self.root: Place = self.paths.root(self.policy)
+
+    def fits(self, scoped: Scoped) -> bool:
+        """Whether this output's format has places of the kind that a rule or check names."""
+        if scoped.column:
+            return self.format == "csv"
+        if scoped.select:
+            return self.format in ("html", "svg", "xml")
+        if scoped.path and self.format == "csv":
+            columns = (rule for rule in self.book.rules if rule.column and rule.compare == "json")
+            return any(in_scope(self.name, rule.output) for rule in columns)
+        return not scoped.path or self.format not in ("text", "bytes")
+
+    def refine(self, policy: Policy, rules: list[Rule], place: str) -> Policy:
+        return refine(policy, rules, self.book.purpose, f"{place} in {self.name}")
+
+    def tolerance(self, policy: Policy, pattern: str) -> Tolerance | None:
+        """The declared tolerance, widened to the measured noise where a rule asks for that."""
+        if not policy.noise:
+            return policy.tolerance
+        declared = policy.tolerance or BY_VALUE
+        spread = self.book.noise.get((self.name, pattern), declared.epsilon)
+        return Tolerance.of(max(declared.epsilon, spread), declared.relative)
+
+    def encoding(self, side: SideName) -> str | None:
+        given = self.policy.encoding
+        if not isinstance(given, Encodings):
+            return given
+        if self.book.purpose is not Purpose.BASELINE:
+            side = self.book.side
+        return given.legacy if side == "legacy" else given.rewrite
+
+
+def revives(rule: Rule) -> bool:
+    """Whether a rule can bring a place back that a wider rule ignores."""
+    return rule.compare not in (None, "ignore") or is_exact(rule) or is_hard(rule)
+
+
+def format_by_suffix(name: str) -> str:
+    return _SUFFIXES.get(PurePosixPath(name).suffix.lower(), "bytes")

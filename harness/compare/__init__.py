@@ -8,7 +8,7 @@ from harness.compare.outputs import compare_outputs
 from harness.compare.pins import same_within, value_at
 from harness.compare.policy import Purpose
 from harness.compare.protocol import UNKNOWN, Comparator, Context
-from harness.compare.rulebook import Rulebook
+from harness.compare.rulebook import Rulebook, format_of
 
 __all__ = [
     "MAX_FILE_BYTES",
@@ -21,6 +21,7 @@ __all__ = [
     "check_outputs",
     "compare_outputs",
     "compare_paths",
+    "format_of",
     "same_within",
     "value_at",
 ]

@@ -99,7 +99,7 @@ def compare_in_order(
             return
         mark = len(findings.log)
         unlike = [n for n in left if a[n] != b[n] and not findings.attempt(arrays.walk, n, n)]
-        if _are_scattered(unlike):
+        if are_scattered(unlike):
             left = right = unlike
         else:
             del findings.log[mark:]
@@ -108,7 +108,7 @@ def compare_in_order(
         _explain_order(arrays, left, right)
 
 
-def _are_scattered(unlike: list[int]) -> bool:
+def are_scattered(unlike: list[int]) -> bool:
     """A shift makes a run of unlike items. With no run, the others need not be looked at again."""
     return all(last - first > 3 for first, last in zip(unlike, unlike[2:], strict=False))
 

@@ -33,7 +33,9 @@ def check_outputs(
         if check.rejected is not None and check.rejected != rejected
     ]
     waiting = [
-        (check, set(_places(check) or [WHOLE])) for check in checks if check.rejected is None
+        (check, set(_places(check) or [WHOLE]))
+        for check in checks
+        if check.rejected is None and not rejected
     ]
     for name in sorted(rewrite):
         failures += _check_output(name, rewrite, rulebook, waiting)

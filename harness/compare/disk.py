@@ -79,8 +79,12 @@ def compare_paths(a: Path, b: Path, rulebook: Rulebook) -> Comparison:
     if a.is_dir() != b.is_dir():
         raise ConfigError(f"only one of {a} and {b} is a folder. Give two files or two folders.")
     folders = a.is_dir()
-    legacy = _Files(dict(_below(a, "legacy")) if folders else {a.name: a}, "legacy", folders)
-    rewrite = _Files(dict(_below(b, "rewrite")) if folders else {a.name: b}, "rewrite", folders)
+    legacy = _Files(
+        dict(_below(a, "legacy")) if folders else {_label(a.name): a}, "legacy", folders
+    )
+    rewrite = _Files(
+        dict(_below(b, "rewrite")) if folders else {_label(a.name): b}, "rewrite", folders
+    )
     for files in (legacy, rewrite):
         files.require_sizes(rulebook)
     comparison = compare_outputs(legacy, rewrite, rulebook)
@@ -103,7 +107,12 @@ def _below(
         if path in folders:
             yield from _below(path, side, f"{prefix}{path.name}/", (*above, real))
         else:
-            yield prefix + path.name, path
+            yield _label(prefix + path.name), path
+
+
+def _label(name: str) -> str:
+    """A file name that is not UTF-8 is spelt with escapes, so that a report can hold it."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def _cannot_read(side: SideName, path: Path, error: OSError) -> UnreadableError:

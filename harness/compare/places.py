@@ -37,6 +37,7 @@ class PathRules:
     def __init__(self, output: "OutputRules", rules: list[Rule]) -> None:
         self.output = output
         self.paths = [(parse_path(text), rule) for rule in rules for text in rule.path]
+        self.anchored = [(n, 0) for n, (path, _) in enumerate(self.paths) if path.anchored]
         self.anywhere = [(n, 0) for n, (path, _) in enumerate(self.paths) if not path.anchored]
         self.preparing = {n for n, (_, rule) in enumerate(self.paths) if _prepares(rule)}
         for (first, a), (second, b) in combinations(enumerate(self.paths), 2):
@@ -48,8 +49,7 @@ class PathRules:
     def root(self, policy: Policy) -> "Place":
         """The place `$` of data that stands under `policy`."""
         if policy not in self._roots:
-            anchored = [(n, 0) for n, (path, _) in enumerate(self.paths) if path.anchored]
-            self._roots[policy] = self.place("$", policy, anchored)
+            self._roots[policy] = self.place("$", policy, self.anchored)
         return self._roots[policy]
 
     def place(self, pattern: str, policy: Policy, states: Iterable[State]) -> "Place":
@@ -94,7 +94,7 @@ class Place:
     def field(self, key: str) -> "Place":
         place = self.keys.get(key)
         if place is None:
-            if len(self.keys) > _REMEMBERED_KEYS:
+            if len(self.keys) > _REMEMBERED_KEYS and not self.fixed:
                 self.keys.clear()
                 self._children.clear()
             step = ".*" if is_data_key(key, self.pattern) else key_step(key)

@@ -44,6 +44,14 @@ class Context:
                 f"it cannot be read as `{encoding}`. Name its `encoding` in a rule."
             ) from None
 
+    def as_utf8(self, content: bytes, declared: str | None = None) -> bytes:
+        """As `decode`, for a parser that takes bytes."""
+        if (self.rules.encoding(self.side) or declared or "utf-8").lower() != "utf-8":
+            return self.decode(content, declared).encode()
+        if not content.isascii():
+            self.decode(content, declared)
+        return content.removeprefix(codecs.BOM_UTF8)
+
     def compare_data(self, legacy: object, rewrite: object) -> None:
         """Compares two values made of dicts, lists, strings and numbers, under the `path` rules."""
         ours, theirs = (Prepared(from_python(side), self.rules.root) for side in (legacy, rewrite))

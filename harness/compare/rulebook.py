@@ -9,6 +9,7 @@ from types import MappingProxyType
 from harness.compare.numbers import BY_VALUE, Tolerance
 from harness.compare.places import PathRules, Place
 from harness.compare.policy import Policy, Purpose, is_exact, is_hard, refine
+from harness.config.paths import Key, parse_path
 from harness.config.rules import Encodings, Rule, Scoped, Tolerances
 from harness.config.sense import format_fault
 from harness.errors import ConfigError
@@ -76,6 +77,14 @@ class Rulebook:
         outputs = map(self.for_output, output_names)
         return any(rule.noise for rules in outputs if not rules.skipped for rule in rules.rules)
 
+    def measured_by_rule(self) -> dict[str, Decimal]:
+        """By origin, the largest measured spread at a pattern that each `noise` rule covers."""
+        largest: dict[str, Decimal] = {}
+        for (output, pattern), spread in self.noise.items():
+            for origin in self.for_output(output).noise_owners(pattern):
+                largest[origin] = max(spread, largest.get(origin, spread))
+        return largest
+
 
 class OutputRules:
     """The rules for one output, sorted by the kind of place that they name."""
@@ -86,7 +95,7 @@ class OutputRules:
         rules = [rule for rule in book.rules if in_scope(name, rule.output)]
         whole = [rule for rule in rules if not (rule.path or rule.column or rule.select)]
         self.policy = refine(Policy(), whole, book.purpose, name)
-        self.format = book.format or self.policy.format or format_by_suffix(name)
+        self.format = book.format or self.policy.format or format_of(name)
         if self.format == "text" and self.policy.compare == "json":
             self.format = "json"
         self.rules = [rule for rule in rules if self.fits(rule)]
@@ -120,6 +129,19 @@ class OutputRules:
         spread = self.book.noise.get((self.name, pattern), declared.epsilon)
         return Tolerance.of(max(declared.epsilon, spread), declared.relative)
 
+    def noise_owners(self, pattern: str) -> list[str]:
+        """The `noise` rules that may cover a pattern. Only an output shows what a selector covers."""
+        rules = [rule for rule in self.rules if rule.noise]
+        if not pattern.startswith("$"):
+            return [rule.origin for rule in rules if not rule.path]
+        place = self.root
+        steps = parse_path(pattern).steps
+        for step in steps:
+            place = place.field(step.name) if isinstance(step, Key) else place.item()
+        column = next((step.name for step in steps if isinstance(step, Key)), "")
+        owners = [rule.origin for rule in rules if rule.column and in_scope(column, rule.column)]
+        return owners or [origin for origin in [place.policy.origin("noise")] if origin]
+
     def encoding(self, side: SideName) -> str | None:
         given = self.policy.encoding
         if not isinstance(given, Encodings):
@@ -134,5 +156,5 @@ def revives(rule: Rule) -> bool:
     return rule.compare not in (None, "ignore") or is_exact(rule) or is_hard(rule)
 
 
-def format_by_suffix(name: str) -> str:
+def format_of(name: str) -> str:
     return _SUFFIXES.get(PurePosixPath(name).suffix.lower(), "bytes")

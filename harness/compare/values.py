@@ -8,6 +8,7 @@ import hashlib
 import json
 import re
 from array import array
+from collections.abc import Callable
 from decimal import Decimal
 from itertools import accumulate
 from json.encoder import encode_basestring, encode_basestring_ascii
@@ -120,7 +121,12 @@ def _depth(text: str) -> int:
     return max(accumulate(array("b", b"".join(marks.split(b'"')[::2]))), default=0)
 
 
-def from_python(value: object, depth: int = 0) -> Value:
+def _refuse(value: object) -> object:
+    raise TypeError(f"a {type(value).__name__} is not JSON data")
+
+
+def from_python(value: object, convert: Callable[[Any], object] = _refuse, depth: int = 0) -> Value:
+    """`convert` is given whatever JSON has no form for."""
     require_depth(depth)
     if value is None or isinstance(value, bool):
         return value
@@ -131,10 +137,12 @@ def from_python(value: object, depth: int = 0) -> Value:
     if isinstance(value, Decimal):
         return b"NaN" if value.is_nan() else str(value).encode()
     if isinstance(value, dict):
-        return _object([(str(key), from_python(item, depth + 1)) for key, item in value.items()])
+        return _object(
+            [(str(key), from_python(item, convert, depth + 1)) for key, item in value.items()]
+        )
     if isinstance(value, list | tuple):
-        return [from_python(item, depth + 1) for item in value]
-    raise TypeError(f"a {type(value).__name__} is not JSON data")
+        return [from_python(item, convert, depth + 1) for item in value]
+    return from_python(convert(value), convert, depth + 1)
 
 
 def canonical(value: Value) -> str:

@@ -27,6 +27,9 @@ class Walker:
             if legacy.hidden or rewrite.hidden:
                 self.findings.hid(legacy.hidden, rewrite.hidden)
             self.member(legacy.value, rewrite.value, legacy.place, legacy.trail)
+        self.require_priority(rewrite)
+
+    def require_priority(self, rewrite: Prepared) -> None:
         for trail, place, facts in rewrite.ranked:
             for at, found, detail in priority_faults(facts, place, trail):
                 message = "out of priority order"

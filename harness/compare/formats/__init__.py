@@ -13,7 +13,7 @@ _BUILT_IN = {
     "jsonl": "json_data:JsonLines",
     "csv": "table:Csv",
     "html": "markup:Html",
-    "svg": "markup:Svg",
+    "svg": "markup:Xml",
     "xml": "markup:Xml",
     "text": "text:Text",
     "bytes": "binary:Bytes",

@@ -1,0 +1,136 @@
+"""Comparing two results from Python, such as in a test."""
+
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from harness.compare import Rulebook, check_outputs, compare_outputs, compare_paths
+from harness.compare.limits import Unreadable
+from harness.compare.values import canonical, from_python
+from harness.config.rules import Tolerances
+from harness.config.tolerances import load_tolerances, make_rule
+from harness.errors import ConfigError, UnreadableError
+from harness.model import Comparison
+
+Rules = str | os.PathLike[str] | Sequence[Mapping[str, object]] | Tolerances | None
+_CONTRACT_ATTRIBUTES = ("data-*", "aria-*", "id", "class")
+
+
+def compare(
+    legacy: object,
+    rewrite: object,
+    *,
+    tolerances: Rules = None,
+    name: str | None = None,
+    format: str | None = None,
+) -> Comparison:
+    """Every difference between two results.
+
+    A result is a `Path` to a file or folder, text, bytes, or data that JSON can hold.
+    `tolerances` is the path of a tolerances file, or a list of rules as dicts. `name` is the
+    output name that rules see, and its suffix gives the format unless `format` does.
+    """
+    rulebook = Rulebook(_tolerances(tolerances), format=format)
+    sides = (legacy, rewrite)
+    if isinstance(legacy, os.PathLike) and isinstance(rewrite, os.PathLike) and name is None:
+        return compare_paths(Path(legacy), Path(rewrite), rulebook)
+    name = name or _usual_name(sides)
+    as_json = rulebook.for_output(name).format == "json" and not any(map(_is_path, sides))
+    as_json = as_json and not all(isinstance(side, str | bytes) for side in sides)
+    ours, theirs = ({name: _content(side, as_json)} for side in sides)
+    comparison = compare_outputs(ours, theirs, rulebook)
+    return replace(comparison, differences=comparison.differences + check_outputs(theirs, rulebook))
+
+
+def assert_equivalent(
+    legacy: object,
+    rewrite: object,
+    *,
+    tolerances: Rules = None,
+    name: str | None = None,
+    format: str | None = None,
+) -> None:
+    """Raises `AssertionError`, with the causes, unless `compare` finds the two equal."""
+    __tracebackhide__ = True
+    comparison = compare(legacy, rewrite, tolerances=tolerances, name=name, format=format)
+    if not comparison.equal:
+        from harness.report.text import explain_comparison
+
+        raise AssertionError(explain_comparison(comparison))
+
+
+def assert_html_semantically_equal(
+    a: str | bytes | os.PathLike[str],
+    b: str | bytes | os.PathLike[str],
+    *,
+    attributes: str | Iterable[str] = (),
+) -> None:
+    """The same tree and text, and the same `data-*`, `aria-*`, `id` and `class` attributes.
+
+    `attributes` are globs of more attributes to compare; `"*"` is all of them.
+    """
+    __tracebackhide__ = True
+    more = [attributes] if isinstance(attributes, str) else list(attributes)
+    rule: dict[str, object] = {"attributes": [*_CONTRACT_ATTRIBUTES, *more], "why": "presentation"}
+    # Text is already decoded, whatever its `<meta charset>` says.
+    sides = {"legacy": a, "rewrite": b}
+    rule["encoding"] = {side: "utf-8" for side, html in sides.items() if isinstance(html, str)}
+    rules = Tolerances((make_rule(rule, "assert_html_semantically_equal"),))
+    assert_equivalent(a, b, tolerances=rules, name="result.html")
+
+
+def _tolerances(given: Rules) -> Tolerances:
+    if given is None or isinstance(given, Tolerances):
+        return given or Tolerances()
+    if isinstance(given, str | os.PathLike):
+        return load_tolerances(Path(given))
+    rules = [given] if isinstance(given, Mapping) else given
+    return Tolerances(tuple(make_rule(rule, f"rule {n}") for n, rule in enumerate(rules, 1)))
+
+
+def _is_path(side: object) -> bool:
+    return isinstance(side, os.PathLike)
+
+
+def _usual_name(sides: tuple[Any, Any]) -> str:
+    if paths := [side for side in sides if _is_path(side)]:
+        return Path(paths[0]).name
+    if all(isinstance(side, str | bytes) for side in sides):
+        return "result.bin" if all(isinstance(side, bytes) for side in sides) else "result.txt"
+    return "result.json"
+
+
+def _content(side: object, as_json: bool) -> bytes:
+    """`as_json` says that the other side is data, beside which a string is a JSON string."""
+    if isinstance(side, os.PathLike):
+        try:
+            return Path(side).read_bytes()
+        except OSError as error:
+            raise ConfigError(f"{side}: {error.strerror}. Check the path.") from None
+    if isinstance(side, bytes):
+        return side
+    if isinstance(side, str) and not as_json:
+        return side.encode(errors="surrogatepass")
+    try:
+        return canonical(from_python(side, _as_data)).encode()
+    except Unreadable as error:
+        raise UnreadableError(f"a result cannot be compared: {error}") from None
+
+
+def _as_data(value: Any) -> object:
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=lambda item: canonical(from_python(item, _as_data)))
+    if isinstance(value, Mapping):
+        return dict(value)
+    for method in ("model_dump", "tolist"):
+        if hasattr(value, method):
+            return getattr(value, method)()
+    raise ConfigError(
+        f"a {type(value).__name__} cannot be compared. Turn it into text, bytes or JSON data."
+    )

@@ -1,0 +1,130 @@
+"""Reading CSV into records, and cancelling those that two tables share."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+
+from harness.compare.limits import MAX_FILE_BYTES, Unreadable
+
+LARGE_BYTES = 4_000_000
+LARGE_ROWS = 100_000
+"""From these sizes on, NumPy saves more time than it takes to load."""
+_QUOTED = re.compile(r'"[^"]*"')
+_FIRST_RECORD = re.compile(rb'[\r\n]*((?:"[^"]*+"|[^\r\n])*+)')
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n|\r|\n|\Z)")
+
+
+def skip_lines(data: bytes, count: int) -> bytes:
+    position = 0
+    for _, line in zip(range(count), _LINE.finditer(data), strict=False):
+        position = line.end()
+    return data[position:]
+
+
+def header_delimiter(data: bytes, preferred: str) -> str | None:
+    """The candidate that the header has most of, outside quotes."""
+    first = _FIRST_RECORD.match(data)
+    header = _QUOTED.sub("", first[1].decode() if first else "")
+    if preferred == "\t" and preferred in header:
+        return preferred
+    best = max(preferred + ",;\t|", key=header.count)
+    return best if best in header else None
+
+
+def read_rows(data: bytes, delimiter: str, skipped: int = 0) -> Iterator[list[str]]:
+    """Every row that is not a blank line."""
+    csv.field_size_limit(MAX_FILE_BYTES)
+    lines = io.TextIOWrapper(io.BytesIO(data), "utf-8", newline="")
+    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    complete = 0
+    try:
+        for row in reader:
+            complete = reader.line_num
+            if row:
+                yield row
+    except csv.Error as error:
+        problem = "a quote is never closed" if "end of data" in str(error) else str(error)
+        raise Unreadable(
+            f"not CSV in the row that starts at line {complete + skipped + 1}: {problem}. "
+            'Correct what wrote it, set its `delimiter`, or set `format = "text"`.'
+        ) from None
+
+
+def parse_records(records: Iterable[bytes], delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(map(bytes.decode, records), delimiter=delimiter, strict=True)
+
+
+def split_records(data: bytes, delimiter: str) -> list[bytes] | None:
+    """The raw text of each row, if every quote is where a well-formed file has one."""
+    if not delimiter.isascii():
+        return None
+    if b'"' not in data:
+        return list(filter(None, data.splitlines()))
+    import numpy as np
+
+    raw = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(raw == ord('"'))
+    if len(quotes) % 2:
+        return None
+    allowed = np.zeros(256, bool)
+    allowed[list(f'{delimiter}"\r\n'.encode())] = True
+    # At either end of the file, clipping makes a quote its own neighbour, which is allowed.
+    beside = (quotes[::2] - 1, quotes[1::2] + 1)
+    if not all(allowed[raw.take(places, mode="clip")].all() for places in beside):
+        return None
+    ends = np.flatnonzero((raw == 10) | (raw == 13) if b"\r" in data else raw == 10)
+    outside = np.searchsorted(quotes, ends) % 2 == 0
+    if outside.all():
+        return list(filter(None, data.splitlines()))
+    marked = raw.copy()
+    marked[ends[outside]] = 0xFF  # A byte that UTF-8 never has.
+    return list(filter(None, marked.tobytes().split(b"\xff")))
+
+
+def cancel(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> tuple[list[int], list[int]]:
+    """The positions on each side that remain once equal items are paired off one to one."""
+    if min(len(ours), len(theirs)) < LARGE_ROWS:
+        return _surplus(ours, theirs), _surplus(theirs, ours)
+    left, right = _cancel_by_hash(ours, theirs)
+    a, b = [ours[i] for i in left], [theirs[j] for j in right]
+    return [left[x] for x in _surplus(a, b)], [right[y] for y in _surplus(b, a)]
+
+
+def _surplus(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> list[int]:
+    available = Counter(theirs)
+    surplus = []
+    for position, item in enumerate(ours):
+        if count := available.get(item):
+            available[item] = count - 1
+        else:
+            surplus.append(position)
+    return surplus
+
+
+def _cancel_by_hash(
+    ours: Sequence[Hashable], theirs: Sequence[Hashable]
+) -> tuple[list[int], list[int]]:
+    """Hashes only propose pairs. Each is then compared, so a collision cancels nothing."""
+    import numpy as np
+
+    from harness.compare.points import zip_equal
+
+    bits = max(len(ours), len(theirs)).bit_length()
+    hashes, positions = [], []
+    for items in (ours, theirs):
+        # With its position in the low bits of each hash, a plain sort does an argsort's work.
+        packed = np.fromiter(map(hash, items), np.int64, len(items)) >> bits << bits
+        packed |= np.arange(len(items))
+        packed.sort()
+        hashes.append(packed >> bits)
+        positions.append(packed & ((1 << bits) - 1))
+    x, y = zip_equal(*hashes)
+    partner = np.full(len(ours), -1)
+    partner[positions[0][x]] = positions[1][y]
+    others = np.fromiter(theirs, object, len(theirs))[partner]
+    paired = (np.fromiter(ours, object, len(ours)) == others) & (partner >= 0)
+    taken = np.zeros(len(theirs), bool)
+    taken[partner[paired]] = True
+    return np.flatnonzero(~paired).tolist(), np.flatnonzero(~taken).tolist()

@@ -1,0 +1,101 @@
+"""CSV: an exact header, and rows that are compared as an array of objects."""
+
+from collections.abc import Iterable, Iterator
+
+from harness.compare import lookup
+from harness.compare.findings import WHOLE, Findings
+from harness.compare.formats.layout import ROW, Table, as_records, table_place
+from harness.compare.formats.rows import RowWalker
+from harness.compare.prepare import Prepared, spell
+from harness.compare.protocol import UNKNOWN, Context, Format, Found, Spelt, Unknown
+from harness.compare.rulebook import in_scope
+from harness.compare.strings import masked
+from harness.compare.values import ABSENT, Value, canonical, fingerprint
+from harness.config.rules import Check
+from harness.model import Kind
+
+HEADER = "(header)"
+DELIMITER = "(delimiter)"
+
+
+class Csv(Format):
+    def read(self, content: bytes, context: Context) -> Table:
+        return Table(content, context)
+
+    def compare(self, legacy: Table, rewrite: Table, context: Context) -> None:
+        _compare_headers(legacy, rewrite, context.findings)
+        RowWalker(legacy, rewrite, context.findings).compare_rows()
+
+    def find(self, document: Table, check: Check, places: Iterable[str]) -> Iterator[Found]:
+        if check.path:
+            for path in places:
+                yield from lookup.find(self.data(document)[0], path)
+        elif not check.column:
+            yield Found(WHOLE, WHOLE, list(document.rows()))
+        else:
+            globs = tuple(places)
+            for name in (name for name in document.columns if in_scope(name, globs)):
+                yield from _cells(document, name)
+
+    def value_at(self, document: Table, path: str) -> Value | Unknown:
+        if path in (HEADER, DELIMITER):
+            return document.compared if path == HEADER else document.delimiter
+        [data] = self.data(document)
+        return lookup.value_at(data.value, data.place, path) if path != ROW else UNKNOWN
+
+    def holds_hard(self, document: Table) -> bool:
+        policies = [document.rules.policy, *(place.policy for place in document.places.values())]
+        return any(policy.hard for policy in policies)
+
+    def has_content(self, document: Table) -> bool:
+        return bool(document.compared) or not (document.header or document.rules.policy.ignored)
+
+    def data(self, document: Table) -> list[Prepared]:
+        names = document.compared
+        place = table_place(document.rules, {name: document.places[name] for name in names})
+        return [Prepared(as_records(document.joined(names), names, place.item()), place)]
+
+
+def _cells(table: Table, column: str) -> Iterator[Found]:
+    position, policy = table.columns[column], table.rules.policy
+    for number, row in enumerate(table.rows()):
+        named = dict(zip(table.columns, row, strict=False)) if policy.key else None
+        path = spell((((), number, named, policy.key), column))
+        cell: Value = None
+        if position < len(row):
+            cell = Spelt(row[position])
+            cell.decimal = policy.decimal or "."
+        yield Found(path, table.places[column].pattern, cell, (number,))
+
+
+def _compare_headers(legacy: Table, rewrite: Table, findings: Findings) -> None:
+    policy = legacy.rules.policy
+    if legacy.stated and rewrite.stated and legacy.stated != rewrite.stated:
+        shown = legacy.stated, rewrite.stated
+        findings.add(DELIMITER, DELIMITER, Kind.CHANGED, *shown, "delimiter changed", policy)
+    if legacy.header == rewrite.header:
+        return
+    ours, theirs = legacy.compared, rewrite.compared
+    shared = {name for name in {*ours} & {*theirs} if legacy.shares(name, rewrite)}
+    for name in (name for name in ours if name not in shared):
+        _report_column(legacy, name, Kind.REMOVED, findings)
+    for name in (name for name in theirs if name not in shared):
+        place = rewrite.places[name]
+        if place.policy.allow:
+            findings.used(place.policy, "allow", place.pattern)
+        else:
+            _report_column(rewrite, name, Kind.ADDED, findings)
+    if [name for name in ours if name in shared] != [name for name in theirs if name in shared]:
+        findings.add(HEADER, HEADER, Kind.ORDER, ours, theirs, "columns reordered", policy)
+
+
+def _report_column(table: Table, name: str, kind: Kind, findings: Findings) -> None:
+    """Its cells are compared with nothing, so their digest is part of what is reported."""
+    place = table.places[name]
+    cells = sorted(masked(cell, place.policy, "", {}) for cell in table.cells(name))
+    value = {"column": name, "cells": fingerprint(canonical(cells).encode())["sha256"]}
+    a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+    detail = "if this is a title line, set `skip_rows`" if len(table.header) == 1 else ""
+    findings.add(
+        place.pattern, place.pattern, kind, a, b, f"column {kind}", place.policy, detail=detail
+    )

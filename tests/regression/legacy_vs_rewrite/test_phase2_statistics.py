@@ -1,0 +1,3 @@
+import harness
+
+test_statistics = harness.as_tests(phase=2)

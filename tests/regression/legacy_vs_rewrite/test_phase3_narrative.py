@@ -1,0 +1,3 @@
+import harness
+
+test_narrative = harness.as_tests(phase=3)

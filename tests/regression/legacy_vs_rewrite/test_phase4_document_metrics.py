@@ -1,0 +1,3 @@
+import harness
+
+test_document_metrics = harness.as_tests(phase=4)

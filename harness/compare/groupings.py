@@ -58,11 +58,14 @@ def _clusters(value: Value, policy: Policy, as_text: bool) -> Counter[Cluster] |
         return None
     noise = None if policy.noise_label is None else str(policy.noise_label)
 
+    def is_noise(labels: Value) -> bool:
+        return noise is not None and noise in map(_label_text, labels)
+
     def name(item: Value) -> str:
         return canonical(canonical(item) if as_text and isinstance(item, bytes) else item)
 
     return Counter(
-        Cluster(tuple(sorted(map(name, members))), noise in map(_label_text, labels))
+        Cluster(tuple(sorted(map(name, members))), is_noise(labels))
         for labels, members in labelled
         if members
     )

@@ -36,19 +36,26 @@ def _matches(
         value = inner_json(value, trail)
     if len(path.steps) in progress:
         yield value, place, trail
+    for item, at, to, onward in _children(value, place, trail, path, progress):
+        if onward:
+            yield from _matches(item, at, to, path, onward)
+
+
+def _children(
+    value: Value, place: Place, trail: Trail, path: JsonPath, progress: set[int]
+) -> Iterator[tuple[Value, Place, Trail, set[int]]]:
+    """What a value holds, each with the numbers of the path's steps that may lead to it."""
     steps = [(done + 1, path.steps[done]) for done in progress if done < len(path.steps)]
     anew = set() if path.anchored else {0}
     if isinstance(value, dict):
         field = place.fields(value)
         for key, item in value.items():
-            if onward := anew | {n for n, s in steps if isinstance(s, Key) and s.matches(key)}:
-                yield from _matches(item, field(key), (trail, key), path, onward)
+            hits = {n for n, s in steps if isinstance(s, Key) and s.matches(key)}
+            yield item, field(key), (trail, key), anew | hits
     elif isinstance(value, list):
         for index, item in enumerate(value):
             hits = {n for n, s in steps if isinstance(s, Item) and item_matches(s, index, item)}
-            if onward := anew | hits:
-                to = (trail, index, item, key_of(place))
-                yield from _matches(item, place.item(index, item), to, path, onward)
+            yield item, place.item(index, item), (trail, index, item, key_of(place)), anew | hits
 
 
 def value_at(value: Value, place: Place, path: str) -> Value | Unknown:

@@ -71,7 +71,7 @@ def pair_up(
     for side, shapes in enumerate((left, right)):
         for index, shape in shapes.items():
             groups.setdefault(shape.exact, ([], []))[side].append(index)
-    pairs = []
+    pairs: list[Pair] = []
     for ours, theirs in groups.values():
         if ours and theirs:
             pairs += _pair_group({i: left[i] for i in ours}, {j: right[j] for j in theirs}, same)

@@ -28,16 +28,17 @@ class Context:
         """False once the rules turn out to ignore all that the output holds."""
 
     def decode(self, content: bytes, declared: str | None = None) -> str:
-        """The text of the side being read: in its rule's `encoding`, else `declared`, else UTF-8."""
+        """The text of the side being read: in its `encoding`, else `declared`, else UTF-8."""
         encoding = self.rules.encoding(self.side) or declared or "utf-8"
         try:
             return content.decode(encoding).removeprefix("\ufeff")
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            likely = "utf-16" if wide else "cp1252"
             raise Unreadable(
                 f"line {line} (byte {error.start}) is not {encoding}. Name its encoding in a rule, "
-                f'such as `encoding = "{"utf-16" if wide else "cp1252"}"`, or set `format = "bytes"`.'
+                f'such as `encoding = "{likely}"`, or set `format = "bytes"`.'
             ) from None
         except (LookupError, UnicodeError):
             raise Unreadable(

@@ -130,7 +130,7 @@ class OutputRules:
         return Tolerance.of(max(declared.epsilon, spread), declared.relative)
 
     def noise_owners(self, pattern: str) -> list[str]:
-        """The `noise` rules that may cover a pattern. Only an output shows what a selector covers."""
+        """The `noise` rules that may cover a pattern; for a selector, only a tree could tell."""
         rules = [rule for rule in self.rules if rule.noise]
         if not pattern.startswith("$"):
             return [rule.origin for rule in rules if not rule.path]

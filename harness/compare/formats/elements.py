@@ -49,9 +49,8 @@ class TreeWalker:
             return
         if ours is not None and theirs is not None and a.svg and name in GEOMETRY:
             tolerance = self._tolerance(a, step)
-            pieces = geometry(name, ours), geometry(name, theirs)
-            gauge = a.pattern() + step, a.policy, tolerance or BY_VALUE
-            if same_pieces(*pieces, *gauge, self.findings):
+            x, y, pattern = geometry(name, ours), geometry(name, theirs), a.pattern() + step
+            if same_pieces(x, y, pattern, a.policy, tolerance or BY_VALUE, self.findings):
                 return
         kind = Kind.ADDED if ours is None else Kind.REMOVED if theirs is None else Kind.CHANGED
         values = [ABSENT if value is None else value for value in (ours, theirs)]

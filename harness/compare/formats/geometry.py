@@ -5,27 +5,9 @@ import re
 from harness.compare.strings import Pieces
 
 GEOMETRY = frozenset(
-    [
-        "x",
-        "y",
-        "x1",
-        "y1",
-        "x2",
-        "y2",
-        "cx",
-        "cy",
-        "dx",
-        "dy",
-        "r",
-        "rx",
-        "ry",
-        "width",
-        "height",
-        "d",
-        "points",
-        "transform",
-        "viewBox",
-    ]
+    """
+    x y x1 y1 x2 y2 cx cy dx dy r rx ry width height d points transform viewBox
+    """.split()  # noqa: SIM905
 )
 _NUMBER = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1,15})?"
 _PLAIN = re.compile(rf"[ \t\r\n\f,]*+(?:({_NUMBER})([A-Za-z%]*)|([A-Za-z]+|.))", re.DOTALL)

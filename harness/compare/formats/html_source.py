@@ -18,97 +18,19 @@ _DOCUMENT_TAG = re.compile(
 )
 _TAG = re.compile(r"<(/?)([a-zA-Z][^\s/><]*+)")
 _NEVER_NESTED = frozenset(
-    [
-        "area",
-        "base",
-        "br",
-        "col",
-        "embed",
-        "hr",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "source",
-        "track",
-        "wbr",
-        "dd",
-        "dt",
-        "li",
-        "option",
-        "p",
-        "tbody",
-        "td",
-        "th",
-        "tr",
-    ]
+    """
+    area base br col embed hr img input link meta source track wbr dd dt li option p tbody td th
+    tr
+    """.split()  # noqa: SIM905
 )
 # A space beside one of these is never shown. All other elements are inline, as in a browser.
 _BLOCKS = frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "base",
-        "blockquote",
-        "body",
-        "br",
-        "caption",
-        "center",
-        "col",
-        "colgroup",
-        "dd",
-        "details",
-        "dialog",
-        "dir",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "head",
-        "header",
-        "hgroup",
-        "hr",
-        "html",
-        "legend",
-        "li",
-        "link",
-        "listing",
-        "main",
-        "menu",
-        "meta",
-        "nav",
-        "ol",
-        "optgroup",
-        "option",
-        "p",
-        "pre",
-        "search",
-        "section",
-        "source",
-        "summary",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "title",
-        "tr",
-        "track",
-        "ul",
-        "xmp",
-    ]
+    """
+    address article aside base blockquote body br caption center col colgroup dd details dialog
+    dir div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr
+    html legend li link listing main menu meta nav ol optgroup option p pre search section
+    source summary table tbody td tfoot th thead title tr track ul xmp
+    """.split()  # noqa: SIM905
 )
 _KEEP_SPACE = frozenset(("pre", "textarea", "listing", "plaintext", "xmp"))
 

@@ -49,8 +49,9 @@ class Table:
     def _require_key(self, key: tuple[str, ...]) -> None:
         for name in key:
             if name not in self.columns:
+                nearest = did_you_mean(name, self.header) or "."
                 raise Unreadable(
-                    f"its header has no key column `{name}`{did_you_mean(name, self.header) or '.'} "
+                    f"its header has no key column `{name}`{nearest} "
                     f"Correct the `key` at {self.rules.policy.origin('key')}, or pass over title "
                     "lines with `skip_rows`."
                 )

@@ -47,6 +47,8 @@ ADVICE = {
     ),
     Cause.ENV_PARITY_GAP: "run both sides in the same environment, or change `parity` or `env`",
 }
+OUR_FAULT = "the harness itself failed on it"
+_REPORT_IT = "this is a fault of the harness or of a comparator plugin; please report it"
 
 
 def advice_for(cause: Cause, suite: str, case: str) -> str:
@@ -131,18 +133,23 @@ class Findings(Struct):
         comparison = self.comparison if judged else Comparison()
         differences = self.unstable if unstable else comparison.differences
         seconds = {side: round(run.seconds, 6) or None for side, run in self.outcomes.items()}
+        allowances = comparison.allowances
+        if self.suite.baseline == "expected":  # What a contract does not name is no freedom.
+            allowances = tuple(each for each in allowances if each.option != "allow")
         printed = {str(side): run.stderr for side, run in self.outcomes.items() if run.stderr}
+        problem = _storable(self.problems.get(cause, "")) if cause else ""
+        advice = advice_for(cause, case.suite, case.id) if cause else ""
         return CaseResult(
             suite=case.suite,
             case=case.id,
             position=self.task.position,
             verdict=verdict,
             cause=cause,
-            problem=_storable(self.problems.get(cause, "")) if cause else "",
-            advice=advice_for(cause, case.suite, case.id) if cause else "",
+            problem=problem,
+            advice=_REPORT_IT if OUR_FAULT in problem else advice,
             difference_count=len(differences),
             differences=differences,
-            allowances=comparison.allowances,
+            allowances=allowances,
             movements=comparison.movements,
             hints=self.hints,
             stale=self.stale if judged else (),

@@ -13,7 +13,7 @@ from harness.errors import ConfigError, PrerequisiteError, ToolingError, Unreada
 from harness.execute.stage import remove_tree
 from harness.judge.outcomes import compare_outcomes
 from harness.model import Cause, Outcome, SideName
-from harness.pipeline.findings import Findings
+from harness.pipeline.findings import OUR_FAULT, Findings
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.sides import Observed, Sides
@@ -63,7 +63,7 @@ class Work(ABC, Generic[T]):
         except (ConfigError, ToolingError, OSError):
             raise
         except Exception as error:
-            findings.fault(Cause.REPLAY_ERROR, f"the harness itself failed on it: {error!r}")
+            findings.fault(Cause.REPLAY_ERROR, f"{OUR_FAULT}: {error!r}")
         return self.result(findings)
 
     def run_repeatedly(self, findings: Findings, side: SideName) -> list[Outcome]:

@@ -43,7 +43,7 @@ def clean_environment():
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if name != "CI"
+        if name not in ("CI", "PYTHONDONTWRITEBYTECODE")
         and not name.startswith(("CI_", "GITHUB_", "GITLAB_", "GIT_", "GH_", "PYTEST_"))
         and not name.upper().endswith(("_PROXY", "FORCE_COLOR"))
     }

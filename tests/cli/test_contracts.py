@@ -1,0 +1,108 @@
+"""Suites whose baseline is `expected`."""
+
+import pytest
+
+SUITE = """
+corpus = "cases.jsonl"
+baseline = "expected"
+rewrite.function = "new:f"
+args = ["{json}"]
+rejects = ["ValueError"]
+"""
+GAP = "logic_fidelity_gap"
+
+
+def contract(source_class, given, **more):
+    return {"owner": "core", "sourceClass": source_class, "input": given, **more}
+
+
+def causes(project, *contracts, body="if x == 'bad': raise ValueError\nreturn x"):
+    project.function("new", body)
+    project.lines(*contracts)
+    project.configure(SUITE)
+    done = project.run()
+    assert done.report, done.text
+    return list(done.causes.values())
+
+
+@pytest.mark.parametrize(
+    ("source_class", "within", "beyond"),
+    [
+        ("DERIVED", 1.000001, 1.000002),
+        ("HEURISTIC", 1.02, 1.021),
+        ("REGRESSION", 0.95, 0.949),
+        ("CONSTRAINT", 1.0, 1.0000000001),
+        ("RELATIONAL", 1.0, 1.0000000001),
+        ("DETERMINISM", 1.0, 1.0000000001),
+    ],
+)
+def test_each_class_has_its_tolerance(project, source_class, within, beyond):
+    lines = [
+        contract(source_class, {"v": value, "more": 1}, expected={"v": 1.0}, tolerance=None)
+        for value in (within, beyond)
+    ]
+    assert causes(project, *lines) == [None, GAP]
+
+
+def test_a_contracts_own_tolerance(project):
+    given, expected = {"a": 1.4, "b": 1.4}, {"a": 1, "b": 1}
+    tolerances = [0.5, 0.3, {"a": 0.5, "b": 0.5}, {"a": 0.5}]
+    lines = [contract("DERIVED", given, expected=expected, tolerance=each) for each in tolerances]
+    assert causes(project, *lines) == [None, GAP, None, GAP]
+
+
+def test_an_expected_field_must_be_there(project):
+    lines = [contract("DERIVED", given, expected={"v": [1]}) for given in ({"w": 1}, {"v": [1, 2]})]
+    assert causes(project, *lines, contract("DERIVED", "bad", expected={"v": [1]})) == [GAP] * 3
+
+
+def test_assertions_and_refusals(project):
+    in_range, refused = [{"path": "v", "min": 0, "max": 1}], [{"rejected": True}]
+    assert causes(
+        project,
+        contract("HEURISTIC", {"v": 0.5}, assertions=in_range),
+        contract("HEURISTIC", {"v": 2}, assertions=in_range),
+        contract("HEURISTIC", {"w": 0.5}, assertions=in_range),
+        contract("HEURISTIC", "bad", assertions=in_range),
+        contract("CONSTRAINT", "bad", assertions=refused),
+        contract("CONSTRAINT", "fine", assertions=refused),
+    ) == [None, GAP, GAP, GAP, None, GAP]
+
+
+def test_a_constraint_is_hard(project):
+    causes(project, contract("CONSTRAINT", {"v": 2}, expected={"v": 1}))
+    assert project.run().report["cases"][0]["differences"][0]["hard"]
+
+
+def test_a_contracts_seed(project):
+    expected = {"drawn": 0.32383276483316237, "seed": "7"}
+    body = "return {'drawn': random.random(), 'seed': os.environ['HARNESS_SEED']}"
+    lines = [contract("DETERMINISM", 0, expected=expected, **seed) for seed in ({"seed": 7}, {})]
+    assert causes(project, *lines, body=body) == [None, GAP]
+
+
+def test_a_bare_determinism_contract_needs_two_runs(project):
+    assert causes(project, contract("DETERMINISM", 1)) == [None]
+    assert project.run("--repeats", "1").cause == "nothing_compared"
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"owner": "other"}, "`$.v` is expected by other here and by core at cases.jsonl:1"),
+        ({"sourceClass": "GUESS"}, "'GUESS' is not known"),
+        ({"expect": 1}, "unknown key `expect`; did you mean `expected`?"),
+        ({"expected": {}}, "demands nothing"),
+        ({"sourceClass": "CONSTRAINT", "tolerance": 0.1}, "is exact"),
+        ({"assertions": [{"path": "v", "mni": 0}]}, "did you mean `min`?"),
+        ({"tolerance": -1}, "epsilon"),
+    ],
+)
+def test_a_bad_contract_is_named(project, change, words):
+    good = contract("DERIVED", {"v": 1}, expected={"v": 1})
+    project.lines(good, good | change)
+    project.configure(SUITE)
+    done = project.harness("run")
+    assert done.code == 2
+    assert "cases.jsonl:2" in done.stderr
+    assert words in done.stderr

@@ -1,0 +1,149 @@
+"""Runs in which nothing sound was compared. None may pass, and each must say why."""
+
+import os
+
+import pytest
+
+from tests.scratch import FUNCTION_SUITE
+
+BOTH_KINDS = pytest.mark.parametrize("kind", ["functions", "commands"])
+
+
+@BOTH_KINDS
+def test_a_crash_on_both_sides(project, kind):
+    getattr(project, kind)("1 / 0", "1 / 0  # the same crash")
+    done = project.run()
+    assert (done.code, done.cause) == (3, "replay_error")
+    assert "ZeroDivisionError" in done.text
+    assert "`rejects`" in done.text
+
+
+@BOTH_KINDS
+def test_a_hang(project, kind):
+    getattr(project, kind)("time.sleep(99)", "time.sleep(98)", "timeout = 0.4", cases=[1])
+    done = project.run()
+    assert (done.code, done.cause) == (3, "replay_error")
+    assert "legacy did not finish within 0.4 s" in done.text
+
+
+@BOTH_KINDS
+def test_no_output(project, kind):
+    getattr(project, kind)("pass", "x")
+    done = project.run()
+    assert (done.code, done.cause) == (3, "nothing_compared")
+    assert "only empty outputs" in done.text
+
+
+def test_a_case_with_no_output_at_all_among_good_ones(project):
+    write = "if x != 2: (out / 'a.txt').write_text('a')"
+    project.commands(write, write + " ", "result = false")
+    done = project.run()
+    assert done.causes == {"1": None, "2": "nothing_compared", "3": None}
+
+
+def test_every_case_refused(project):
+    project.functions("raise ValueError", "raise ValueError('no')", 'rejects = ["ValueError"]')
+    done = project.run()
+    assert (done.code, done.cause) == (3, "nothing_compared")
+    assert "every case of the suite was refused" in done.text
+
+
+def test_every_output_ignored(project):
+    project.functions("return 1", "return 2", rules='[[rule]]\ncompare = "ignore"\nwhy = "all"')
+    done = project.run()
+    assert (done.code, done.cause) == (3, "nothing_compared")
+
+
+@pytest.mark.parametrize(
+    ("selectors", "words"),
+    [
+        (["--phase", "9"], "no suite is in phase 9"),
+        (["--phase", "1", "--phase", "9"], "no suite is in phase 9"),
+        (["--suite", "z"], "did you mean `s`"),
+        (["--case", "1", "--case", "77"], "no case matches `77`"),
+        (["--shard", "4/4"], "do not fill 4 shards"),
+    ],
+)
+def test_no_case_selected(project, selectors, words):
+    project.functions("return x", "return x + 0", "phase = 1")
+    done = project.run(*selectors)
+    assert done.code == 2
+    assert "no case selected" in done.stderr
+    assert words in done.stderr
+
+
+def test_an_empty_corpus(project):
+    project.functions("return x", "return x + 0", cases=[])
+    done = project.run()
+    assert done.code == 2
+    assert "suite s has no cases" in done.stderr
+
+
+def test_an_extra_file(project):
+    project.commands("print(x)", "print(x); (out / 'sub').mkdir(); (out / 'sub/.extra').touch()")
+    done = project.run()
+    assert (done.code, done.cause) == (1, "logic_fidelity_gap")
+    assert [(group["output"], group["kind"]) for group in done.report["groups"]] == [
+        ("sub/.extra", "added")
+    ]
+
+
+def test_a_misspelt_key(project):
+    project.functions("return x", "return x + 0", "timout = 5")
+    done = project.run()
+    assert done.code == 2
+    assert "harness.toml: [suite.s]: unknown key `timout`; did you mean `timeout`?" in done.stderr
+
+
+def test_a_rewrite_that_prints_the_time(project):
+    project.commands("print('noon')", "print(time.time_ns())")
+    done = project.run()
+    assert (done.code, done.cause) == (1, "real_instability")
+    assert "two runs of the rewrite side differ" in done.text
+
+
+def test_a_malformed_output_on_both_sides(project):
+    project.functions("return '{'", "return '{' + ''", 'result = "out.json"')
+    done = project.run()
+    assert (done.code, done.cause) == (3, "output_unreadable")
+    assert "out.json" in done.text
+
+
+def test_a_promised_output_that_neither_side_writes(project):
+    project.commands("print(x)", "print(x + 0)", 'outputs = ["*.csv"]')
+    done = project.run()
+    assert (done.code, done.cause) == (3, "nothing_compared")
+    assert "no output like `*.csv`" in done.text
+
+
+def test_a_failed_import_is_not_a_refusal(project):
+    project.functions("return x", "return x", 'rejects = ["ImportError"]')
+    project.write("new.py", "raise ImportError('broken')")
+    done = project.run()
+    assert (done.code, done.cause) == (3, "replay_error")
+    assert "could not load new:f" in done.text
+
+
+def test_a_link_to_a_folder_among_the_outputs(project):
+    link = "print(x); (out / 'data').symlink_to(os.environ['TMPDIR'])"
+    project.commands(link, link + " ")
+    assert project.run().cause == "output_unreadable"
+
+
+def test_an_edit_within_the_second_is_seen(project):
+    project.functions("return 1", "return 1")
+    source = project.root / "new.py"
+    before = source.stat()
+    assert project.run().code == 0
+    project.function("new", "return 2")
+    os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert project.run().code == 1
+
+
+def test_a_function_that_caches_by_path_sees_each_case(project):
+    cached = "import functools\nread = functools.cache(lambda path: Path(path).read_text())"
+    project.lines(1, 2)
+    project.function("old", "return read(x)", cached)
+    project.function("new", "return read(x).replace('2', '3')", cached)
+    project.configure(FUNCTION_SUITE.replace("{json}", "{input}") + 'isolation = "worker"')
+    assert project.run("--jobs", "1").causes == {"1": None, "2": "logic_fidelity_gap"}

@@ -1,0 +1,221 @@
+"""What a side is given, and what is taken from it."""
+
+import json
+
+import pytest
+
+from tests.scratch import COMMAND_SUITE, FUNCTION_SUITE
+
+
+def seen_by_rewrite(project, *arguments):
+    """The rewrite's JSON result for the first case, read from a difference with the legacy's 0."""
+    done = project.run(*arguments)
+    assert done.code == 1, done.text
+    return done.report["cases"][0]["differences"][0]["rewrite"]
+
+
+def test_placeholders_in_a_command(project):
+    project.lines({"id": "c 1", "word": "{seed} $HOME", "deep": {"list": [7, [8]]}})
+    project.write(
+        "new.py", "import json, sys; print(json.dumps([*sys.argv[1:], sys.stdin.read()]))"
+    )
+    project.configure("""
+        corpus = "cases.jsonl"
+        result = "out.json"
+        legacy.command = "echo 0"
+        rewrite.command = "{python} new.py {case} -s={seed} {json.word} {json.deep.list.1} {other}"
+        rewrite.stdin = "<{json.deep}>"
+    """)
+    assert seen_by_rewrite(project) == [
+        *("c 1", "-s=42", "{seed} $HOME", "[8]", "{other}"),
+        '<{"list": [7, [8]]}>',
+    ]
+
+
+def test_placeholders_keep_their_type_in_a_function(project):
+    project.functions("return 0", "", cases=[{"n": 1.5, "none": None}])
+    project.write("new.py", "class Maker:\n def f(self, *args, **kwargs): return [args, kwargs]")
+    project.configure(
+        FUNCTION_SUITE.replace("new:f", "new:Maker().f")
+        + 'rewrite.args = ["{json.n}", "n={json.n}", ["{seed}"], 0.25]\n'
+        + 'rewrite.kwargs = { missing = "{json.none}" }'
+    )
+    assert seen_by_rewrite(project) == [[1.5, "n=1.5", [42], 0.25], {"missing": None}]
+
+
+def test_a_missing_field_names_the_nearest(project):
+    project.functions("return x", "return x", cases=[{"reference": 1}])
+    project.configure(FUNCTION_SUITE.replace("{json}", "{json.referense}"))
+    done = project.run()
+    assert done.cause == "replay_error"
+    assert "did you mean `reference`?" in done.text
+
+
+@pytest.mark.parametrize("isolation", ["case", "worker"])
+def test_pins_and_seeds(project, isolation):
+    names = ["PYTHONHASHSEED", "HARNESS_SEED", "TZ", "LC_ALL", "OMP_NUM_THREADS"]
+    body = f"return [[os.environ[name] for name in {names}], random.random(), numpy.random.rand()]"
+    project.functions("return 0", "", f'isolation = "{isolation}"', top="seed = 7", cases=[1, 2])
+    project.function("new", body, "import numpy")
+    done = project.run("--jobs", "1", env={"TZ": "Asia/Tokyo", "OMP_NUM_THREADS": "8"})
+    pinned = [["7", "7", "UTC", "C.UTF-8", "1"], 0.32383276483316237, 0.07630828937395717]
+    assert [case["differences"][0]["rewrite"] for case in done.report["cases"]] == [pinned] * 2
+
+
+def test_return_values_are_understood(project):
+    project.functions("return 0", "", cases=[1])
+    before = """
+        import dataclasses, numpy
+        @dataclasses.dataclass
+        class Point:
+            x: object
+        class Model:
+            def model_dump(self): return {"m": (1, 2)}
+    """
+    value = "[Point({'b', 'a'}), Model(), numpy.eye(1), {numpy.int64(3): numpy.bool_(True)}]"
+    project.function("new", f"return {value}", before)
+    assert seen_by_rewrite(project) == [{"x": ["a", "b"]}, {"m": [1, 2]}, [[1.0]], {"3": True}]
+
+
+def test_any_other_return_value_is_an_error(project):
+    project.functions("return object()", "return [object()]")
+    done = project.run()
+    assert done.cause == "replay_error"
+    assert "cannot be stored (it holds a builtins.object)" in done.text
+
+
+def test_an_async_function_is_awaited(project):
+    project.functions("return x", "")
+    project.write("new.py", "async def f(x): return x")
+    assert project.run().code == 0
+
+
+def test_the_corpus_is_never_written_to(project):
+    original = project.write("elsewhere.txt", "linked")
+    project.write("in/case/a.txt", "a")
+    (project.root / "in/case/link.txt").symlink_to(original)
+    spoil = "r = sorted(p.read_text() for p in Path(x).iterdir())\n"
+    spoil += "for p in Path(x).iterdir(): p.write_text('spoilt')\nreturn r"
+    project.functions(spoil, spoil + " + []")
+    project.configure(FUNCTION_SUITE.replace("cases.jsonl", "in").replace("{json}", "{input}"))
+    assert project.run().code == 0
+    assert (project.read("in/case/a.txt"), original.read_text()) == ("a", "linked")
+
+
+def test_a_job_that_updates_its_data_in_place(project):
+    project.write("in/case/ledger.txt", "a\n")
+    project.write("in/case/old.txt", "to delete")
+    project.write("new.sh", "echo c >> ledger.txt; rm old.txt")
+    project.configure("""
+        corpus = "in"
+        in_place = true
+        legacy = { command = ["sh", "-c", "echo b >> ledger.txt"], cwd = "{output}" }
+        rewrite = { command = ["sh", "{root}/new.sh"], cwd = "{output}" }
+    """)
+    groups = project.run().report["groups"]
+    assert {(g["output"], g["kind"]) for g in groups} == {
+        ("ledger.txt", "changed"),
+        ("old.txt", "removed"),
+    }
+
+
+def test_scratch_paths_and_cwd_do_not_count(project):
+    body = "print(sys.argv[1], out / 'a', os.environ['TMPDIR'], os.getcwd() + '/b')"
+    project.commands(body, body, 'legacy.cwd = "a"\nrewrite.cwd = "b"')
+    for folder, name in (("a", "old.py"), ("b", "new.py")):
+        project.write(f"{folder}/{name}", project.read(name))
+    assert project.run().code == 0
+
+
+def test_each_execution_has_an_empty_tmpdir_of_its_own(project):
+    body = (
+        "import tempfile\nleft = os.listdir(tempfile.gettempdir())\ntempfile.mkdtemp()\nreturn left"
+    )
+    project.functions("return []", body, 'isolation = "worker"')
+    assert project.run("--jobs", "1").code == 0
+
+
+def test_no_case_sees_state_left_by_another(project):
+    project.functions("return [1, 'first']", "")
+    project.write("data.txt", "first")
+    before = "seen = []\ndata = open('data.txt', 'rb', buffering=0)"
+    project.function("new", "seen.append(x)\nreturn [len(seen), data.read().decode()]", before)
+    assert project.run("--jobs", "1").code == 0
+
+
+def test_a_worker_with_threads_is_not_forked(project):
+    before = """
+        from concurrent.futures import ThreadPoolExecutor
+        pool, seen = ThreadPoolExecutor(1), []
+        pool.submit(int).result()
+    """
+    project.functions("return 1", "", "timeout = 10")
+    project.function("new", "seen.append(x)\nreturn pool.submit(len, seen).result()", before)
+    assert project.run("--jobs", "1").code == 0
+
+
+@pytest.mark.parametrize("isolation", ["case", "worker"])
+@pytest.mark.parametrize("state", ["__import__('uuid').uuid4().hex", "time.time_ns()"])
+def test_state_made_on_import_is_caught(project, isolation, state):
+    project.functions("return 1", "", f'isolation = "{isolation}"')
+    project.function("new", "return STATE", f"STATE = {state}")
+    assert project.run().cause == "real_instability"
+
+
+def test_stderr_and_a_functions_prints_are_not_compared(project):
+    noisy = "print('x' * 200_000); os.write(1, b'\\0' * 9); print(time.time(), file=sys.stderr)"
+    project.functions("return x", f"{noisy}\nreturn x", 'isolation = "worker"')
+    assert project.run().code == 0
+
+
+def test_refusals_must_agree(project):
+    legacy = "if x == 1: return 1\nraise {2: ValueError, 3: ValueError, 4: ValueError}[x]"
+    rewrite = "if x in (1, 3): return 1\nraise {2: ValueError, 4: KeyError}[x]"
+    project.functions(legacy, rewrite, 'rejects = ["ValueError", "KeyError"]', cases=[1, 2, 3, 4])
+    done = project.run()
+    gap = "logic_fidelity_gap"
+    assert done.causes == {"1": None, "2": None, "3": gap, "4": gap}
+    (found,) = done.report["cases"][2]["differences"]
+    assert found["legacy"] == {"refused": "ValueError"}
+    assert found["rewrite"] == {"accepted": {"result.json": "1\n"}}
+
+
+def test_between_a_command_and_a_function_only_refusing_counts(project):
+    project.script("old", "sys.exit(4) if x == 2 else print(x)")
+    project.function("new", "if x == 2: raise ValueError\nreturn x")
+    project.lines(1, 2)
+    suite = COMMAND_SUITE.split("rewrite.command")[0] + 'rewrite.function = "new:f"\n'
+    project.configure(suite + 'args = ["{json}"]\nresult = "n.json"\nrejects = [4, "ValueError"]')
+    assert project.run().causes == {"1": None, "2": None}
+
+
+def test_signals_and_time_outs_can_be_refusals(project):
+    body = "if x == 2: os.kill(os.getpid(), signal.SIGUSR1)\nif x == 3: time.sleep(99)\nreturn x"
+    project.functions(body, body + " + 0", 'rejects = ["SIGUSR1", "timeout"]\ntimeout = 0.5')
+    assert project.run().code == 0
+
+
+def test_an_ok_code_is_compared_too(project):
+    project.commands("print(x)", "print(x); sys.exit(x == 2)", "ok_codes = [0, 1]")
+    done = project.run()
+    (found,) = done.report["cases"][1]["differences"]
+    assert (found["path"], found["legacy"], found["rewrite"]) == ("exit code", 0, 1)
+
+
+def test_a_side_has_its_own_path(project):
+    project.functions("", "")
+    project.configure(
+        FUNCTION_SUITE.replace("old:f", "app:f").replace("new:f", "app:f")
+        + 'legacy.cwd = "v1"\nrewrite.pythonpath = ["v2"]'
+    )
+    project.function("v1/app", "return 0")
+    project.function("v2/app", "return [os.path.basename(os.path.dirname(__file__))]")
+    assert seen_by_rewrite(project) == ["v2"]
+    assert "rewrite was loaded from v2/app.py" in project.harness("run").stdout
+
+
+def test_cases_run_at_the_same_time(project):
+    """Each case waits for the other's mark, so one job at a time could never finish."""
+    meet = "Path(f'mark{x}').touch()\nwhile not Path(f'mark{3 - x}').exists(): time.sleep(0.01)"
+    project.functions("return x", f"{meet}\nreturn x", "timeout = 20", cases=[1, 2])
+    assert json.dumps(project.run("--jobs", "2").causes) == '{"1": null, "2": null}'

@@ -1,0 +1,153 @@
+"""harness.toml and corpora, as people write and save them."""
+
+import pytest
+
+from tests.scratch import FUNCTION_SUITE
+
+SIDES = 'legacy.command = "echo a"\nrewrite.command = "printf a"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("[suite.s]", "`version` is missing"),
+        ("version = 2", "format version 2 is newer than this harness reads (1)"),
+        ("version = 1\nseed = -1", "`seed`"),
+        ("version = 1\n[suites.s]", "unknown key `suites`; did you mean `suite`?"),
+        ("version = 1\n[legacy]\ninterpeter = 'x'", "[legacy]: unknown key `interpeter`"),
+        ("version = 1\nseed = = 2", "line 2"),
+        ("version = 1", "has no suite"),
+        ("version = 1\n[suite.'../x']\n" + SIDES, "a suite's name"),
+        ("version = 1\n[suite]\nphase = 1", "expected a table"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault(project, text, words):
+    project.write("harness.toml", text)
+    done = project.harness("run")
+    assert done.code == 2
+    assert "harness.toml" in done.stderr
+    assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("suite", "words"),
+    [
+        ('rewrite.command = "a"', "exactly one of `legacy.command` and `legacy.function`"),
+        (SIDES + 'rewrite.function = "a:b"', "exactly one of `rewrite.command`"),
+        (SIDES + "rewrite.comand = 1", "unknown key `comand`; did you mean `command`?"),
+        ('legacy.function = "a.b"\nrewrite.command = "a"', '"module:name"'),
+        ('legacy.command = "a | b"\nrewrite.command = "a"', "not given to a shell"),
+        ('legacy.command = "a \'b"\nrewrite.command = "a"', "cannot split"),
+        ('legacy.command = []\nrewrite.command = "a"', "the command is empty"),
+        (SIDES + "timeout = 0", "`timeout`"),
+        (SIDES + "timeout = nan", "`timeout`"),
+        (SIDES + 'baseline = "frozen"', "'live', 'snapshot'"),
+        (SIDES + "rejects = [0]", "in both `ok_codes` and `rejects`"),
+        (SIDES + 'result = "../x"', "`result` must be a file name"),
+        (SIDES + 'parity = ["pyton"]', "did you mean `python`?"),
+        (SIDES + 'corpus = "nowhere"', "the corpus `nowhere` does not exist"),
+        (SIDES + 'corpus = "harness.toml"', "neither a folder nor a .jsonl file"),
+    ],
+)
+def test_a_bad_suite_is_named_with_its_fault(project, suite, words):
+    project.configure(suite)
+    done = project.harness("run")
+    assert done.code == 2
+    assert "[suite.s]" in done.stderr
+    assert words in done.stderr
+
+
+def test_no_project(project):
+    done = project.harness("run")
+    assert done.code == 2
+    assert "harness init" in done.stderr
+
+
+def test_the_project_is_found_above_or_by_name(project):
+    project.functions("return x", "return x + 0")
+    (project.root / "deep/er").mkdir(parents=True)
+    assert project.harness("run", cwd="deep/er").code == 0
+    assert project.harness("run", "--config", "project/harness.toml", cwd="..").code == 0
+
+
+def test_files_saved_on_windows_read_like_clean_ones(project):
+    cases = [{"id": "é", "n": 1.0}, {"n": 2.0}]
+    rules = '[[rule]]\nepsilon = 0.1\nwhy = "déjà vu"'
+    project.functions("return x['n']", "return x['n'] + 0.05", cases=cases, rules=rules)
+    for name in ("harness.toml", "tolerances.toml", "cases.jsonl"):
+        saved = "\ufeff" + project.read(name).replace("\n", "\r\n") + "\r\n  \r\n"
+        project.write(name, saved.encode())
+    done = project.run()
+    assert (done.code, done.causes) == (0, {"é": None, "2": None})
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (b'{"a": 1}\n\n{"a": \n', "cases.jsonl:3: not valid JSON"),
+        (b'1\n"caf\xe9"\n', "cases.jsonl:2: not UTF-8"),
+        (b'{"id": "a"}\n{"id": "a"}\n', "cases.jsonl:1 and cases.jsonl:2 are both case `a`"),
+        (b'{"id": null}\n', "cases.jsonl:1: `id` must be text"),
+        (b'{"id": "\\ud800"}\n', "cases.jsonl:1: the id is empty or not Unicode"),
+    ],
+)
+def test_a_bad_corpus_line_is_named(project, content, words):
+    project.functions("return x", "return x")
+    project.write("cases.jsonl", content)
+    done = project.harness("run")
+    assert done.code == 2
+    assert words in done.stderr
+
+
+def test_folder_cases_are_named_by_their_paths(project):
+    project.functions("return os.path.basename(x)", "return Path(x).name")
+    for name in ("a.txt", "b.tar.gz", "v1.2/inner.txt", ".hidden"):
+        project.write(f"one/{name}", name)
+    project.write("two/c.txt", "c")
+    suite = FUNCTION_SUITE.replace("{json}", "{input}")
+    project.configure(suite.replace('"cases.jsonl"', '["one", "two"]'))
+    assert list(project.run().causes) == ["a", "b.tar", "v1.2", "c"]
+    project.configure(suite.replace('"cases.jsonl"', '"one"') + 'cases = "**/*.txt"')
+    assert list(project.run().causes) == ["a", "v1.2/inner"]
+
+
+def test_two_files_with_one_id(project):
+    project.write("in/a.txt", "a")
+    project.write("in/a.json", "1")
+    project.configure(SIDES + 'corpus = "in"')
+    assert "in/a.json and in/a.txt are both case `a`" in project.harness("list").stderr
+
+
+def test_a_suite_without_a_corpus_has_one_case(project):
+    project.configure('legacy.command = "echo a"\nrewrite.command = "printf \'a\\\\n\'"')
+    assert project.run().causes == {"all": None}
+
+
+def test_side_defaults_and_phases(project):
+    suites = "".join(
+        f"[suite.{name}]\nphase = {phase}\nrewrite.env.B = 'b'\n"
+        for name, phase in (("x", 4), ("y", '"4.A"'), ("z", 41))
+    )
+    defaults = """
+        [legacy]
+        command = "echo ab"
+        [rewrite]
+        command = ["sh", "-c", "echo $A$B"]
+        env.A = "a"
+    """
+    project.write("harness.toml", f"version = 1\n{defaults}\n{suites}")
+    done = project.run("--phase", "4")
+    assert (done.code, [case["suite"] for case in done.report["cases"]]) == (0, ["x", "y"])
+    listed = [line.split()[:3] for line in project.harness("list").stdout.splitlines()]
+    assert listed[1:] == [["x", "4", "1"], ["y", "4.A", "1"], ["z", "41", "1"]]
+
+
+def test_init_writes_a_project_that_passes_and_overwrites_nothing(project):
+    assert project.harness("init").code == 0
+    assert project.run().code == 0
+    project.write("tolerances.toml", "version = 1")
+    assert project.run().code == 1
+    (project.root / "harness.toml").unlink()
+    assert project.harness("init").code == 2
+    assert project.read("tolerances.toml") == "version = 1"
+    assert not (project.root / "harness.toml").exists()

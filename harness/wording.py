@@ -7,6 +7,8 @@ _INVISIBLE = re.compile(
     "[\x00-\x1f\x7f-\xa0\xad\u061c\u2000-\u200f\u2028-\u202f\u205f-\u206f\u3000"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+# CI services obey log lines that start with `::` or hold `##[`.
+_CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso)?\[)")
 
 
 def counted(count: int, noun: str) -> str:
@@ -17,7 +19,8 @@ def visible(text: str, *, keep_lines: bool = False) -> str:
     """Users' text with control and invisible characters spelt out, so none of them can act."""
     if keep_lines:
         return "\n".join(visible(line) for line in text.replace("\r\n", "\n").split("\n"))
-    return _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    text = _INVISIBLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _CI_COMMAND.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):02x}", text)
 
 
 def shortened(text: str, limit: int) -> str:

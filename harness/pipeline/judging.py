@@ -61,6 +61,9 @@ class Judging(Work[CaseResult]):
             self._keep_outputs(findings)
         return result
 
+    def ends_the_run(self, result: CaseResult) -> bool:
+        return self.assignment.fail_fast and not result.passed
+
     def _choose_baseline(self) -> Baseline:
         if self.suite.baseline == "expected":
             return Expected(self.sides, self.suite, self.assignment.repeats)

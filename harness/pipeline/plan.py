@@ -55,6 +55,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     repeats: int = 2
     live: bool = False
     from_rewrite: bool = False
+    fail_fast: bool = False
     keep_in: Path | None = None
     """Where to keep the outputs of failing cases."""
 

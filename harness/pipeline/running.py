@@ -41,6 +41,7 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
             suites=plan.suites,
             repeats=options.repeats,
             live=options.live,
+            fail_fast=options.fail_fast,
             keep_in=recorder.folder,
         )
         provenance = start_provenance(assignment, plan)

@@ -47,8 +47,8 @@ class Work(ABC, Generic[T]):
     @abstractmethod
     def result(self, findings: Findings) -> T: ...
 
-    def observed(self) -> Observed:
-        return self.sides.observed()
+    def ends_the_run(self, result: T) -> bool:
+        return False
 
     def do(self, task: Task) -> T:
         findings = Findings.start(self.suite, task)
@@ -111,8 +111,12 @@ class Job(Generic[T]):
             self.close()
             self._folder = Path(tempfile.mkdtemp(prefix="", dir=self._scratch))
             self._work = self._kind(self._assignment, suite, self._folder)
-        results = [self._work.do(task) for task in tasks]
-        return Done(suite, results, self._work.observed(), time.perf_counter() - started)
+        results = []
+        for task in tasks:
+            results.append(self._work.do(task))
+            if self._work.ends_the_run(results[-1]):
+                break
+        return Done(suite, results, self._work.sides.observed(), time.perf_counter() - started)
 
     def close(self) -> None:
         if self._work is not None:

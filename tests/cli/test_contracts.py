@@ -65,7 +65,7 @@ def test_assertions_and_refusals(project):
         contract("HEURISTIC", {"w": 0.5}, assertions=in_range),
         contract("HEURISTIC", "bad", assertions=in_range),
         contract("CONSTRAINT", "bad", assertions=refused),
-        contract("CONSTRAINT", "fine", assertions=refused),
+        contract("CONSTRAINT", {"v": 1}, assertions=refused),
     ) == [None, GAP, GAP, GAP, None, GAP]
 
 

@@ -18,10 +18,11 @@ def fixture_places(root: Path, suite: Suite, case_id: str) -> list[Path]:
 
 
 def fixture_files(root: Path, suite: Suite, case_id: str) -> list[Path]:
-    files: list[Path] = []
-    for place in fixture_places(root, suite, case_id):
-        if place.is_dir():
-            files += sorted(path for path in place.rglob("*") if path.suffix.lower() == ".json")
-        elif place.exists():
-            files.append(place)
-    return files
+    return [file for place in fixture_places(root, suite, case_id) for file in files_at(place)]
+
+
+def files_at(place: Path) -> list[Path]:
+    if not place.is_dir():
+        return [place] if place.exists() else []
+    named = (path for path in place.rglob("*") if path.suffix.lower() == ".json")
+    return sorted(path for path in named if not path.is_dir())

@@ -1,0 +1,190 @@
+"""The fixture files as a recording would leave them."""
+
+import datetime
+import os
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from harness.cloud.credentials import Secrets
+from harness.cloud.explain import request_line
+from harness.cloud.format import (
+    VERSION,
+    Fixture,
+    WrittenExchange,
+    WrittenRequest,
+    WrittenResponse,
+    read_fixture,
+    render_fixture,
+)
+from harness.cloud.library import Library, Pattern, same_responses
+from harness.cloud.messages import Request, Response
+from harness.cloud.transcribe import client_of, written_request, written_response
+from harness.config.fixtures import fixture_places
+from harness.config.settings import Suite
+from harness.errors import ConfigError, HarnessError
+
+Calls = list[tuple[Request, Response]]
+
+
+class RefusedError(HarnessError):
+    """What was recorded must not be written."""
+
+    exit_code = 1
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a case's new exchanges go."""
+
+    place: Path
+    file: Path
+    shared: bool
+
+    @classmethod
+    def of(cls, root: Path, suite: Suite, case_id: str) -> "Destination":
+        own = [index for index, entry in enumerate(suite.fixtures) if "{case}" in entry]
+        index = own[0] if own else 0
+        place = fixture_places(root, suite, case_id)[index]
+        if place.is_file() or (
+            suite.fixtures[index].lower().endswith(".json") and not place.is_dir()
+        ):
+            return cls(place, place, shared=not own)
+        if not own and {"", ".", ".."} & set(case_id.split("/")):
+            raise ConfigError(
+                f"suite {suite.name}: the case id {case_id!r} cannot name a fixture file. "
+                "Give the case an id that is a plain name."
+            )
+        return cls(place, place / ("recorded.json" if own else f"{case_id}.json"), shared=not own)
+
+
+@dataclass
+class _Heard:
+    """One request of one case, with its responses in order."""
+
+    request: WrittenRequest
+    files: list[Path]
+    line: str
+    responses: list[WrittenResponse] = field(default_factory=list)
+
+    def exchange(self) -> WrittenExchange:
+        responses = self.responses.copy()
+        while len(responses) > 1 and responses[-1].served() == responses[-2].served():
+            responses.pop()
+        return WrittenExchange(request=self.request, responses=tuple(responses))
+
+
+@dataclass
+class FileDraft:
+    path: Path
+    label: str
+    before: Fixture | None
+    exchanges: dict[Hashable, WrittenExchange]
+    clients: set[str] = field(default_factory=set)
+
+    @property
+    def changed(self) -> bool:
+        old = _by_identity(self.before)
+        return old.keys() != self.exchanges.keys() or not all(
+            same_responses(old[identity], new) for identity, new in self.exchanges.items()
+        )
+
+    def rendered(self, reason: str | None) -> bytes:
+        recorded: dict[str, Any] = {"date": datetime.date.today().isoformat()}
+        if self.clients:
+            recorded["client"] = ", ".join(sorted(self.clients))
+        if reason:
+            recorded["reason"] = reason
+        exchanges = tuple(self.exchanges.values())
+        return render_fixture(Fixture(version=VERSION, recorded=recorded, exchanges=exchanges))
+
+    def bodies(self) -> Iterator[bytes]:
+        """Decoded, because base64 would hide a secret from a search of the file."""
+        for exchange in self.exchanges.values():
+            request = exchange.request
+            for written in (request, *(request.multipart or ()), *exchange.responses):
+                yield written.content()
+
+
+def _by_identity(fixture: Fixture | None) -> dict[Hashable, WrittenExchange]:
+    exchanges = fixture.exchanges if fixture else ()
+    return {Pattern(exchange.request).identity: exchange for exchange in exchanges}
+
+
+class Draft:
+    def __init__(self, root: Path, secrets: Secrets) -> None:
+        self._root = root
+        self._secrets = secrets
+        self._first_heard: dict[Hashable, tuple[str, WrittenExchange]] = {}
+        self.files: dict[Path, FileDraft] = {}
+
+    def add(self, case: str, destination: Destination, library: Library, calls: Calls) -> int:
+        """Takes all of a case's calls or none. Returns how many exchanges they make."""
+        heard = self._sort_out(destination, library, calls)
+        for key, one in heard.items():
+            self._require_agreement(key, one)
+        clients = {client for request, _ in calls if (client := client_of(request))}
+        if not destination.shared:
+            self._drop_stale(destination.file, {identity for _, identity in heard})
+        for key, one in heard.items():
+            exchange = one.exchange()
+            if self._first_heard.setdefault(key, (case, exchange))[1] is exchange:
+                for file in map(self._file, one.files):
+                    file.exchanges[key[1]] = exchange
+                    file.clients |= clients
+        return len(heard)
+
+    def _sort_out(
+        self, destination: Destination, library: Library, calls: Calls
+    ) -> dict[tuple[Path, Hashable], _Heard]:
+        """A request that a fixture already matches keeps that fixture's globs and `ignore`."""
+        heard: dict[tuple[Path, Hashable], _Heard] = {}
+        for request, response in calls:
+            written = written_request(request, self._secrets)
+            scope, files = destination.place, [destination.file]
+            if known := library.find(request):
+                written, files = known.written.request, [file for file, _ in known.copies]
+                scope = files[0]
+            new = _Heard(written, files, request_line(request, self._secrets))
+            one = heard.setdefault((scope, Pattern(written).identity), new)
+            one.responses.append(written_response(request, response, self._secrets))
+        return heard
+
+    def _require_agreement(self, key: Hashable, heard: _Heard) -> None:
+        if key in self._first_heard:
+            case, first = self._first_heard[key]
+            if not same_responses(first, heard.exchange()):
+                raise RefusedError(
+                    f"{case} got other responses to {heard.line}, and the two share their "
+                    "fixtures. Put {case} in the suite's `fixtures`, so that each has its own."
+                )
+
+    def _drop_stale(self, path: Path, asked: set[Hashable]) -> None:
+        if path.exists():
+            file = self._file(path)
+            file.exchanges = {
+                identity: exchange
+                for identity, exchange in file.exchanges.items()
+                if identity in asked or {(path, identity)} & self._first_heard.keys()
+            }
+
+    def _file(self, path: Path) -> FileDraft:
+        if path not in self.files:
+            label = os.path.relpath(path, self._root)
+            before = read_fixture(path, label) if path.exists() else None
+            self.files[path] = FileDraft(path, label, before, _by_identity(before))
+        return self.files[path]
+
+    def to_write(self, reason: str | None) -> dict[Path, bytes]:
+        """The content of each new or changed file, once all are known to hold no secret."""
+        contents = {}
+        for file in filter(lambda file: file.changed, self.files.values()):
+            contents[file.path] = file.rendered(reason)
+            for content in (contents[file.path], *file.bodies()):
+                if origin := self._secrets.origin_of_any_in(content):
+                    raise RefusedError(
+                        f"{file.label} would hold the secret from {origin}, so nothing was "
+                        "written. Name the field that repeats it with `--redact FIELD`."
+                    )
+        return contents

@@ -1,0 +1,232 @@
+"""A request as a flat table of places and values: all that matching and explaining look at."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fnmatch import fnmatchcase
+from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+from harness.cloud.credentials import Secrets, is_url
+from harness.cloud.format import WrittenPart, WrittenRequest
+from harness.cloud.messages import (
+    DEFAULT_PORTS,
+    Request,
+    parse_form,
+    parse_json,
+    parse_multipart,
+)
+
+DIGEST_KEY = "$sha256"
+Place = tuple[str | int, ...]
+_STEP = re.compile(r'\.?([^.\[\]]+)|\[(\*?|\d+)]|\[("(?:[^"\\]|\\.)*")]')
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """Text or bytes, equal by digest, so that a fixture need not hold a large value."""
+
+    sha256: str
+    value: str | bytes | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, value: str | bytes) -> "Content":
+        raw = value.encode(errors="surrogatepass") if isinstance(value, str) else value
+        return cls(hashlib.sha256(raw).hexdigest(), value)
+
+
+@dataclass(frozen=True, slots=True)
+class Literal:
+    """JSON that is neither text nor a number. As a plain value, `true` would equal 1."""
+
+    json: str
+
+
+Leaf = Content | Literal | Decimal | int
+Facts = dict[Place, Leaf]
+
+
+@dataclass(frozen=True)
+class Address:
+    method: str
+    scheme: str
+    host: str
+    port: int
+    path: str
+    query: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, method: str, url: str) -> "Address":
+        parts = urlsplit(url)
+        segments = (unquote(part, errors="surrogateescape") for part in parts.path.split("/"))
+        path = "/".join(quote(part, ":@,=+", errors="surrogateescape") for part in segments)
+        return cls(
+            method.upper(),
+            parts.scheme,
+            (parts.hostname or "").rstrip("."),
+            parts.port or DEFAULT_PORTS[parts.scheme],
+            path or "/",
+            tuple(sorted(parse_qsl(parts.query, True, errors="backslashreplace"))),
+        )
+
+
+@dataclass(frozen=True)
+class Ignored:
+    """An exchange's `ignore` list: paths into the body, and `?name` for the query."""
+
+    paths: tuple[tuple[bool, tuple[str | int | None, ...]], ...] = ()
+    parameters: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, entries: Iterable[str]) -> "Ignored":
+        return cls(
+            tuple(_parse_path(entry) for entry in entries if not entry.startswith("?")),
+            tuple(entry[1:] for entry in entries if entry.startswith("?")),
+        )
+
+    def covers_parameter(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.parameters)
+
+    def covers(self, place: Place) -> bool:
+        return any(
+            len(place) == len(steps) or not anchored
+            for anchored, steps in self.paths
+            if len(place) >= len(steps) and all(map(_step_fits, steps, place[-len(steps) :]))
+        )
+
+
+def _parse_path(path: str) -> tuple[bool, tuple[str | int | None, ...]]:
+    anchored = path.startswith(("$.", "$["))
+    found = list(_STEP.finditer(path, anchored))
+    if not found or "".join(step[0] for step in found) != path[anchored:]:
+        raise ValueError(f"{path!r} is not a path such as `user` or `$.messages[*].id`")
+    return anchored, tuple(map(_parse_step, found))
+
+
+def _parse_step(step: re.Match[str]) -> str | int | None:
+    key, index, quoted = step.groups()
+    if quoted:
+        return re.sub(r"[*?\[]", r"[\g<0>]", json.loads(quoted))
+    return key or (int(index) if index.isdigit() else None)
+
+
+def _step_fits(step: str | int | None, actual: str | int) -> bool:
+    if isinstance(step, str):
+        return isinstance(actual, str) and fnmatchcase(actual, step)
+    return isinstance(actual, int) and step in (None, actual)
+
+
+def spelt(place: Place) -> str:
+    def step(key: str | int) -> str:
+        plain = isinstance(key, str) and re.fullmatch(r"[\w-]+", key)
+        return f".{key}" if plain else f"[{json.dumps(key, ensure_ascii=False)}]"
+
+    return "$" + "".join(map(step, place))
+
+
+def reading_of(written: WrittenRequest) -> str | None:
+    """How a body must be read to be compared with this one. `None` where any body will do."""
+    key = written.body_key()
+    return "bytes" if key in ("text", "base64", "sha256") else key
+
+
+def written_facts(written: WrittenRequest, ignored: Ignored) -> Facts:
+    match reading_of(written):
+        case None:
+            return {}
+        case "json":
+            tree = _with_digests(parse_json(bytes(written.json)))
+        case "form":
+            tree = _form_tree(_with_digests(parse_json(bytes(written.form))))
+        case "multipart":
+            parts = written.multipart or ()
+            tree = _parts_tree((part.name, part.filename, _content(part)) for part in parts)
+        case _:
+            tree = _content(written)
+    return dict(_flatten(tree, (), ignored))
+
+
+def sent_facts(request: Request, reading: str | None, ignored: Ignored) -> Facts | None:
+    """`None` where the body cannot be read in that way."""
+    if reading is None:
+        return {}
+    try:
+        return dict(_flatten(_sent_tree(request, reading), (), ignored))
+    except (ValueError, RecursionError):
+        return None
+
+
+def _sent_tree(request: Request, reading: str) -> Any:
+    content = request.content()
+    match reading:
+        case "json":
+            return parse_json(content)
+        case "form":
+            return parse_form(content)
+        case "multipart":
+            parts = parse_multipart(content, request.header("content-type"))
+            return _parts_tree((p.name, p.filename, Content.of(p.content)) for p in parts)
+    return Content.of(content)
+
+
+def _content(written: WrittenRequest | WrittenPart) -> Content:
+    return Content(written.sha256) if written.sha256 else Content.of(written.content())
+
+
+def _with_digests(tree: Any) -> Any:
+    if isinstance(tree, list):
+        return [_with_digests(item) for item in tree]
+    if not isinstance(tree, dict):
+        return tree
+    if list(tree) != [DIGEST_KEY]:
+        return {key: _with_digests(value) for key, value in tree.items()}
+    if not re.fullmatch("[0-9a-f]{64}", str(tree[DIGEST_KEY])):
+        raise ValueError(f"`{DIGEST_KEY}` is not 64 hexadecimal digits in lower case")
+    return Content(tree[DIGEST_KEY])
+
+
+def _form_tree(form: Any) -> dict[str, Any]:
+    if not isinstance(form, dict):
+        raise ValueError("`form` is not an object of names and values")
+    named = {name: value if isinstance(value, list) else [value] for name, value in form.items()}
+    if not all(isinstance(item, str | Content) for items in named.values() for item in items):
+        raise ValueError("a value in `form` is not in quotes")
+    return _lone_values_unwrapped(named)
+
+
+def _lone_values_unwrapped(named: dict[str, list[Any]]) -> dict[str, Any]:
+    return {name: values[0] if len(values) == 1 else values for name, values in named.items()}
+
+
+def _parts_tree(parts: Iterable[tuple[str, str | None, Content]]) -> dict[str, Any]:
+    named: dict[str, list[Any]] = {}
+    for name, filename, content in parts:
+        value = content if filename is None else {"filename": filename, "content": content}
+        named.setdefault(name, []).append(value)
+    return _lone_values_unwrapped(named)
+
+
+def _flatten(tree: Any, place: Place, ignored: Ignored) -> Iterator[tuple[Place, Leaf]]:
+    if not isinstance(tree, dict | list):
+        yield place, _leaf(tree)
+        return
+    members = tree.items() if isinstance(tree, dict) else enumerate(tree)
+    kept = [(key, value) for key, value in members if not ignored.covers((*place, key))]
+    if not kept:
+        yield place, Literal("{}" if isinstance(tree, dict) else "[]")
+    for key, value in kept:
+        yield from _flatten(value, (*place, key), ignored)
+
+
+def _leaf(value: Any) -> Leaf:
+    if isinstance(value, str):
+        return Content.of(Secrets().strip_url(value) if is_url(value) else value)
+    if value is None or isinstance(value, bool):
+        return Literal(json.dumps(value))
+    if isinstance(value, Decimal) and not value.is_finite():
+        return Literal(str(value))
+    leaf: Leaf = value
+    return leaf

@@ -61,8 +61,15 @@ def without(
     return [i for i in left if i not in taken_left], [j for j in right if j not in taken_right]
 
 
-def nearest(left: dict[int, Features], right: dict[int, Features]) -> list[Pair]:
-    """Pairs of unordered items that share at least half of their features, best first."""
+def nearest(
+    left: dict[int, Features],
+    right: dict[int, Features],
+    likeness: Callable[[int, int], float] | None = None,
+) -> list[Pair]:
+    """Pairs of unordered items that are at least half alike, best first.
+
+    Items that share a feature are candidates. By default, so many shared features are so alike.
+    """
     holders: dict[Hashable, list[int]] = {}
     for j, features in right.items():
         for feature in features:
@@ -73,9 +80,9 @@ def nearest(left: dict[int, Features], right: dict[int, Features]) -> list[Pair]
         lists = [holders.get(feature, ()) for feature in features]
         mine = set(features)
         for j in {j for each in lists if few or len(each) <= _COMMON_FEATURE for j in each}:
-            shared = len(mine.intersection(right[j]))
-            if 2 * shared >= max(len(mine), len(right[j])):
-                scored.append((-shared, i, j))
+            shared = len(mine.intersection(right[j])) / max(len(mine), len(right[j]))
+            if (score := likeness(i, j) if likeness else shared) >= 0.5:
+                scored.append((-score, i, j))
     pairs: dict[int, int] = {}
     taken = set()
     for _, i, j in sorted(scored):

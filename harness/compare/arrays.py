@@ -9,7 +9,7 @@ from harness.compare.columns import pair_by_columns
 from harness.compare.pairing import Shape, distinct, pair_up
 from harness.compare.places import Place
 from harness.compare.prepare import Trail, key_of
-from harness.compare.shapes import Shaper, features, record_key
+from harness.compare.shapes import Shaper, features, parts, record_key
 from harness.compare.values import ABSENT, Value, canonical, indices_of
 from harness.model import Kind
 
@@ -51,7 +51,7 @@ class _Arrays:
     def walk(self, i: int, j: int) -> None:
         ours, theirs = self.legacy.values[i], self.rewrite.values[j]
         if ours != theirs:
-            self.walker.walk(ours, theirs, self.legacy.place(i), self.legacy.trail(i))
+            self.walker.unlike(ours, theirs, self.legacy.place(i), self.legacy.trail(i))
 
     def same(self, i: int, j: int) -> bool:
         if self.legacy.values[i] == self.rewrite.values[j]:
@@ -81,7 +81,7 @@ class _Arrays:
 
         def traits(n: int) -> Features:
             value = items.values[chosen[n]]
-            return [None, *features(value), *self.walker.traits(value)]
+            return [None, *features(value, items.place(chosen[n])), *self.walker.traits(value)]
 
         return Side(len(chosen), identity, traits)
 
@@ -98,7 +98,7 @@ def compare_in_order(
                 arrays.walk(n, n)
             return
         mark = len(findings.log)
-        unlike = [n for n in left if a[n] != b[n] and not findings.attempt(arrays.walk, n, n)]
+        unlike = [n for n in left if not findings.attempt(arrays.walk, n, n)]
         if are_scattered(unlike):
             left = right = unlike
         else:
@@ -200,15 +200,28 @@ class _Sets(_Arrays):
         removed, added = self._pair(left, right)
         if removed or added:
             self.findings.differs()
-        changed = nearest(
-            {i: features(self.legacy.values[i]) for i in removed if added},
-            {j: features(self.rewrite.values[j]) for j in added if removed},
-        )
+        changed = []
         if keyed and len(removed) == 1 == len(added):
             changed = [(removed[0], added[0])]
+        elif removed and added:
+            ours = {i: features(self.legacy.values[i], self.legacy.place(i)) for i in removed}
+            theirs = {j: features(self.rewrite.values[j], self.rewrite.place(j)) for j in added}
+            changed = nearest(ours, theirs, self._likeness)
         for i, j in changed:
             self.walk(i, j)
         self.report_unpaired(*without(removed, added, changed))
+
+    def _likeness(self, i: int, j: int) -> float:
+        """The share of two items' parts that the rules call equal."""
+        ours = parts(self.legacy.values[i], self.legacy.place(i))
+        theirs = parts(self.rewrite.values[j], self.rewrite.place(j))
+        equal = sum(
+            value == theirs[name][0]
+            or self.findings.probe(self.walker.unlike, value, theirs[name][0], place, ())
+            for name, (value, place) in ours.items()
+            if name in theirs
+        )
+        return equal / max(len(ours), len(theirs))
 
     def _pair(self, left: Sequence[int], right: Sequence[int]) -> tuple[list[int], list[int]]:
         if not self.pure and not (left and right):

@@ -37,5 +37,7 @@ def is_map(keys: Collection[str]) -> bool:
     first = next(iter(keys))
     if len(first) == 1:
         return len(keys) >= 8 and all(len(key) == 1 for key in keys)
+    if not first[-1:].isdigit():
+        return False
     stem = first.rstrip("0123456789")
-    return stem != first and all(key.rstrip("0123456789") == stem for key in keys)
+    return all(key.rstrip("0123456789") == stem for key in keys)

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness.compare.findings import SAMPLE_SIZE, Moves, spread
-from harness.compare.limits import require_pairs
 from harness.compare.numbers import ROUNDING, UNDERFLOW, ZERO, Tolerance, delta
 
 Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
-_CHUNK = 1_000_000
+_SEARCH_PER_ROW = 20
+"""Past this much work for each row, the general method is quicker than a search."""
 
 
 class Points(NamedTuple):
@@ -37,22 +37,82 @@ def pair_points(
     found: list[tuple[Indices, Indices]] = []
     for column in _most_telling(left):
         a, b = _zip_sorted(left, right, xs, ys, column)
-        close = _close(left, right, a, b, tolerances)
+        close = are_close(left, right, a, b, tolerances)
         found.append((a[close], b[close]))
         xs = np.setdiff1d(xs, a[close], assume_unique=True)
         ys = np.setdiff1d(ys, b[close], assume_unique=True)
         if not len(xs) or not len(ys):
             break
     a, b = (np.concatenate(part) for part in zip(*found, strict=True))
-    crowded = [np.flatnonzero(np.bincount(side.groups) > 1) for side in (left, right)]
-    doubtful = np.intersect1d(left.groups[xs], right.groups[ys])
-    doubtful = doubtful[np.isin(doubtful, np.concatenate(crowded))]
-    if not len(doubtful) or not tolerances:
+    if not (len(xs) and len(ys) and tolerances):
         return a, b
-    sure = ~np.isin(left.groups[a], doubtful)
-    xs, ys = (np.flatnonzero(np.isin(side.groups, doubtful)) for side in (left, right))
-    xs, ys = _by_flow(left, right, xs, ys, tolerances)
+    doubtful = _within_reach(left, right, (a, b), xs, tolerances)
+    if doubtful is None:
+        return a, b
+    from harness.compare.flow import pair_by_flow
+
+    sure = ~np.isin(a, doubtful[0])
+    xs, ys = pair_by_flow(left, right, *doubtful, tolerances)
     return np.concatenate((a[sure], xs)), np.concatenate((b[sure], ys))
+
+
+def _within_reach(
+    left: Points,
+    right: Points,
+    pairs: tuple[Indices, Indices],
+    single: Indices,
+    tolerances: list[Tolerance],
+) -> tuple[Indices, Indices] | None:
+    """The rows whose pairs might be undone to make room for a single row, or `None` if none can.
+
+    These are a single row's neighbours, their partners, the neighbours of those, and so on.
+    """
+    windows = _Windows(left, right, tolerances)
+    owner = np.full(len(right.groups), -1)
+    owner[pairs[1]] = pairs[0]
+    reached = np.zeros(len(owner), bool)
+    frontier, budget = single, _SEARCH_PER_ROW * len(owner)
+    while len(frontier):
+        starts, sizes = windows.around(frontier)
+        budget -= int(sizes.sum()) + len(owner) // _SEARCH_PER_ROW
+        if budget < 0:
+            groups = np.intersect1d(left.groups[single], right.groups[owner < 0])
+            xs, ys = (np.flatnonzero(np.isin(side.groups, groups)) for side in (left, right))
+            return (xs, ys) if len(groups) else None
+        xs = np.repeat(frontier, sizes)
+        ys = windows.order[np.repeat(starts - sizes.cumsum() + sizes, sizes) + np.arange(len(xs))]
+        ys = np.unique(ys[are_close(left, right, xs, ys, tolerances) & ~reached[ys]])
+        reached[ys] = True
+        frontier = owner[ys][owner[ys] >= 0]
+    owners = owner[reached]
+    if (owners >= 0).all():
+        return None
+    return np.concatenate((single, owners[owners >= 0])), np.flatnonzero(reached)
+
+
+class _Windows:
+    """For a legacy row, the rewrite's rows of its group that are near it in one column."""
+
+    def __init__(self, left: Points, right: Points, tolerances: list[Tolerance]) -> None:
+        column = _most_telling(left)[0] or 0
+        self.left, self.column, self.tolerance = left, column, tolerances[column]
+        by_value = np.argsort(right.values[column])
+        self.values = right.values[column][by_value]
+        keys = right.groups[by_value] * (len(by_value) + 1) + np.arange(len(by_value))
+        by_key = np.argsort(keys)
+        self.keys, self.order = keys[by_key], by_value[by_key]
+
+    def around(self, rows: Indices) -> tuple[Indices, Indices]:
+        """Where each row's window starts in `order`, and its size."""
+        values = self.left.values[self.column][rows]
+        with np.errstate(all="ignore"):
+            reach = _bounds(values, self.tolerance) * 1.001 + np.abs(values) * ROUNDING + UNDERFLOW
+            known = np.isfinite(reach)
+            low = np.where(known, np.searchsorted(self.values, values - reach), 0)
+            high = np.searchsorted(self.values, np.where(known, values + reach, np.inf), "right")
+        base = self.left.groups[rows] * (len(self.values) + 1)
+        starts, ends = (np.searchsorted(self.keys, base + rank) for rank in (low, high))
+        return starts, ends - starts
 
 
 def moves(
@@ -112,7 +172,7 @@ def _bounds(values: Floats, tolerance: Tolerance) -> Floats:
     return np.maximum(tolerance.rough_epsilon, tolerance.rough_relative * np.abs(values))
 
 
-def _close(
+def are_close(
     left: Points, right: Points, xs: Indices, ys: Indices, tolerances: list[Tolerance]
 ) -> NDArray[np.bool_]:
     """As `Tolerance.holds` does: floats settle the clear cases, and decimals the rest."""
@@ -134,101 +194,3 @@ def _close(
             for x, y in zip(xs[rows].tolist(), ys[rows].tolist(), strict=True)
         ]
     return close
-
-
-def _by_flow(
-    left: Points, right: Points, xs: Indices, ys: Indices, tolerances: list[Tolerance]
-) -> tuple[Indices, Indices]:
-    """Identical rows become one node with a capacity, so that they add no candidate pairs."""
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import maximum_flow
-
-    ours, theirs = _merge_identical(left, xs), _merge_identical(right, ys)
-    a, b = _edges(left, right, ours.first, theirs.first, tolerances)
-    n, m = len(ours.first), len(theirs.first)
-    source, sink = n + m, n + m + 1
-    tails = np.concatenate((np.full(n, source), a, np.arange(n, n + m))).astype(np.int32)
-    heads = np.concatenate((np.arange(n), b + n, np.full(m, sink))).astype(np.int32)
-    capacities = np.concatenate((ours.counts, ours.counts[a], theirs.counts)).astype(np.int32)
-    graph = csr_array((capacities, (tails, heads)), shape=(sink + 1, sink + 1))
-    flow = maximum_flow(graph, source, sink, method="dinic").flow[:n, n : n + m].tocoo()
-    used = flow.data > 0
-    a, b = (np.repeat(nodes[used], flow.data[used]) for nodes in (flow.row, flow.col))
-    return ours.rows_for(a), theirs.rows_for(b)
-
-
-class _Nodes(NamedTuple):
-    rows: Indices
-    """Identical rows stand together."""
-    starts: Indices
-    counts: Indices
-    first: Indices
-
-    def rows_for(self, nodes: Indices) -> Indices:
-        """Another row of a node for each time that it is named."""
-        order = np.argsort(nodes, kind="stable")
-        ranked = nodes[order]
-        rows = np.empty(len(nodes), np.intp)
-        turn = np.arange(len(nodes)) - np.searchsorted(ranked, ranked)
-        rows[order] = self.rows[self.starts[ranked] + turn]
-        return rows
-
-
-def _merge_identical(points: Points, rows: Indices) -> _Nodes:
-    chosen = rows.tolist()
-    columns = [map(column.__getitem__, chosen) for column in points.texts]
-    keys = zip(points.groups[rows].tolist(), *columns, strict=True)
-    first: dict[Any, int] = {}
-    nodes = np.fromiter(map(first.setdefault, keys, range(len(chosen))), np.intp)
-    order = np.argsort(nodes, kind="stable")
-    _, starts, counts = np.unique(nodes[order], return_index=True, return_counts=True)
-    return _Nodes(rows[order], starts, counts, rows[order][starts])
-
-
-def _edges(
-    left: Points, right: Points, xs: Indices, ys: Indices, tolerances: list[Tolerance]
-) -> tuple[Indices, Indices]:
-    """Every pair within tolerance, as positions in `xs` and `ys`."""
-    from scipy.spatial import KDTree
-
-    ours, theirs = (
-        KDTree(_coordinates(points, rows, tolerances), balanced_tree=False)
-        for points, rows in ((left, xs), (right, ys))
-    )
-    radius = 1.05
-    _require_few_neighbours(ours, theirs, radius)
-    near = ours.sparse_distance_matrix(theirs, radius, p=np.inf, output_type="ndarray")
-    a, b = near["i"], near["j"]
-    close = np.zeros(len(a), bool)
-    for start in range(0, len(a), _CHUNK):
-        part = slice(start, start + _CHUNK)
-        close[part] = _close(left, right, xs[a[part]], ys[b[part]], tolerances)
-    return a[close], b[close]
-
-
-def _require_few_neighbours(ours: Any, theirs: Any, radius: float) -> None:
-    """Counts in growing batches, so that a crowded set is refused after the first few."""
-    count, start, size = 0, 0, 64
-    while start < ours.n:
-        batch = ours.data[ours.indices[start : start + size]]
-        count += int(theirs.query_ball_point(batch, radius, p=np.inf, return_length=True).sum())
-        require_pairs(count)
-        start, size = start + size, min(2 * size, 2048)
-
-
-def _coordinates(points: Points, rows: Indices, tolerances: list[Tolerance]) -> Floats:
-    """A space in which any two rows within tolerance are at most 1 apart on every axis.
-
-    An axis is linear where the absolute bound rules and logarithmic where the relative one does.
-    The relative bound is widened a little, to cover the rounding of floats.
-    """
-    axes = [points.groups[rows] * 4.0]
-    for values, tolerance in zip(points.values, tolerances, strict=True):
-        epsilon = max(tolerance.rough_epsilon, 1e-290)
-        relative = tolerance.rough_relative + 1e-11
-        if relative < 0.99 and epsilon < 1e280:
-            size, knee = np.minimum(np.abs(values[rows]), 1e300), epsilon / relative
-            beyond = np.log(np.maximum(size, knee)) - np.log(knee)
-            distance = np.minimum(size, knee) / epsilon + beyond / relative
-            axes.append(np.sign(values[rows]) * distance * (1 - relative))
-    return np.column_stack(axes)

@@ -1,9 +1,10 @@
 """What a JSON item looks like to the code that pairs and aligns items."""
 
+import math
 from collections.abc import Hashable
 
 from harness.compare.alignment import Features
-from harness.compare.numbers import NOT_FINITE, exact
+from harness.compare.numbers import NOT_FINITE, Tolerance, exact
 from harness.compare.pairing import Shape
 from harness.compare.places import Place
 from harness.compare.values import ABSENT, Encoded, Repeated, Value, canonical, indices_of
@@ -74,25 +75,44 @@ def record_key(item: Value, names: tuple[str, ...], place: Place) -> Hashable:
     """A key identifies, so no tolerance blurs it; under one, only a number's value counts."""
     if not isinstance(item, dict):
         return None
-    parts = []
+    found = []
     for name in names:
         value = item.get(name, ABSENT)
         if type(value) is bytes and value not in NOT_FINITE and place.field(name).tolerance:
             value = exact(value)
         elif type(value) is not str and value is not ABSENT:
             value = (canonical(value),)
-        parts.append(value)
-    return tuple(parts)
+        found.append(value)
+    return tuple(found)
 
 
-def features(value: Value) -> Features:
-    """The parts of an item by which a changed form of it can be recognised."""
+def parts(value: Value, place: Place) -> dict[Hashable, tuple[Value, Place]]:
+    """What an object or array holds, by key or index."""
     if isinstance(value, dict):
-        return [(key, _token(item)) for key, item in value.items()]
+        field = place.fields(value)
+        return {key: (item, field(key)) for key, item in value.items()}
     if isinstance(value, list):
-        return [(index, _token(item)) for index, item in enumerate(value)]
-    return []
+        return {index: (item, place.item(index, item)) for index, item in enumerate(value)}
+    return {}
 
 
-def _token(value: Value) -> Hashable:
-    return value if type(value) in (str, bytes) else (canonical(value),)
+def features(value: Value, place: Place) -> Features:
+    """The parts of an item by which a changed form of it can be recognised."""
+    found: list[Hashable] = []
+    for name, (part, at) in parts(value, place).items():
+        if type(part) is bytes and at.tolerance:
+            found += [(name, cell) for cell in _grid_cells(float(part), at.tolerance)]
+        else:
+            found.append((name, part if type(part) in (str, bytes) else (canonical(part),)))
+    return found
+
+
+def _grid_cells(number: float, tolerance: Tolerance) -> tuple[float, ...]:
+    """Cells of two staggered grids, one of which holds any number that is close to this one."""
+    if tolerance.rough_relative * abs(number) > tolerance.rough_epsilon:
+        position = math.log(abs(number)) / tolerance.rough_relative
+    elif tolerance.rough_epsilon:
+        position = number / tolerance.rough_epsilon
+    else:
+        return (number,)
+    return position // 2, (position + 1) // 2 + 0.5

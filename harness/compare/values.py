@@ -14,6 +14,7 @@ from itertools import accumulate
 from json.encoder import encode_basestring, encode_basestring_ascii
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from harness.compare.limits import Unreadable, require_depth
@@ -67,12 +68,10 @@ def _object(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
     return {key: Repeated(all) if len(all) > 1 else all[0] for key, all in grouped.items()}
 
 
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=_object,
-    parse_float=str.encode,
-    parse_int=str.encode,
-    parse_constant=str.encode,
-)
+_AS_WRITTEN: Any = dict.fromkeys(("parse_float", "parse_int", "parse_constant"), str.encode)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object, **_AS_WRITTEN)
+_LAST_KEY_WINS = json.JSONDecoder(**_AS_WRITTEN)
+LONG_TEXT = 10_000
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -82,9 +81,24 @@ def parse_json(text: str, first_line: int = 1) -> Value:
     if len(text) > 60:
         require_depth(_depth(text))
     try:
+        if len(text) >= LONG_TEXT and _lost_no_key(value := _LAST_KEY_WINS.decode(text), text):
+            return value
         return _DECODER.decode(text)
     except json.JSONDecodeError as error:
         raise _malformed(error, first_line) from None
+
+
+def _lost_no_key(value: Value, text: str) -> bool:
+    """Each key has a colon, so a value that is written back with all of them has every key.
+
+    This costs a small part of what it takes to look at each object as it is read.
+    """
+    if "\\" in text and "\\u003a" in text.lower():
+        return False
+    try:
+        return msgspec.json.encode(value).count(b":") == text.count(":")
+    except UnicodeEncodeError:
+        return False
 
 
 def parse_json_at(text: str, start: int) -> tuple[Value, int]:

@@ -36,21 +36,24 @@ class Walker:
                 self.report(Kind.ORDER, ABSENT, found, place.item(), at, message, detail, place)
 
     def walk(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
-        if a == b:
-            return
+        if a != b:
+            self.unlike(a, b, place, trail)
+
+    def unlike(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        """As `walk`, for values that are known not to be `==`."""
         grouping = _GROUPINGS.get(place.policy.compare) if place.policy.compare else None
         if grouping and grouping(self, a, b, place, trail):
             return
         kind = type(a)
-        if isinstance(a, list) and isinstance(b, list):
+        if kind is dict and type(b) is dict:
+            self._objects(a, b, place, trail)
+        elif kind is bytes and type(b) is bytes:
+            self._numbers(a, b, place, trail)
+        elif isinstance(a, list) and isinstance(b, list):
             compare = arrays.compare_sets if is_unordered(place) else arrays.compare_in_order
             compare(self, a, b, place, trail)
         elif kind is not type(b):
             self._retyped(a, b, place, trail)
-        elif kind is dict:
-            self._objects(a, b, place, trail)
-        elif kind is bytes:
-            self._numbers(a, b, place, trail)
         elif kind is str:
             self.strings(a, b, place, trail)
         else:
@@ -81,7 +84,7 @@ class Walker:
                 lost += 1
                 self.member(ours, theirs, field(key), (trail, key))
             elif ours != theirs:
-                self.walk(ours, theirs, field(key), (trail, key))
+                self.unlike(ours, theirs, field(key), (trail, key))
         if len(b) > len(a) - lost:
             for key in sorted(b.keys() - a.keys()):
                 self.member(ABSENT, b[key], field(key), (trail, key))

@@ -54,23 +54,32 @@ class Document:
 
     def _reduce(self, element: Element, policy: Policy) -> None:
         element.policy = policy
-        element.kept = self._attributes(element) if element.attributes else element.attributes
-        inherited = _below(policy) if policy.owners else policy
+        kept = element.kept = element.attributes and self._attributes(element)
+        attributes = tuple(sorted(kept.items())) if kept else ()
+        children = element.children
+        plain = not (policy.masks or policy.compare or element.name == "script")
+        if plain and len(children) == 1 and type(text := children[0]) is str:
+            text = text if element.keeps_space else _collapsed(text)
+            element.content = [text] if text else []
+            element.form = element.tag, attributes, (text,) if text else ()
+            return
+        content = element.content = self._with_texts(element, self._children(element))
+        element.form = element.tag, attributes, tuple(map(form_of, content))
+
+    def _children(self, element: Element) -> list[Node]:
+        """Those that are not ignored, with the texts that then touch joined into one."""
+        inherited = _below(element.policy) if element.policy.owners else element.policy
         content: list[Node] = []
         texts: list[str] = []
         for child in element.children:
             if isinstance(child, str):
                 texts.append(child)
             elif self._keeps(child, inherited):
-                if texts:
-                    content.append("".join(texts))
-                    texts = []
+                if texts and ((text := "".join(texts)).strip(SPACE) or element.keeps_space):
+                    content.append(text)
+                texts.clear()
                 content.append(child)
-        if texts:
-            content.append("".join(texts))
-        element.content = self._with_texts(element, content)
-        forms = tuple([form_of(node) for node in element.content])
-        element.form = element.tag, tuple(sorted(element.kept.items())), forms
+        return [*content, "".join(texts)] if texts else content
 
     def _keeps(self, element: Element, inherited: Policy) -> bool:
         own = self._selected.get(element)
@@ -100,7 +109,7 @@ class Document:
                 kept["id"] = masked(kept["id"], policy, "[id]", self.hidden)
             for name in kept.keys() - {"id"}:
                 kept[name] = masked(kept[name], policy, element.pattern(), self.hidden)
-        if "class" in kept:
+        if not kept.get("class", "a").isidentifier():
             kept["class"] = " ".join(sorted(_RUN.split(kept["class"].strip(SPACE))))
         if policy.attributes is not None:
             measured = element.svg and bool(policy.tolerance or policy.noise)
@@ -183,12 +192,17 @@ def _parsed(element: Element, parse: Callable[..., Value], *arguments: object) -
 
 def _spaced(text: str, content: list[Node], position: int) -> str:
     """Runs of whitespace as one space. At an edge it stays only beside an inline element."""
-    core = text.strip(SPACE)
+    core = _collapsed(text)
     if not core:
         return ""
     lead = text[0] in SPACE and position > 0 and _is_inline(content[position - 1])
     trail = text[-1] in SPACE and position + 1 < len(content) and _is_inline(content[position + 1])
-    return " " * lead + _RUN.sub(" ", core) + " " * trail
+    return " " * lead + core + " " * trail
+
+
+def _collapsed(text: str) -> str:
+    text = text.strip(SPACE)
+    return text if text.isprintable() and "  " not in text else _RUN.sub(" ", text)
 
 
 def _is_inline(node: Node) -> bool:

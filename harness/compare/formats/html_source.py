@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from typing import Any
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
@@ -16,12 +17,9 @@ _DOCUMENT_TAG = re.compile(
     r"|<(!doctype|(?:html|head|body)[\s/>])",
     re.IGNORECASE | re.DOTALL,
 )
-_TAG = re.compile(r"<(/?)([a-zA-Z][^\s/><]*+)")
-_NEVER_NESTED = frozenset(
-    """
-    area base br col embed hr img input link meta source track wbr dd dt li option p tbody td th
-    tr
-    """.split()  # noqa: SIM905
+_NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:t[dhr]|p|li|d[dt]|option|tbody|br|hr|img|input|link|meta|col|wbr)[\s/>])"
+    r"([a-zA-Z][^\s/><]*+)"
 )
 # A space beside one of these is never shown. All other elements are inline, as in a browser.
 _BLOCKS = frozenset(
@@ -82,7 +80,9 @@ def _element(node: LexborNode, parent: Element, depth: int) -> Element:
     if depth > 30:
         require_depth(depth)
     tag = node.tag or ""
-    attributes = {name: value or "" for name, value in node.attributes.items()}
+    attributes: dict[str, Any] = node.attributes
+    if attributes and None in attributes.values():
+        attributes = {name: value or "" for name, value in attributes.items()}
     element = Element(tag, attributes, parent)
     element.svg = tag == "svg" or (parent.svg and parent.tag != "foreignObject")
     element.keeps_space = parent.keeps_space or tag in _KEEP_SPACE
@@ -98,9 +98,9 @@ def _refuse_deep_early(text: str) -> None:
     """Parsing takes time in the square of the depth, so a start that looks deep is tried alone."""
     unclosed: Counter[str] = Counter()
     depth, suspicious = 0, 4 * MAX_DEPTH
-    for tag in _TAG.finditer(text):
+    for tag in _NESTING_TAG.finditer(text):
         name = tag[2].lower()
-        if name not in _NEVER_NESTED and (unclosed[name] or not tag[1]):
+        if unclosed[name] or not tag[1]:
             step = -1 if tag[1] else 1
             unclosed[name] += step
             depth += step

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.compare import arrays, pairing
+from harness.compare import arrays, pairing, points
 from harness.compare.numbers import Tolerance, canonical_number
 from tests.unit.compare.helpers import compared
 
@@ -51,12 +51,14 @@ def small_sets(rng, most):
     return legacy, rewrite, rng.choice([0, 1, 1, 2]), Decimal(rng.choice(["0", "0", "0.5", "1.5"]))
 
 
-@pytest.fixture(params=["plain", "points", "columns"])
+@pytest.fixture(params=["plain", "points", "columns", "flow"])
 def _each_method(request, monkeypatch):
     if request.param == "points":
         monkeypatch.setattr(pairing, "SMALL", 0)
-    if request.param == "columns":
+    if request.param in ("columns", "flow"):
         monkeypatch.setattr(arrays, "LARGE", 1)
+    if request.param == "flow":
+        monkeypatch.setattr(points, "_SEARCH_PER_ROW", 1)
 
 
 @pytest.mark.usefixtures("_each_method")

@@ -149,10 +149,8 @@ class Worker:
         _, status = os.waitpid(child, 0)
         with contextlib.suppress(OSError):
             os.killpg(child, signal.SIGKILL)
-        with (
-            contextlib.suppress(OSError, EOFError, pickle.PickleError),
-            open(reply_path, "rb") as file,
-        ):
+        unanswered = contextlib.suppress(OSError, EOFError, pickle.PickleError)
+        with unanswered, open(reply_path, "rb") as file:
             if reply := receive(file):
                 return dict(reply)
         return {"died": -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)}

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from msgspec import Struct
 
-from harness.compare import Purpose
+from harness.compare import Purpose, Rulebook
 from harness.config.selection import Selection, select_suites
 from harness.config.settings import Project, Suite
 from harness.errors import ConfigError
@@ -108,12 +108,21 @@ def calibrate(
                 progress(count, len(unsound), plan.size)
     if unsound:
         raise RefusedError(unsound)
+    for name, variation in measured.items():
+        _forget_what_rules_measure(project, name, variation)
     with staging(project.root, project.root / NOISE) as draft:
         for name, variation in measured.items():
             noise = _noise(project, project.suites[name], variation, loaded[name], runs, selection)
             write_json(draft / f"{name}.json", noise)
         keep_line_ends(project.root, [project.suites[name] for name in measured])
     return measured
+
+
+def _forget_what_rules_measure(project: Project, suite: str, variation: Variation) -> None:
+    for place in variation.spreads.keys() & variation.examples.keys():
+        noise = {place: variation.spreads[place]}
+        if any(Rulebook(project.tolerances, suite=suite, noise=noise).measured_by_rule().values()):
+            del variation.examples[place]
 
 
 def _noise(

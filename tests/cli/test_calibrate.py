@@ -15,6 +15,7 @@ def calibrated(project):
     project.functions(THREADED, "return {'score': x + 1.0}", rules=MEASURED.format(0.001))
     done = project.harness("calibrate")
     assert "$.score  spread 0.75" in done.stdout
+    assert "[[rule]]" not in done.stdout
     return project
 
 

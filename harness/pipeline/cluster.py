@@ -64,7 +64,7 @@ def do_on_cluster(
 def _connect(address: str) -> Any:
     logging.getLogger("distributed").setLevel(logging.ERROR)
     try:
-        return distributed.Client(address, timeout=10, set_as_default=False)
+        return distributed.Client(address, timeout=10)
     except (OSError, ValueError) as error:
         raise ToolingError(
             f"no Dask scheduler answers at {address} ({error}). Check the address."

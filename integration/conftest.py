@@ -1,0 +1,3 @@
+from tests.conftest import project
+
+__all__ = ["project"]

@@ -1,0 +1,43 @@
+"""Sides that are not the harness's own Python."""
+
+import pytest
+
+from tests.scratch import require
+
+
+def test_perl_against_node(project):
+    project.write("old.pl", r"""my $n = () = <STDIN> =~ /\S+/g; print qq({"words": $n})""")
+    project.write(
+        "new.js",
+        """
+        const text = require("fs").readFileSync(process.argv[2], "utf8");
+        console.log(JSON.stringify({ words: text.split(" ").length }, null, 2));
+        """,
+    )
+    project.write("in/plain.txt", "one two")
+    project.write("in/spaced.txt", "one  two")
+    project.configure(f"""
+        corpus = "in"
+        result = "count.json"
+        legacy = {{ command = "{require("perl")} old.pl", stdin = "{{text}}" }}
+        rewrite.command = "{require("node")} new.js {{input}}"
+    """)
+    done = project.run()
+    assert done.causes == {"plain": None, "spaced": "logic_fidelity_gap"}
+    assert done.report["groups"][0]["pattern"] == "$.words"
+
+
+@pytest.mark.parametrize("isolation", ["case", "worker"])
+def test_a_function_at_a_revision_under_python_3_8(project, isolation):
+    body = "if x == 2: raise ValueError\nreturn {'set': {x}, 'removeprefix': %s}"
+    settings = f"""
+        legacy.interpreter = "{require("python3.8")}"
+        legacy.ref = "HEAD"
+        isolation = "{isolation}"
+        rejects = ["ValueError"]
+    """
+    project.functions(body % "hasattr(str, 'removeprefix')", body % "x == 3", settings)
+    project.commit("Start")
+    done = project.run()
+    assert done.causes == {"1": None, "2": None, "3": "logic_fidelity_gap"}
+    assert "python 3.8." in done.stdout

@@ -87,7 +87,7 @@ class _Arrays:
 
 
 def compare_in_order(
-    walker: "Walker", a: list[Value], b: list[Value], place: Place, trail: Trail
+    a: list[Value], b: list[Value], place: Place, trail: Trail, walker: "Walker"
 ) -> None:
     arrays, findings = _Arrays(walker, a, b, place, trail), walker.findings
     left: Sequence[int] = range(len(a))
@@ -99,6 +99,9 @@ def compare_in_order(
             return
         mark = len(findings.log)
         unlike = [n for n in left if not findings.attempt(arrays.walk, n, n)]
+        if len(unlike) == 1:
+            arrays.walk(unlike[0], unlike[0])
+            return
         if are_scattered(unlike):
             left = right = unlike
         else:
@@ -144,7 +147,7 @@ def _explain_order(arrays: _Arrays, left: Sequence[int], right: Sequence[int]) -
 
 
 def compare_sets(
-    walker: "Walker", a: list[Value], b: list[Value], place: Place, trail: Trail
+    a: list[Value], b: list[Value], place: Place, trail: Trail, walker: "Walker"
 ) -> None:
     sets = _Sets(walker, a, b, place, trail)
     left, right = sets.unpaired_by_columns()

@@ -12,11 +12,15 @@ from harness.model import Allowance, Difference, Kind, Movement
 
 WHOLE = "(whole output)"
 SAMPLE_SIZE = 200
+_DEEP = 4
 _LARGEST_FLOAT = 1e300
 
 
 class Mismatch(Exception):
     """Ends a trial at its first difference."""
+
+    levels = 0
+    """How many nested comparisons it has come up through."""
 
 
 class Gauge(NamedTuple):
@@ -57,6 +61,23 @@ class Findings:
         self.log: list[Any] = []
         """Uses and moved numbers, in order, so that a failed trial can be taken back."""
         self.on_trial = False
+        self._unequal: dict[tuple[int, int], object] = {}
+
+    def descend(self, walk: Callable[..., None], a: object, b: object, *more: Any) -> None:
+        """Walks into two containers. A deep difference is remembered, or else the trial at each
+        level above it would go all the way down again."""
+        if not self.on_trial:
+            walk(a, b, *more)
+            return
+        if self._unequal and (id(a), id(b)) in self._unequal:
+            raise Mismatch
+        try:
+            walk(a, b, *more)
+        except Mismatch as mismatch:
+            mismatch.levels += 1
+            if mismatch.levels > _DEEP:
+                self._unequal[id(a), id(b)] = a, b  # Held, so that their ids are not reused.
+            raise
 
     def attempt(self, walk: Callable[..., None], *arguments: Any) -> bool:
         """Whether a walk finds no difference. If it finds one, it leaves no trace."""

@@ -5,7 +5,7 @@ import sys
 MAX_FILE_BYTES = 1 << 30
 MAX_DEPTH = 500
 MAX_CANDIDATE_PAIRS = 10_000_000
-_FRAMES_PER_LEVEL = 16
+_FRAMES_PER_LEVEL = 20
 
 
 class Unreadable(Exception):

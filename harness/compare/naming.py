@@ -15,7 +15,7 @@ _DATA = re.compile(
 )
 _HOLDS_DATA = re.compile(r"(?:[._](?:by|per)_\w+|[a-z](?:By|Per)[A-Z]\w*)$")
 _HOLDS_SYMBOLS = re.compile(r"confusion|matrix|histogram|freq|alphabet", re.IGNORECASE)
-_MANY_KEYS = 64
+_MANY_KEYS = 1000
 
 
 def is_data(name: str) -> bool:

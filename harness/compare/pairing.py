@@ -4,7 +4,7 @@ Closeness is not transitive, so this is a maximum matching. Items are first spli
 about them that must be exactly the same, which leaves most of them with one candidate.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterable
 
 from harness.compare.alignment import Pair
@@ -51,12 +51,10 @@ class Shape:
 
     def unordered(self, items: list["Shape"], *, counted: bool) -> Hashable:
         """What stands for a set inside the item."""
-        if any(item.numbers or item.vague for item in items):
-            return self.unsure(frozenset(item.identity() for item in items))
-        counts: dict[Hashable, int] = {}
-        for item in items:
-            counts[item.exact] = counts.get(item.exact, 0) + 1 if counted else 1
-        return frozenset(counts.items())
+        identities = Counter([item.identity() for item in items])
+        members = frozenset(identities.items() if counted else identities)
+        loose = any(item.numbers or item.vague for item in items)
+        return self.unsure(members) if loose else members
 
     def identity(self) -> Hashable:
         """The same for two items that are one another's duplicates."""

@@ -10,7 +10,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from harness.compare.naming import is_data_key, is_map
-from harness.compare.policy import Policy, below, is_hard, rank, settings
+from harness.compare.policy import Policy, below, is_hard, rank, revives, settings
 from harness.compare.values import (
     ABSENT,
     Encoded,
@@ -44,6 +44,7 @@ class PathRules:
             if _may_clash(*a, *b):
                 self.preparing |= {first, second}
         self.hardening = {n for n, (_, rule) in enumerate(self.paths) if is_hard(rule)}
+        self.reviving = {n for n, (_, rule) in enumerate(self.paths) if revives(rule)}
         self._roots: dict[Policy, Place] = {}
 
     def root(self, policy: Policy) -> "Place":
@@ -77,8 +78,8 @@ class Place:
         self.selective = self.by_index or any(step.fields for step in items)
         """Whether a rule tells one item of an array here from another."""
         self.may_harden = any(number in rules.hardening for number, _ in states)
-        self.prepares_below = any(number in rules.preparing for number, _ in states)
-        self.prepares = self.prepares_below or bool(
+        self.may_revive = any(number in rules.reviving for number, _ in states)
+        self.prepares = any(number in rules.preparing for number, _ in states) or bool(
             policy.masks or policy.priority or policy.key or policy.compare in ("ignore", "json")
         )
         self.fixed = False

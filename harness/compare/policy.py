@@ -118,6 +118,11 @@ def is_hard(scoped: Scoped) -> bool:
     return bool(scoped.hard) or scoped.class_ == "constraint"
 
 
+def revives(rule: Rule) -> bool:
+    """Whether a rule can bring a place back that a wider rule ignores."""
+    return rule.compare not in (None, "ignore") or is_hard(rule)
+
+
 def settings(rule: Rule) -> dict[str, Any]:
     """The options that a rule sets, by their names in a `Policy`. Masks have no single owner."""
     found = {name: getattr(rule, name) for name in _PLAIN if getattr(rule, name) is not None}

@@ -69,7 +69,7 @@ class Prepared:
 
     def _content(self, value: Value, place: Place, trail: Trail) -> Value:
         policy = place.policy
-        if value and isinstance(value, dict | list):
+        if value and isinstance(value, dict | list) and (place.may_revive or not policy.ignored):
             visit = self._object if isinstance(value, dict) else self._array
             kept = visit(value, place, trail)
             return kept if kept or not policy.ignored else ABSENT

@@ -8,7 +8,7 @@ from types import MappingProxyType
 
 from harness.compare.numbers import BY_VALUE, Tolerance
 from harness.compare.places import PathRules, Place
-from harness.compare.policy import Policy, Purpose, is_exact, is_hard, refine
+from harness.compare.policy import Policy, Purpose, is_hard, refine, revives
 from harness.config.paths import Key, parse_path
 from harness.config.rules import Encodings, Rule, Scoped, Tolerances
 from harness.config.sense import format_fault
@@ -149,11 +149,6 @@ class OutputRules:
         if self.book.purpose is not Purpose.BASELINE:
             side = self.book.side
         return given.legacy if side == "legacy" else given.rewrite
-
-
-def revives(rule: Rule) -> bool:
-    """Whether a rule can bring a place back that a wider rule ignores."""
-    return rule.compare not in (None, "ignore") or is_exact(rule) or is_hard(rule)
 
 
 def format_of(name: str) -> str:

@@ -51,7 +51,7 @@ class Walker:
             self._numbers(a, b, place, trail)
         elif isinstance(a, list) and isinstance(b, list):
             compare = arrays.compare_sets if is_unordered(place) else arrays.compare_in_order
-            compare(self, a, b, place, trail)
+            self.findings.descend(compare, a, b, place, trail, self)
         elif kind is not type(b):
             self._retyped(a, b, place, trail)
         elif kind is str:
@@ -65,12 +65,12 @@ class Walker:
             self.walk(a, b, place, trail)
         elif a is not ABSENT:
             self.report(Kind.REMOVED, a, b, place, trail, f"{self.noun(trail)} removed")
-        elif b is not ABSENT and self.may_add(b, place):
+        elif b is not ABSENT and self.may_add(place):
             self.findings.used(place.policy, "allow", place.pattern)
         elif b is not ABSENT:
             self.report(Kind.ADDED, a, b, place, trail, f"{self.noun(trail)} added")
 
-    def may_add(self, value: Value, place: Place) -> bool:
+    def may_add(self, place: Place) -> bool:
         return bool(place.policy.allow)
 
     def _objects(

@@ -65,7 +65,7 @@ class TreeWalker:
     def _pair(self, a: Element, b: Element, i: int, j: int) -> None:
         x, y = a.content[i], b.content[j]
         if isinstance(x, Element) and isinstance(y, Element):
-            self.elements(x, y)
+            self.findings.descend(self.elements, x, y)
         elif isinstance(x, str) and isinstance(y, str):
             self._texts(a, b, x, y)
         elif isinstance(x, Data) and isinstance(y, Data):

@@ -141,8 +141,15 @@ class RowWalker(Walker):
             return self._renamed(trail[0]), *trail[1:]
         return trail and (*trail[:3], self.names)
 
+    def may_add(self, place: Place) -> bool:
+        """A column may be added, but a row that grew a cell is still another row."""
+        return super().may_add(place) and place not in self.place.item().keys.values()
+
     def noun(self, trail: Trail) -> str:
-        return "row" if trail and not trail[0] else "cell"
+        if not trail or trail[0]:
+            return "cell"
+        blank = all(isinstance(cell, str) and not cell.strip() for cell in trail[2].values())
+        return "row of blank cells" if blank else "row"
 
     def whereabouts(self, trail: Trail, kind: Kind) -> str:
         side = "rewrite" if kind is Kind.ADDED and not trail[0] else "legacy"

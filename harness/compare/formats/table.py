@@ -16,6 +16,7 @@ from harness.model import Kind
 
 HEADER = "(header)"
 DELIMITER = "(delimiter)"
+_NO_SHARED_COLUMN = "the headers share no column: if one is a title line, set `skip_rows`"
 
 
 class Csv(Format):
@@ -78,24 +79,24 @@ def _compare_headers(legacy: Table, rewrite: Table, findings: Findings) -> None:
     ours, theirs = legacy.compared, rewrite.compared
     shared = {name for name in {*ours} & {*theirs} if legacy.shares(name, rewrite)}
     for name in (name for name in ours if name not in shared):
-        _report_column(legacy, name, Kind.REMOVED, findings)
+        _report_column(legacy, rewrite, name, Kind.REMOVED, findings)
     for name in (name for name in theirs if name not in shared):
         place = rewrite.places[name]
         if place.policy.allow:
             findings.used(place.policy, "allow", place.pattern)
         else:
-            _report_column(rewrite, name, Kind.ADDED, findings)
+            _report_column(rewrite, legacy, name, Kind.ADDED, findings)
     if [name for name in ours if name in shared] != [name for name in theirs if name in shared]:
         findings.add(HEADER, HEADER, Kind.ORDER, ours, theirs, "columns reordered", policy)
 
 
-def _report_column(table: Table, name: str, kind: Kind, findings: Findings) -> None:
+def _report_column(table: Table, other: Table, name: str, kind: Kind, findings: Findings) -> None:
     """Its cells are compared with nothing, so their digest is part of what is reported."""
     place = table.places[name]
     cells = sorted(masked(cell, place.policy, "", {}) for cell in table.cells(name))
     value = {"column": name, "cells": fingerprint(canonical(cells).encode())["sha256"]}
     a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
-    detail = "if this is a title line, set `skip_rows`" if len(table.header) == 1 else ""
+    detail = "" if table.columns.keys() & other.columns.keys() else _NO_SHARED_COLUMN
     findings.add(
         place.pattern, place.pattern, kind, a, b, f"column {kind}", place.policy, detail=detail
     )

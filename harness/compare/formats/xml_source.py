@@ -21,6 +21,7 @@ def declared_encoding(content: bytes) -> str | None:
 
 def parse_xml(data: bytes) -> tuple[Element, str]:
     """The tree of UTF-8 `data`, under a root that stands for the document, and the doctype."""
+    # `collect_ids=False` must stay out of this: with it, libxml2 loads an outside DTD.
     parser = etree.XMLParser(
         encoding="utf-8",
         huge_tree=True,
@@ -28,7 +29,6 @@ def parse_xml(data: bytes) -> tuple[Element, str]:
         no_network=True,
         load_dtd=False,
         remove_comments=True,
-        collect_ids=False,
     )
     try:
         top = etree.fromstring(data, parser)

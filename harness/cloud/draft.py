@@ -81,6 +81,7 @@ class FileDraft:
     label: str
     before: Fixture | None
     exchanges: dict[Hashable, WrittenExchange]
+    heard: dict[Hashable, WrittenExchange] = field(default_factory=dict)
     clients: set[str] = field(default_factory=set)
 
     @property
@@ -91,7 +92,7 @@ class FileDraft:
         )
 
     def rendered(self, reason: str | None) -> bytes:
-        recorded: dict[str, Any] = {"date": datetime.date.today().isoformat()}
+        recorded: dict[str, Any] = {"date": datetime.datetime.now(datetime.UTC).date().isoformat()}
         if self.clients:
             recorded["client"] = ", ".join(sorted(self.clients))
         if reason:
@@ -125,14 +126,16 @@ class Draft:
         for key, one in heard.items():
             self._require_agreement(key, one)
         clients = {client for request, _ in calls if (client := client_of(request))}
-        if not destination.shared:
-            self._drop_stale(destination.file, {identity for _, identity in heard})
         for key, one in heard.items():
             exchange = one.exchange()
             if self._first_heard.setdefault(key, (case, exchange))[1] is exchange:
                 for file in map(self._file, one.files):
-                    file.exchanges[key[1]] = exchange
+                    file.exchanges[key[1]] = file.heard[key[1]] = exchange
                     file.clients |= clients
+        # What a case no longer asks for is dropped, unless other cases may still need it.
+        if not destination.shared and destination.file.exists():
+            file = self._file(destination.file)
+            file.exchanges = dict(file.heard)
         return len(heard)
 
     def _sort_out(
@@ -159,15 +162,6 @@ class Draft:
                     f"{case} got other responses to {heard.line}, and the two share their "
                     "fixtures. Put {case} in the suite's `fixtures`, so that each has its own."
                 )
-
-    def _drop_stale(self, path: Path, asked: set[Hashable]) -> None:
-        if path.exists():
-            file = self._file(path)
-            file.exchanges = {
-                identity: exchange
-                for identity, exchange in file.exchanges.items()
-                if identity in asked or {(path, identity)} & self._first_heard.keys()
-            }
 
     def _file(self, path: Path) -> FileDraft:
         if path not in self.files:

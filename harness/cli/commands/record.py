@@ -1,0 +1,44 @@
+import sys
+from typing import Annotated
+
+from typer import Exit, Option
+
+from harness.cli import options
+
+
+def command(
+    phase: options.Phases = None,
+    suite: options.Suites = None,
+    case: options.Cases = None,
+    reason: Annotated[
+        str, Option(metavar="TEXT", help="Why a fixture is replaced.", show_default=False)
+    ] = "",
+    redact: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="One more secret header, parameter or field. Repeatable."),
+    ] = None,
+    config: options.Config = None,
+) -> None:
+    """Run the legacy side against the real cloud, and store the responses as fixtures."""
+    from harness.config.project import load_project
+    from harness.frozen.lock import read_lock
+    from harness.record import record
+    from harness.report.terminal import progress_bar
+    from harness.wording import counted, visible
+
+    project = load_project(config)
+    locked = read_lock(project.root) is not None
+    selection = options.selection(phase, suite, case)
+    with progress_bar() as progress:
+        recorded = record(project, selection, reason.strip(), redact or (), progress)
+    for file in recorded.files:
+        state = "unchanged" if not file.changed else "replaced" if file.before else "new"
+        print(f"{visible(file.label)}: {state}, {counted(len(file.exchanges), 'exchange')}")
+    for note in recorded.notes:
+        print(f"note: {visible(note)}")
+    if any(file.changed for file in recorded.files):
+        lock = ", run `harness lock`" if locked else ""
+        print(f"Read them for private data{lock}, and commit them with .gitattributes.")
+    for failure in recorded.failures:
+        print(f"error: {visible(failure, keep_lines=True)}", file=sys.stderr)
+    raise Exit(recorded.exit_code)

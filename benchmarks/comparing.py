@@ -24,7 +24,7 @@ PEERS = Path(__file__).with_name("peers.py")
 
 def ours(pair: workloads.Pair, expected: int, runs: int = RUNS) -> Measurement:
     report = pair.legacy.with_name("report.json")
-    command = [sys.executable, "-m", "harness", "compare", pair.legacy, pair.rewrite]
+    command = [sys.executable, "-m", "harness", "compare", str(pair.legacy), str(pair.rewrite)]
     run = measure([*command, "--tolerances", pair.tolerances, "--json", report], runs=runs)
     found = json.loads(report.read_bytes())["difference_count"] if run.exit_code < 2 else run.stderr
     if found != expected:

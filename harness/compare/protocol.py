@@ -1,6 +1,7 @@
 """What a comparator is, and what it is given to work with."""
 
 import codecs
+from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple, Protocol
@@ -101,11 +102,11 @@ class Found(NamedTuple):
 class Format:
     """A built-in comparator, which can also answer questions about what it has read."""
 
-    def read(self, content: bytes, context: Context) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def read(self, content: bytes, context: Context) -> Any: ...
 
-    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None: ...
 
     def find(self, document: Any, check: Check, places: Iterable[str]) -> Iterator[Found]:
         """The values at these paths, columns or selectors; with none, the whole content."""

@@ -35,8 +35,11 @@ def command(
     """Run both sides on the corpus and compare their outputs."""
     from harness.cli.reporting import Reports
     from harness.config.project import load_project
+    from harness.gate.upkeep import ledger_notices
     from harness.pipeline.running import RunOptions, run_project
+    from harness.report.actions import defused
     from harness.report.terminal import progress_bar
+    from harness.report.text import run_lines
     from harness.results import Shard
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
@@ -53,7 +56,8 @@ def command(
     project = load_project(config)
     with progress_bar() as progress:
         run = run_project(project, asked, progress)
-    reports.finish(run)
+    run.notices += ledger_notices(project, run)
+    reports.finish(run, defused(run_lines(run)))
 
 
 def _fraction(text: str) -> tuple[int, int]:

@@ -1,0 +1,63 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from harness.cli import options
+from harness.errors import ConfigError
+
+_OUTCOMES = {0: ("passed", "green"), 1: ("failed", "red"), 3: ("is inconclusive", "yellow")}
+
+
+def command(
+    base: Annotated[
+        str | None,
+        Option(metavar="REF", help="What the change goes into. Default: the pull request's base."),
+    ] = None,
+    report: Annotated[
+        Path | None,
+        Option(
+            "--from", metavar="REPORT", help="Judge this JSON report of the commit; run nothing."
+        ),
+    ] = None,
+    no_verify_issues: Annotated[
+        bool, Option("--no-verify-issues", help="Do not ask GitHub about the issues named.")
+    ] = False,
+    jobs: options.Jobs = None,
+    repeats: Annotated[int, Option(min=2, metavar="N", help="Runs of the rewrite.")] = 2,
+    json: options.Json = None,
+    junit: options.Junit = None,
+    markdown: options.Markdown = None,
+    html: options.Html = None,
+    config: options.Config = None,
+) -> None:
+    """Run every suite, and fail on anything that got looser without an issue."""
+    from harness.cli.reporting import Reports
+    from harness.config.project import load_project
+    from harness.gate.policy import policy_notices, require_current
+    from harness.pipeline.running import RunOptions, run_project
+    from harness.report import actions, json_report
+    from harness.report.terminal import progress_bar
+    from harness.report.text import run_lines
+    from harness.vcs.history import Branch, base_from_ci
+
+    reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
+    project = load_project(config)
+    if not (base := base or base_from_ci(os.environ)):
+        raise ConfigError("this is not a pull request in CI. Name the base: --base origin/main")
+    branch = Branch(project.root, base)
+    if report is None:
+        with progress_bar() as progress:
+            run = run_project(project, RunOptions(jobs=jobs, repeats=repeats), progress)
+    else:
+        run = json_report.read(report)
+        require_current(project, str(report), run)
+    run.notices = policy_notices(project, branch, run, verify=not no_verify_issues)
+    word, colour = _OUTCOMES[run.exit_code]
+    verdict = [(f"The gate {word} (merge base {branch.merge_base[:7]}).", f"bold {colour}")]
+    lines = [*actions.defused(run_lines(run)), [], verdict]
+    if actions.is_running():
+        actions.write_summary(run)
+        lines += actions.annotations(run)
+    reports.finish(run, lines)

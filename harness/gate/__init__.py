@@ -1,0 +1,1 @@
+"""Intentional regressions, and the policy that a pull request must keep."""

@@ -1,0 +1,115 @@
+"""Whether each loosening has an issue to stand for it, and what to do where it has none."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from harness.gate.blame import UNCOMMITTED
+from harness.judge.loosening import Level, Loosening
+from harness.results import Notice
+from harness.vcs.github import ApiError, GitHub
+from harness.vcs.history import Branch, Commit
+
+_NAMED_ITEMS = 3
+_NO_TOKEN = "set GITHUB_TOKEN and GITHUB_REPOSITORY"
+
+Finding = tuple[Literal["failure", "inconclusive", "note"], str]
+
+
+class Approval:
+    def __init__(self, branch: Branch, *, verify: bool) -> None:
+        self._branch = branch
+        self._commits = {commit.id: commit for commit in branch.commits}
+        self._verify = verify
+        self._github = GitHub.from_environment() if verify else None
+        self._outage: ApiError | None = None
+
+    def notices(self, blamed: Iterable[tuple[Loosening, frozenset[str]]]) -> Iterator[Notice]:
+        alike: dict[tuple[str, str, Level, int | None], list[Loosening]] = defaultdict(list)
+        for found, commits in blamed:
+            for commit in sorted(commits):
+                alike[commit, found.words, found.level, found.issue].append(found)
+        for (commit, *_), group in alike.items():
+            if commit == UNCOMMITTED:
+                level, rest = self._uncommitted(group[0])
+            else:
+                level, rest = self._judge(group[0], self._commits[commit])
+            yield Notice(level, f"{_in_words(group)}, {rest}")
+
+    def _uncommitted(self, found: Loosening) -> Finding:
+        advice = f"commit it with a message that names {_wanted(found)}, or undo it"
+        return "failure", f"in uncommitted changes, which name no issue\n{advice}"
+
+    def _judge(self, found: Loosening, commit: Commit) -> Finding:
+        where = f"in {commit.id[:7]}"
+        named = [number for number in commit.issues if found.issue in (None, number)]
+        if not named:
+            lack = f"does not name #{found.issue}" if commit.issues else "names no issue"
+            return "failure", f"{where}, which {lack}\n{self._way_out(found, commit)}"
+        if self._github is None:
+            return self._unverified(found, f"{where}, which names {_numbers(named)}")
+        flaws = []
+        for number in named:
+            if self._outage is None and not (flaw := self._flaw(self._github, number, found.level)):
+                return "note", f"{where}, approved by #{number}"
+            if self._outage is not None:
+                return "inconclusive", f"{where}, is not verified\n{self._outage}"
+            flaws.append(f"#{number} {flaw}")
+        advice = f"label the issue and run again, or {self._way_out(found, commit)}"
+        return "failure", f"{where}, which names no issue that fits: {'; '.join(flaws)}\n{advice}"
+
+    def _flaw(self, github: GitHub, number: int, level: Level) -> str:
+        try:
+            issue = github.issue(number)
+        except ApiError as error:
+            self._outage = error
+            return str(error)
+        labelled = issue.labels.intersection(level.value)
+        return issue.flaw or ("" if labelled else f"lacks the label {' or '.join(level.value)}")
+
+    def _unverified(self, found: Loosening, told: str) -> Finding:
+        told += f", not verified to have the label {' or '.join(found.level.value)}"
+        if found.level is Level.HARD:
+            also = "" if self._verify else ", and leave out --no-verify-issues"
+            return "inconclusive", f"{told}\na hard change must be verified: {_NO_TOKEN}{also}"
+        if self._verify and os.environ.get("CI", "").lower() not in ("", "0", "false"):
+            return "inconclusive", f"{told}\n{_NO_TOKEN}; for another tracker, --no-verify-issues"
+        return "note", told
+
+    def _way_out(self, found: Loosening, commit: Commit) -> str:
+        short = commit.id[:7]
+        if commit.id == self._branch.head:
+            how = "git commit --amend"
+        elif any(len(each.parents) > 1 for each in self._branch.commits[:-1]):
+            how = f"git rebase -i --rebase-merges {self._branch.merge_base[:7]}"
+        else:
+            how = f"git rebase -i {self._branch.merge_base[:7]}"
+        return (
+            f"reword {short} to name {_wanted(found)} ({how}); "
+            "or undo the change in one commit, and make it again in one that names the issue"
+        )
+
+
+def _wanted(found: Loosening) -> str:
+    labels = " or ".join(found.level.value)
+    return f"#{found.issue}, labelled {labels}" if found.issue else f"an issue labelled {labels}"
+
+
+def _numbers(numbers: list[int]) -> str:
+    return ", ".join(f"#{number}" for number in numbers)
+
+
+def _in_words(group: list[Loosening]) -> str:
+    first = group[0]
+    if first.subject[0] in ("rule", "check"):
+        return first.words
+    suites = _some([found.suite for found in group if found.suite])
+    items = _some([found.item for found in group if found.item])
+    return (f"{suites}: " if suites else "") + first.words + (f" ({items})" if items else "")
+
+
+def _some(names: list[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _NAMED_ITEMS
+    return ", ".join(distinct[:_NAMED_ITEMS]) + (f" and {more:,} more" if more > 0 else "")

@@ -1,0 +1,141 @@
+"""Which of a run's differences an exception is asked to accept."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from harness.compare.rulebook import in_scope
+from harness.config.selection import case_matches
+from harness.config.settings import Project
+from harness.errors import ConfigError
+from harness.frozen.digests import text_digest
+from harness.frozen.ledger import Pin, read_ledger, utc_today
+from harness.judge.loosening.scopes import Scope, contains
+from harness.judge.pins import claim
+from harness.model import Cause, Difference, Kind
+from harness.pipeline.provenance import frozen_digest, tolerances_digest
+from harness.pipeline.store import Run
+from harness.results import CaseResult
+from harness.wording import counted
+
+
+class Selector(Struct, frozen=True, kw_only=True):
+    suites: tuple[str, ...] = ()
+    cases: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    kinds: tuple[Kind, ...] = ()
+
+    def takes_case(self, suite: str, case: str) -> bool:
+        named = (case_matches(suite, case, pattern) for pattern in self.cases or ("*",))
+        return in_scope(suite, self.suites) and any(named)
+
+    def takes(self, found: Difference | Pin) -> bool:
+        places = (found.path, found.pattern) if isinstance(found, Difference) else (found.path,)
+        return (
+            in_scope(found.output, self.outputs)
+            and (not self.kinds or found.kind in self.kinds)
+            and (not self.paths or any(_is_at(p, path) for p in places for path in self.paths))
+        )
+
+
+class OpenCause(Struct, frozen=True):
+    """Differences of one kind at one pattern that nothing accepts yet, each with its case."""
+
+    suite: str
+    found: list[tuple[str, Difference]]
+
+    @property
+    def example(self) -> Difference:
+        return self.found[0][1]
+
+    @property
+    def cases(self) -> int:
+        return len({case for case, _ in self.found})
+
+
+def require_same_rules(project: Project, run: Run) -> None:
+    made = run.provenance
+    assert made is not None
+    if made.tolerances_digest != tolerances_digest(project):
+        raise ConfigError("the rules have changed since that run. Use `harness run` again first.")
+    if made.settings_digest != text_digest(project.config):
+        raise ConfigError(
+            f"{project.config.name} has changed since that run. Use `harness run` again first."
+        )
+
+
+def require_whole(result: CaseResult) -> None:
+    if result.difference_count > len(result.differences):
+        raise ConfigError(
+            f"the report lists only {len(result.differences):,} of the "
+            f"{result.difference_count:,} differences of {result.name}. "
+            "Use `harness run` here, or a report of shards."
+        )
+
+
+def open_causes(project: Project, run: Run, selector: Selector) -> list[OpenCause]:
+    """The largest first. Raises if there is none."""
+    groups: dict[tuple[str, ...], list[tuple[str, Difference]]] = defaultdict(list)
+    hard, newer = 0, _pins_since(project, run)
+    for result in run.cases:
+        suite, case = result.suite, result.case
+        if result.cause is not Cause.LOGIC_FIDELITY_GAP or not selector.takes_case(suite, case):
+            continue
+        require_whole(result)
+        claimed, _ = claim(newer.get((suite, case), ()), result.differences)
+        for index, found in enumerate(result.differences):
+            if found.issue is None and index not in claimed and selector.takes(found):
+                hard += found.hard
+                if not found.hard:
+                    groups[suite, found.output, found.pattern, found.kind].append((case, found))
+    if not groups:
+        raise _nothing_open(run, selector, hard)
+    causes = [OpenCause(key[0], found) for key, found in groups.items()]
+    return sorted(causes, key=lambda cause: -cause.cases)
+
+
+def pins_by_case(pins: Iterable[Pin]) -> dict[tuple[str, str], list[Pin]]:
+    cases = defaultdict(list)
+    for pin in pins:
+        cases[pin.suite, pin.case].append(pin)
+    return dict(cases)
+
+
+def _pins_since(project: Project, run: Run) -> dict[tuple[str, str], list[Pin]]:
+    """One run can serve several calls, and none may accept what an earlier one did."""
+    if run.provenance and run.provenance.frozen_digest == frozen_digest(project.root):
+        return {}
+    entries, today = read_ledger(project.root).values(), utc_today()
+    held = (entry for entry in entries if entry.in_force(today) or entry.status == "promoted")
+    return pins_by_case(pin for entry in held for pin in entry.pins)
+
+
+def _nothing_open(run: Run, selector: Selector, hard: int) -> ConfigError:
+    if hard:
+        return ConfigError(
+            f"nothing can be accepted: {counted(hard, 'difference')} at a hard rule or check, "
+            "which no exception covers. Correct the rewrite."
+        )
+    causes = {cause for _, cause in run.summary.causes} - {None, Cause.INTENTIONAL_REGRESSION}
+    if Cause.LOGIC_FIDELITY_GAP in causes:
+        if selector == Selector():
+            return ConfigError("nothing is open: it is all accepted by now. Use `harness run`.")
+        return ConfigError("no open difference matches the selectors. See them: harness show")
+    if causes:
+        return ConfigError(
+            "nothing is open: only a logic_fidelity_gap can be accepted, and the last run has "
+            f"{', '.join(sorted(map(str, causes)))}. Use `harness show` to see what to do."
+        )
+    return ConfigError("nothing is open: the last run passed. Use `harness run` after a change.")
+
+
+def _is_at(place: str, asked: str) -> bool:
+    """A reported place is selected by its own text, or by a rule's path to it or above it."""
+    if place == asked:
+        return True
+    try:
+        return contains(Scope(None, "path", asked), Scope(None, "path", place))
+    except ValueError:
+        return False

@@ -1,0 +1,60 @@
+"""Which of a pull request's files are a live legacy side's code."""
+
+import os
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from harness.config.settings import Project, Side
+from harness.execute.site import Site
+from harness.results import Provenance
+
+
+def changed_legacy_code(
+    project: Project, made: Provenance, changed: Iterable[Path]
+) -> dict[str, set[str]]:
+    """By name and not by looking, since a deleted file counts too. A `ref` has its commit."""
+    names = [os.path.relpath(path, project.root) for path in changed]
+    watched = {}
+    for suite in project.suites.values():
+        if suite.baseline == "live" and suite.legacy and suite.legacy.ref is None:
+            record = made.suites[suite.name].legacy
+            files = _named_files(project, suite.legacy, record.code if record else ())
+            # A submodule shows as one changed path, above the files in it.
+            files |= {str(folder) for file in files for folder in Path(file).parents}
+            globs = [os.path.normpath(glob).split("/") for glob in suite.legacy.sources]
+            watched[suite.name] = {
+                name for name in names if name in files or _is_source(project.root, name, globs)
+            }
+    return watched
+
+
+def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str]:
+    site = Site(side=side, root=project.root, export=None, commit=None, python="", seed=0)
+    # A shell's script is one word of the command, and may name the program.
+    words = [part for word in site.named_words() for part in (word, *re.split(r"[\s;|&]+", word))]
+    paths = [site.cwd / word for word in words if word and "\0" not in word]
+    paths += [project.root / name for name in loaded]
+    spellings = (spelt for path in paths for spelt in (path, os.path.realpath(path)))
+    return {os.path.relpath(spelt, project.root) for spelt in spellings}
+
+
+def _is_source(root: Path, name: str, globs: list[list[str]]) -> bool:
+    if not globs or "__pycache__" in name:
+        return False
+    parts = name.split("/")
+    return any(_matches(parts, glob, root / name) for glob in globs)
+
+
+def _matches(parts: list[str], glob: list[str], path: Path) -> bool:
+    """A glob that matches a folder takes in all that is in it."""
+    if not glob or glob == ["."]:
+        return parts[:1] != [".."]
+    if not parts:
+        return path.is_dir()
+    if glob[0] == "**":
+        deeper = parts[0] != ".." and len(parts) > 1 and _matches(parts[1:], glob, path)
+        return deeper or _matches(parts, glob[1:], path)
+    same = glob[0] == ".." if parts[0] == ".." else fnmatchcase(parts[0], glob[0])
+    return same and _matches(parts[1:], glob[1:], path)

@@ -1,0 +1,217 @@
+"""A project's state in the work tree or at a commit, read without checking the commit out."""
+
+import json
+import os
+import posixpath
+import re
+import tempfile
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from harness.config.project import TOLERANCES, load_project
+from harness.config.schema import require_version
+from harness.config.settings import Project, Suite
+from harness.errors import ConfigError, HarnessError
+from harness.frozen.ledger import EXCEPTIONS, Ledger, is_ledger_file, parse_ledger, read_ledger
+from harness.frozen.lock import LOCK, Lock, LockedSuite, current_lock, read_lock
+from harness.frozen.noise import NOISE, Noise, read_noise
+from harness.frozen.snapshots import MANIFEST, SNAPSHOTS, Manifest, Shelf
+from harness.judge.loosening import Evidence, State
+from harness.vcs import git
+from harness.vcs.history import Branch, Objects
+
+T = TypeVar("T", bound=msgspec.Struct)
+_MAYBE_HARD = re.compile(r'CONSTRAINT|constraint|"hard"|\\u00')
+
+
+class States:
+    """Files are parsed once for each content, so a commit costs only what it changed."""
+
+    def __init__(self, project: Project, branch: Branch, objects: Objects) -> None:
+        self._project = project
+        self._branch = branch
+        self._objects = objects
+        self._configs = [project.config.relative_to(branch.top).as_posix()]
+        self._configs += self._former_config()
+        self.legacy_code: dict[str, set[str]] = {}
+        """For each suite, the files to watch, relative to the project's root."""
+        remember: Callable[[Any], Any] = lru_cache(maxsize=4 * len(project.suites) + 8)
+        self._stored = remember(self._read_stored)
+        self._hard_cases = remember(self._read_hard_cases)
+        self._settings = lru_cache(maxsize=4)(self._read_settings)
+        self._ledger = lru_cache(maxsize=4)(self._read_ledger)
+        self._lock = lru_cache(maxsize=3)(lambda found: self._read_stored(found, LOCK, Lock))
+
+    def at(self, commit: str) -> State | None:
+        """`None` if the commit has no project."""
+        config = self._config_at(commit)
+        if config is None:
+            return None
+        try:
+            return self._state(commit, config)
+        except ConfigError as error:
+            return State(problem=str(error).partition(". ")[0])
+
+    def with_evidence(self, commit: str, state: State | None) -> State | None:
+        """Where a commit locked nothing, its corpus says what its cases were."""
+        config = self._config_at(commit)
+        if not state or not config or all(each.locked for each in state.evidence.values()):
+            return state
+        with tempfile.TemporaryDirectory() as scratch:
+            git.check_out(self._project.root, commit, Path(scratch, "tree"))
+            try:
+                project = load_project(Path(scratch, "tree", config))
+                evidence = {
+                    name: msgspec.structs.replace(each, locked=each.locked or _lock(project, name))
+                    for name, each in state.evidence.items()
+                }
+            except HarnessError as error:
+                problem = str(error).partition(". ")[0]
+                return State(problem=f"it has no lock, and {problem}")
+        return msgspec.structs.replace(state, evidence=evidence)
+
+    def in_work_tree(self, uncommitted: set[str]) -> State:
+        project, folder = self._project, posixpath.dirname(self._configs[0])
+        code = self._code(self._branch.head, folder)
+        watched = {name for names in self.legacy_code.values() for name in names}
+        for name in (name for name in watched if _within(folder, name) in uncommitted):
+            code.pop(name, None)
+            code |= {name: "uncommitted"} if os.path.lexists(project.root / name) else {}
+        lock = read_lock(project.root)
+        evidence = {
+            name: Evidence(
+                locked=lock.suites.get(name) if lock else None,
+                hard_cases=self._hard_now(suite),
+                snapshots=Shelf(project.root / SNAPSHOTS, name).manifest,
+                noise=read_noise(project.root, name),
+                legacy_code=self._own(name, code),
+            )
+            for name, suite in project.suites.items()
+        }
+        return _state_of(project, evidence, read_ledger(project.root))
+
+    def _former_config(self) -> list[str]:
+        """A project that was moved or renamed is not a new one."""
+        branch = self._branch
+        if self._config_at(branch.merge_base):
+            return []
+        names = {"harness.toml", self._project.config.name}
+        gone = branch.changed(branch.merge_base, "--diff-filter=D")
+        return sorted(path for path in gone if posixpath.basename(path) in names)[:1]
+
+    def _config_at(self, commit: str) -> str | None:
+        return next((path for path in self._configs if self._objects.find(commit, path)), None)
+
+    def _state(self, commit: str, config: str) -> State:
+        folder = posixpath.dirname(config)
+
+        def find(name: str) -> str | None:
+            return self._objects.find(commit, _within(folder, name))
+
+        def stored(name: str, shape: type[T]) -> T | None:
+            found: T | None = self._stored(find(name), name, shape)
+            return found
+
+        project = self._settings(find(posixpath.basename(config)), find(TOLERANCES))
+        lock, code = self._lock(find(LOCK)), self._code(commit, folder)
+        evidence = {
+            name: Evidence(
+                locked=lock.suites.get(name) if lock else None,
+                hard_cases=self._hard_cases(tuple(map(find, _contract_files(suite)))),
+                snapshots=stored(f"{SNAPSHOTS}/{name}/{MANIFEST}", Manifest),
+                noise=stored(f"{NOISE}/{name}.json", Noise),
+                legacy_code=self._own(name, code),
+            )
+            for name, suite in project.suites.items()
+        }
+        return _state_of(project, evidence, self._ledger(find(EXCEPTIONS)))
+
+    def _code(self, commit: str, folder: str) -> dict[str, str]:
+        names = {_within(folder, n): n for names in self.legacy_code.values() for n in names}
+        ids = self._branch.object_ids(commit, [p for p in names if not p.startswith("../")])
+        return {names[path]: found for path, found in ids.items() if path in names}
+
+    def _own(self, suite: str, code: dict[str, str]) -> dict[str, str]:
+        return {name: code[name] for name in self.legacy_code.get(suite, ()) if name in code}
+
+    def _hard_now(self, suite: Suite) -> frozenset[str]:
+        files = (self._project.root / name for name in _contract_files(suite))
+        return frozenset(case for file in files for case in _hard_contracts(file.read_bytes()))
+
+    def _read_hard_cases(self, files: tuple[str | None, ...]) -> frozenset[str]:
+        contents = (self._objects.read(file) for file in files if file)
+        return frozenset(case for content in contents for case in _hard_contracts(content))
+
+    def _read_settings(self, config: str | None, tolerances: str | None) -> Project:
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, found in (("harness.toml", config), (TOLERANCES, tolerances)):
+                if found is not None:
+                    Path(scratch, name).write_bytes(self._objects.read(found))
+            return load_project(scratch)
+
+    def _read_stored(self, found: str | None, name: str, shape: type[T]) -> T | None:
+        if found is None:
+            return None
+        try:
+            content = self._objects.read(found).removeprefix(b"\xef\xbb\xbf")
+            value = msgspec.json.decode(content, type=shape)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise ConfigError(f"{name}: {error}") from None
+        require_version({"version": getattr(value, "version", None)}, name)
+        return value
+
+    def _read_ledger(self, folder: str | None) -> Ledger:
+        files = self._branch.object_ids(folder, ["."]) if folder else {}
+        return parse_ledger(
+            {
+                name: self._objects.read(found).decode("utf-8-sig", "replace")
+                for name, found in files.items()
+                if is_ledger_file(name)
+            }
+        )
+
+
+def _state_of(project: Project, evidence: dict[str, Evidence], ledger: Ledger) -> State:
+    return State(
+        seed=project.seed,
+        suites=project.suites,
+        tolerances=project.tolerances,
+        evidence=evidence,
+        ledger=ledger,
+    )
+
+
+def _within(folder: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(folder, name))
+
+
+def _lock(project: Project, name: str) -> LockedSuite:
+    """Of the cases and fixtures alone: an export has no history to look a `ref` up in."""
+    suite = project.suites[name]
+    plain = msgspec.structs.replace(suite.rewrite, ref=None)
+    suites = {name: msgspec.structs.replace(suite, legacy=None, rewrite=plain)}
+    return current_lock(msgspec.structs.replace(project, suites=suites)).suites[name]
+
+
+def _contract_files(suite: Suite) -> tuple[str, ...]:
+    return suite.corpus if suite.baseline == "expected" else ()
+
+
+def _hard_contracts(content: bytes) -> list[str]:
+    cases = []
+    for number, line in enumerate(content.decode("utf-8-sig", "replace").split("\n"), 1):
+        if _MAYBE_HARD.search(line):
+            try:
+                contract = json.loads(line)
+                checks = contract.get("assertions", ())
+                checks = [checks] if isinstance(checks, dict) else checks
+                hard = any(c.get("hard") or c.get("class") == "constraint" for c in checks)
+            except (ValueError, AttributeError, TypeError):
+                raise ConfigError(f"line {number} of a corpus is not a contract") from None
+            if hard or contract.get("sourceClass") == "CONSTRAINT":
+                cases.append(str(contract.get("id", number)))
+    return cases

@@ -1,0 +1,74 @@
+"""What is looser in one state of a project than in another. Whatever is in doubt is looser."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from harness.compare.policy import is_hard
+from harness.compare.rulebook import in_scope
+from harness.config.rules import Check, Rule, Scoped
+from harness.judge.loosening.checks import looser_checks
+from harness.judge.loosening.exceptions import looser_ledger
+from harness.judge.loosening.rules import looser_rules
+from harness.judge.loosening.state import Evidence, Level, Loosening, State
+from harness.judge.loosening.suites import looser_evidence, looser_settings, possible_outputs
+
+__all__ = ["UNKNOWN_PAST", "Evidence", "Level", "Loosening", "State", "loosenings"]
+
+UNKNOWN_PAST = ("unknown past",)
+
+
+def loosenings(old: State | None, new: State) -> list[Loosening]:
+    """`old` is `None` before the project adopted the harness."""
+    if old is None or old is new or new.problem:
+        return []
+    if old.problem:
+        words = f"the earlier state cannot be loaded, so anything may be looser ({old.problem})"
+        return [Loosening(UNKNOWN_PAST, words)]
+    found = list(looser_ledger(old.ledger, new.ledger))
+    if old.seed != new.seed:
+        found.append(Loosening(("seed",), f"`seed` {old.seed} -> {new.seed}"))
+    for name in old.suites:
+        found += _kept_suite(name, old, new) if name in new.suites else _lost_suite(name, old, new)
+    return found
+
+
+def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
+    before, now = old.suites[name], new.suites[name]
+    rules = _rules(old, name), _rules(new, name)
+    if _meanings(rules[0]) != _meanings(rules[1]):
+        yield from looser_rules(name, *rules, possible_outputs(now))
+    if old.tolerances.checks != new.tolerances.checks:
+        yield from looser_checks(name, _checks(old, name), _checks(new, name))
+    yield from looser_settings(before, now)
+    evidence = (state.evidence.get(name, Evidence()) for state in (old, new))
+    yield from looser_evidence(before, now, *evidence)
+
+
+def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
+    """Renaming a suite must not be a way to shed what was hard in it."""
+    kept = _meanings([*new.tolerances.rules, *new.tolerances.checks])
+    hard = _meanings(filter(is_hard, [*_rules(old, name), *_checks(old, name)]))
+    contracts = old.evidence.get(name, Evidence()).hard_cases
+    heirs = [evidence.hard_cases for evidence in new.evidence.values()]
+    if hard <= kept and (not contracts or any(contracts <= cases for cases in heirs)):
+        yield Loosening(("suite", name), f"the suite {name} was dropped")
+    else:
+        words = f"the suite {name} was dropped, and with it what was hard in it"
+        yield Loosening(("suite", name), words, Level.HARD)
+
+
+def _rules(state: State, suite: str) -> list[Rule]:
+    """Expiry plays no part: a renewal is a loosening of its own."""
+    open_issues = {None, *(n for n, entry in state.ledger.items() if entry.status == "open")}
+    rules = state.tolerances.rules
+    return [rule for rule in rules if in_scope(suite, rule.suite) and rule.issue in open_issues]
+
+
+def _checks(state: State, suite: str) -> list[Check]:
+    return [check for check in state.tolerances.checks if in_scope(suite, check.suite)]
+
+
+def _meanings(entries: Iterable[Scoped]) -> set[str]:
+    """Only whether an entry names a suite bears on which one wins."""
+    return {repr(replace(e, origin="", why="", suite=("*",) * bool(e.suite))) for e in entries}

@@ -1,0 +1,68 @@
+"""The ledger as a table, and what `harness except` accepts."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+
+from harness.frozen.ledger import Entry, Ledger, utc_today
+from harness.gate.choosing import OpenCause
+from harness.gate.excepting import Change
+from harness.report import markdown, phrases
+from harness.report.text import Line
+from harness.wording import counted, shortened, visible
+
+_HEADER = ("Date", "Issue", "Phase", "Suite", "Reason", "Status")
+_MOST_CAUSES = 30
+
+
+def ledger_lines(ledger: Ledger) -> Iterator[Line]:
+    if not ledger:
+        yield [("There are no exceptions.", "")]
+        return
+    rows = [[*row[:4], row[5], row[4]] for row in (_HEADER, *_rows(ledger))]
+    rows = [[visible(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for number, row in enumerate(rows):
+        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
+        yield [("  ".join(cells).rstrip(), "" if number else "bold")]
+
+
+def ledger_markdown(ledger: Ledger) -> bytes:
+    rows = (list(map(markdown.text, row)) for row in _rows(ledger))
+    return "".join(f"{line}\n" for line in markdown.table(_HEADER, rows)).encode()
+
+
+def cause_lines(causes: Sequence[OpenCause], *, numbered: bool = False) -> Iterator[Line]:
+    for number, cause in enumerate(causes[:_MOST_CAUSES], 1):
+        case, found = cause.found[0]
+        place = f"{cause.suite}  {found.output}  {shortened(found.pattern, 100)}  {found.kind}"
+        yield [
+            (f"{number:2}. " if numbered else "  - ", "bold"),
+            (visible(place), "cyan"),
+            (f"  {counted(cause.cases, 'case')}", "bold"),
+        ]
+        legacy, rewrite = phrases.both_values(found, 60)
+        yield [(f"      in {visible(shortened(case, 40))}: {legacy} -> {rewrite}", "")]
+    if left_out := len(causes[_MOST_CAUSES:]):
+        yield [(f"  … and {counted(left_out, 'more cause')}", "dim")]
+
+
+def change_lines(change: Change, files: Sequence[str]) -> Iterator[Line]:
+    entry = change.entry
+    reason = shortened(" ".join(entry.reason.split()), 100)
+    message = visible(f"{change.verb} intentional regression #{entry.issue}: {reason}")
+    yield [(f"Exception #{entry.issue} {change.told}.", "bold green")]
+    yield [("Commit it with a message that names the issue:", "")]
+    yield [(visible(f"  git add {shlex.join(files)}"), "")]
+    yield [(f"  git commit -m {shlex.quote(message)}", "")]
+
+
+def _rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
+    for entry in sorted(ledger.values(), key=lambda entry: (entry.date, entry.issue)):
+        phase, suites = ", ".join(map(str, entry.phase)), ", ".join(entry.suites)
+        yield str(entry.date), f"#{entry.issue}", phase, suites, entry.reason, _status(entry)
+
+
+def _status(entry: Entry) -> str:
+    if entry.status != "open":
+        return entry.status
+    return f"{'expired on' if entry.has_expired(utc_today()) else 'open until'} {entry.expires}"

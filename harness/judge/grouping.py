@@ -1,11 +1,13 @@
 """Many cases, read as a few causes."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.judge.wildcards import Elements, Wildcards, is_markup
 from harness.model import Allowance, Cause, Difference, Kind, Verdict
 from harness.results import CaseResult
 
@@ -15,6 +17,22 @@ _SHOWN_AS_DIFFERENCES = (
     Cause.NUMERIC_RESIDUE,
     Cause.REAL_INSTABILITY,
 )
+_MOST_APART = 200
+"""Problems of one cause, or places of one rule, that are told apart. The rest count as one."""
+_MOST_PLACES = 50
+_OTHER_PLACES = "(other places)"
+_OTHER_PROBLEMS = "other problems, each in its own words"
+
+
+class _Key(NamedTuple):
+    suite: str
+    output: str
+    pattern: str
+    kind: Kind
+    cause: Cause
+    issue: int | None
+    message: str
+    """In markup, where an element and its text have one place."""
 
 
 class Group(Struct, kw_only=True):
@@ -31,6 +49,8 @@ class Group(Struct, kw_only=True):
     example_bytes: int
     cases: int = 0
     differences: int = 0
+    places: dict[str, int] = {}
+    """How many differences were at each of the first narrower patterns that it stands for."""
 
 
 class Problem(Struct, kw_only=True):
@@ -45,18 +65,25 @@ class Problem(Struct, kw_only=True):
 
 
 class Summary:
-    """Reads each result once and keeps only totals and examples."""
+    """Keeps only totals and examples. Where there are differences it reads the results twice:
+    once to learn which keys are data, and once to count."""
 
     def __init__(self, results: Iterable[CaseResult]) -> None:
         self.verdicts: dict[str, Counter[Verdict]] = defaultdict(Counter)
         self.causes: Counter[tuple[Verdict, Cause | None]] = Counter()
         self.hints: dict[str, Counter[str]] = defaultdict(Counter)
         self.stale: Counter[int] = Counter()
-        self._groups: dict[tuple[object, ...], Group] = {}
-        self._problems: dict[tuple[object, ...], Problem] = {}
-        self._allowances: dict[str, dict[tuple[str, ...], Allowance]] = defaultdict(dict)
+        self._groups: dict[_Key, Group] = {}
+        self._problems: dict[tuple[str, Cause], dict[str, Problem]] = defaultdict(dict)
+        self._allowances: dict[tuple[str, ...], dict[object, Allowance]] = defaultdict(dict)
+        self._wildcards = Wildcards()
+        self._elements: dict[str, Elements] = defaultdict(Elements)
+        results = list(results) if isinstance(results, Iterator) else results
         for result in results:
             self._add(result)
+        self._wildcards.settle()
+        if any(cause in _SHOWN_AS_DIFFERENCES for _, cause in self.causes):
+            self._group(results)
 
     @property
     def total(self) -> int:
@@ -69,10 +96,26 @@ class Summary:
 
     @property
     def problems(self) -> list[Problem]:
-        return sorted(self._problems.values(), key=lambda problem: -problem.cases)
+        found = [problem for known in self._problems.values() for problem in known.values()]
+        return sorted(found, key=lambda problem: -problem.cases)
 
     def allowances(self, suite: str) -> list[Allowance]:
-        return sorted(self._allowances[suite].values(), key=lambda a: (-a.share, -a.count))
+        rules = [known for key, known in self._allowances.items() if key[0] == suite]
+        found = [allowance for known in rules for allowance in known.values()]
+        return sorted(found, key=lambda a: (-a.share, -a.count))
+
+    def group_of(self, result: CaseResult, found: Difference) -> Group | None:
+        """The very member of `groups` that counts this difference of one of the results."""
+        if result.cause not in _SHOWN_AS_DIFFERENCES:
+            return None
+        return self._groups.get(self._key(result, found))
+
+    def problem_of(self, result: CaseResult) -> Problem | None:
+        """The very member of `problems` that counts one of the results."""
+        if not (result.problem and result.cause):
+            return None
+        known = self._problems[result.suite, result.cause]
+        return known.get(result.problem.partition("\n")[0]) or known.get(_OTHER_PROBLEMS)
 
     def _add(self, result: CaseResult) -> None:
         self.verdicts[result.suite][result.verdict] += 1
@@ -83,53 +126,85 @@ class Summary:
         if result.problem and result.cause:
             self._add_problem(result, result.cause)
         if result.cause in _SHOWN_AS_DIFFERENCES:
-            self._add_differences(result, result.cause)
+            self._wildcards.learn(result.suite, ((d.output, d.pattern) for d in result.differences))
+            if in_markup := list(filter(is_markup, result.differences)):
+                self._elements[result.suite].learn(in_markup)
         for allowance in result.allowances:
-            self._add_allowance(self._allowances[result.suite], allowance)
+            self._add_allowance(result.suite, allowance)
 
     def _add_problem(self, result: CaseResult, cause: Cause) -> None:
-        key = (result.suite, cause, result.problem.partition("\n")[0])
-        problem = self._problems.get(key)
+        known, text = self._problems[result.suite, cause], result.problem
+        key = text.partition("\n")[0]
+        if key not in known and len(known) >= _MOST_APART:
+            key, text = _OTHER_PROBLEMS, f"{_OTHER_PROBLEMS}\n{text}"
+        problem = known.get(key)
         if problem is None or result.input_bytes < problem.example.input_bytes:
-            problem = self._problems[key] = Problem(
+            problem = known[key] = Problem(
                 suite=result.suite,
                 verdict=result.verdict,
                 cause=cause,
-                text=result.problem,
+                text=text,
                 example=replace(result, differences=(), allowances=(), movements=()),
                 cases=problem.cases if problem else 0,
             )
         problem.cases += 1
 
-    def _add_differences(self, result: CaseResult, cause: Cause) -> None:
-        seen = set()
-        for found in result.differences:
-            own_cause = Cause.INTENTIONAL_REGRESSION if found.issue else cause
-            key = (result.suite, found.output, found.pattern, found.kind, own_cause, found.issue)
-            group = self._groups.get(key)
-            if group is None or result.input_bytes < group.example_bytes:
-                group = self._groups[key] = Group(
-                    suite=result.suite,
-                    output=found.output,
-                    pattern=found.pattern,
-                    kind=found.kind,
-                    cause=own_cause,
-                    issue=found.issue,
-                    example=found,
-                    example_case=result.case,
-                    example_bytes=result.input_bytes,
-                    cases=group.cases if group else 0,
-                    differences=group.differences if group else 0,
-                )
-            group.differences += 1
-            group.cases += key not in seen
-            seen.add(key)
-
-    @staticmethod
-    def _add_allowance(known: dict[tuple[str, ...], Allowance], new: Allowance) -> None:
-        key = (new.rule, new.option, new.output, new.pattern)
-        if old := known.get(key):
+    def _add_allowance(self, suite: str, new: Allowance) -> None:
+        known = self._allowances[suite, new.rule, new.option]
+        if (new.output, new.pattern) not in known and len(known) >= _MOST_APART:
+            new = replace(new, output="*", pattern=_OTHER_PLACES)
+        if old := known.get((new.output, new.pattern)):
             nearest_its_bound = max(old, new, key=lambda allowance: allowance.share)
             largest = max(old.largest, new.largest)
             new = replace(nearest_its_bound, count=old.count + new.count, largest=largest)
-        known[key] = new
+        known[new.output, new.pattern] = new
+
+    def _group(self, results: Iterable[CaseResult]) -> None:
+        for result in results:
+            if result.cause in _SHOWN_AS_DIFFERENCES:
+                self._add_differences(result)
+        for key, group in self._groups.items():
+            if key.message and len(group.places) == 1:
+                (group.pattern,) = group.places
+
+    def _key(self, result: CaseResult, found: Difference) -> _Key:
+        assert result.cause
+        output, pattern = self._wildcards.place(result.suite, found.output, found.pattern)
+        message = found.message if is_markup(found) else ""
+        if message:
+            pattern = self._elements[result.suite].place(found)
+        cause = Cause.INTENTIONAL_REGRESSION if found.issue else result.cause
+        return _Key(result.suite, output, pattern, found.kind, cause, found.issue, message)
+
+    def _add_differences(self, result: CaseResult) -> None:
+        alike: dict[tuple[object, ...], list[Difference]] = defaultdict(list)
+        for found in result.differences:
+            alike[found.output, found.pattern, found.kind, found.message, found.issue].append(found)
+        seen = set()
+        for first, *others in alike.values():
+            key = self._key(result, first)
+            group = self._with_example(key, result, first)
+            group.differences += 1 + len(others)
+            group.cases += key not in seen
+            seen.add(key)
+            if first.pattern in group.places or len(group.places) < _MOST_PLACES:
+                group.places[first.pattern] = group.places.get(first.pattern, 0) + 1 + len(others)
+
+    def _with_example(self, key: _Key, result: CaseResult, found: Difference) -> Group:
+        group = self._groups.get(key)
+        if group is None:
+            group = self._groups[key] = Group(
+                suite=key.suite,
+                output=key.output,
+                pattern=key.pattern,
+                kind=key.kind,
+                cause=key.cause,
+                issue=key.issue,
+                example=found,
+                example_case=result.case,
+                example_bytes=result.input_bytes,
+            )
+        elif result.input_bytes < group.example_bytes:
+            group.example, group.example_case = found, result.case
+            group.example_bytes = result.input_bytes
+        return group

@@ -1,5 +1,6 @@
 """One case in two columns, for `harness show`."""
 
+import shlex
 from pathlib import Path
 
 from rich import box
@@ -7,37 +8,68 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from harness.model import Cause
 from harness.report import phrases
+from harness.report.words import Piece, marked
 from harness.results import CaseResult
-from harness.wording import visible
+from harness.wording import shortened, visible
 
-_VALUE_WIDTH = 600
+_VALUE_WIDTH = 400
+_MOST_LINES = 30
 
 
 def print_case(console: Console, result: CaseResult, limit: int, kept: Path | None) -> None:
     cause = f" ({result.cause})" if result.cause else ""
     console.print(Text.assemble((visible(result.name), "bold"), f"  {result.verdict}{cause}"))
     for text in filter(None, (result.problem, *result.hints)):
-        console.print(Text(visible(text, keep_lines=True)), soft_wrap=True)
+        _print_quoted(console, text)
     if result.differences:
         console.print(_table(result, limit))
     if result.difference_count > limit:
         console.print(Text(f"… and {result.difference_count - limit:,} more; raise --limit", "dim"))
     for side, printed in result.stderr.items():
         console.print(Text(f"\n{side} printed:", "dim"))
-        console.print(Text(visible(printed.rstrip(), keep_lines=True)), soft_wrap=True)
+        _print_quoted(console, printed)
     if kept is not None:
         console.print(Text(f"outputs: {visible(str(kept))}", "dim"), soft_wrap=True)
+    if result.advice:
+        console.print(Text(f"next: {visible(result.advice)}"), soft_wrap=True)
+    elif result.cause is Cause.LOGIC_FIDELITY_GAP and result.input_bytes:
+        console.print(Text(f"shrink: {visible(shrink_command(result.name))}"), soft_wrap=True)
+
+
+def shrink_command(name: str) -> str:
+    return f"harness shrink {shlex.quote(name)} --to smallest"
 
 
 def _table(result: CaseResult, limit: int) -> Table:
     table = Table(box=box.SIMPLE_HEAD, expand=True, show_lines=True)
     for header in ("place", *phrases.side_labels(result.cause)):
         table.add_column(header, ratio=1, overflow="fold")
-    for found in result.differences[:limit]:
-        notes = (phrases.what_happened(found), found.detail, phrases.rule_in_force(found))
-        place = Text(visible(f"{found.output}  {found.path}"), "cyan")
-        place.append("".join(f"\n{visible(note)}" for note in notes if note), "dim")
-        legacy, rewrite = phrases.both_values(found, _VALUE_WIDTH)
-        table.add_row(place, Text(legacy, "red"), Text(rewrite, "green"))
+    for found in sorted(result.differences, key=lambda found: bool(found.issue))[:limit]:
+        place = Text(visible(shortened(f"{found.output}  {found.path}", _VALUE_WIDTH)), "cyan")
+        accepted = f"accepted by #{found.issue}" if found.issue else ""
+        notes = (phrases.what_happened(found), found.detail, phrases.rule_in_force(found), accepted)
+        for note in filter(None, notes):
+            place.append(f"\n{visible(shortened(note, _VALUE_WIDTH))}", "dim")
+        legacy, rewrite = marked(found, _VALUE_WIDTH)
+        table.add_row(place, _cell(legacy, "red"), _cell(rewrite, "green"))
     return table
+
+
+def _cell(pieces: list[Piece], colour: str) -> Text:
+    styles = {"changed": f"bold underline {colour}", "note": "dim"}
+    # A value's own line ends would let it pass for further rows, or for a command to CI.
+    return Text.assemble(*((_one_line(text), styles.get(kind, "")) for kind, text in pieces))
+
+
+def _one_line(text: str) -> str:
+    return text.replace("↵\n", "\n").replace("\n", "↵")
+
+
+def _print_quoted(console: Console, text: str) -> None:
+    lines = visible(text.rstrip(), keep_lines=True).split("\n")
+    if left_out := len(lines[:-_MOST_LINES]):
+        console.print(Text(f"│ … {left_out:,} lines before", "dim"))
+    for line in lines[-_MOST_LINES:]:
+        console.print(Text.assemble(("│ ", "dim"), shortened(line, _VALUE_WIDTH)), soft_wrap=True)

@@ -1,0 +1,48 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from harness.cli import options
+from harness.errors import ConfigError, ToolingError
+
+
+def command(
+    csv: Annotated[
+        str | None, Option("--csv", metavar="FILE", help="Every place as CSV; - for stdout.")
+    ] = None,
+    fail_on_bias: Annotated[
+        bool, Option("--fail-on-bias", help="Exit 1 if the deltas at a place lean one way.")
+    ] = False,
+    config: options.Config = None,
+) -> None:
+    """Show how numbers moved in the last run, and whether they lean one way."""
+    from harness.config.project import load_project
+    from harness.files import replacing
+    from harness.model import Verdict
+    from harness.pipeline.store import last_run
+    from harness.report.drift import drift_lines, write_csv
+    from harness.report.terminal import print_lines
+    from harness.triage.drift import find_drift, timings
+    from harness.wording import counted
+
+    if csv not in (None, "-") and Path(str(csv)).is_dir():
+        raise ConfigError(f"--csv: `{csv}` is a folder. Name a file, or - for stdout.")
+    run = last_run(load_project(config).root)
+    drifts = find_drift(run)
+    if csv == "-":
+        write_csv(drifts, sys.stdout.buffer)
+    elif csv is not None:
+        with replacing(Path(csv)) as stream:
+            write_csv(drifts, stream)
+    lines = list(drift_lines(drifts, timings(run)))
+    unjudged = (Verdict.INCONCLUSIVE_TOOLING, Verdict.NON_DETERMINISTIC)
+    skipped = sum(n for (verdict, _), n in run.summary.causes.items() if verdict in unjudged)
+    if skipped:
+        lines.append([(f"Left out: {counted(skipped, 'case')} that could not be compared.", "")])
+    print_lines(lines, sys.stderr if csv == "-" else sys.stdout)
+    if fail_on_bias and any(drift.biased for drift in drifts):
+        raise Exit(1)
+    if fail_on_bias and skipped == run.summary.total:
+        raise ToolingError("the last run compared no case, so bias is unknown. See: harness show")

@@ -1,0 +1,84 @@
+"""Drift as lines for a terminal, and as CSV."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+from harness.report.columns import aligned
+from harness.report.text import Line
+from harness.triage.drift import Drift, Timing
+from harness.wording import counted, shortened, visible
+
+_MOST_ROWS = 30
+_COLUMNS = (
+    *("suite", "output", "place", "cases", "count", "mean_delta", "largest_delta"),
+    *("share_of_epsilon", "lean", "p_value", "tested_on"),
+)
+# After a semicolon too, since spreadsheets in many languages split there whatever the quotes.
+_FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@])')
+
+
+def share_used(share: float | None) -> str:
+    if share is None:
+        return "no ε"
+    return "<1%" if share < 0.01 else f"{share:.0%}" if share < 10 else f"{share:.3g}×"
+
+
+def lean_of(drift: Drift) -> str:
+    if not drift.biased:
+        return drift.lean
+    p_value = f"p = {drift.p_value:.1g}" if drift.p_value >= 1e-9 else "p < 1e-9"
+    return f"{drift.lean}, {p_value}" + (", on single values" if drift.unit == "values" else "")
+
+
+def drift_lines(drifts: Sequence[Drift], times: Sequence[Timing]) -> Iterator[Line]:
+    if drifts:
+        header = ("suite", "output", "place", "cases", "moved", "mean", "largest", "of ε", "leans")
+        yield from aligned(header, map(_row, drifts[:_MOST_ROWS]), right=range(3, 8))
+        if left_out := len(drifts[_MOST_ROWS:]):
+            yield [(f"… and {left_out:,} more; --csv lists every place", "dim")]
+        yield []
+    if times:
+        rows = map(_timing_row, times)
+        yield from aligned(("suite", "legacy", "rewrite", "ratio", ""), rows, right=range(1, 4))
+        yield []
+    yield _conclusion(drifts)
+
+
+def write_csv(drifts: Sequence[Drift], stream: BinaryIO) -> None:
+    import pandas as pd
+
+    rows = [
+        (
+            *(_FORMULA.sub(r"\1'", visible(text)) for text in (d.suite, d.output, d.pattern)),
+            *(d.cases, d.count, d.mean, d.largest, d.share, d.lean),
+            *(None if d.lean == "too few" else d.p_value, d.unit),
+        )
+        for d in drifts
+    ]
+    table = pd.DataFrame(rows, columns=_COLUMNS)
+    stream.write(table.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC).encode())
+
+
+def _row(drift: Drift) -> tuple[list[str], str]:
+    names = [drift.suite, shortened(drift.output, 30), shortened(drift.pattern, 50)]
+    sizes = [f"{drift.cases:,}", f"{drift.count:,}", f"{drift.mean:+.2g}", f"{drift.largest:.2g}"]
+    return [*names, *sizes, share_used(drift.share), lean_of(drift)], "yellow" * drift.biased
+
+
+def _timing_row(timing: Timing) -> tuple[list[str], str]:
+    times = [f"{timing.legacy:.3f} s", f"{timing.rewrite:.3f} s", f"{timing.ratio:.2f}×"]
+    remark = "the rewrite is more than twice as slow" * timing.slow
+    return [timing.suite, *times, remark], "yellow" * timing.slow
+
+
+def _conclusion(drifts: Sequence[Drift]) -> Line:
+    if not drifts:
+        return [("No compared number moved in the last run.", "bold green")]
+    places = counted(len(drifts), "place")
+    if biased := sum(drift.biased for drift in drifts):
+        return [(f"Bias at {biased:,} of the {places} where numbers moved.", "bold yellow")]
+    untested = sum(drift.lean == "too few" for drift in drifts)
+    doubt = f"; at {untested:,} of them too few moved to tell" if untested else ""
+    return [(f"No bias found at the {places} where numbers moved{doubt}.", "bold green")]

@@ -1,0 +1,1 @@
+"""From a red run to its cause: drift, audit and shrink."""

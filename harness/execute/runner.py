@@ -1,6 +1,5 @@
 """One side of one suite, ready to run case after case."""
 
-import itertools
 import os
 import tempfile
 from collections.abc import Mapping
@@ -14,6 +13,7 @@ from msgspec.structs import replace
 from harness.config.settings import Project, Suite
 from harness.errors import ConfigError, PrerequisiteError, UnreadableError
 from harness.execute.command import run_command
+from harness.execute.folders import Folders
 from harness.execute.function import Function
 from harness.execute.outputs import PathTokens, read_folder
 from harness.execute.placeholders import fill_text, fill_value
@@ -62,7 +62,7 @@ class Runner:
         self._suite = suite
         self._tap = tap
         self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="side-", dir=scratch))
-        self._numbers = itertools.count(1)
+        self._folders = Folders(self._scratch)
         self._cwd = site.cwd
         self._cwd_varies = varies(side.cwd)
         self._case_variables = {key: text for key, text in side.env.items() if varies(text)}
@@ -123,7 +123,7 @@ class Runner:
         return self._tokens.apply(printed).decode(errors="replace").strip()
 
     def _run(self, case: Case) -> Outcome:
-        folder = f"{self._scratch}/{next(self._numbers)}"
+        folder = self._folders.take()
         stage = Stage(folder, self._root, self.site, case, self._suite.baseline == "expected")
         try:
             if self._suite.in_place:
@@ -137,7 +137,8 @@ class Runner:
         except UnreadableError as error:
             return Outcome(status="error", cause=Cause.OUTPUT_UNREADABLE, problem=str(error))
         finally:
-            stage.remove()
+            # A process that outlives its case could still write to its cwd under the new name.
+            self._folders.give_back(folder, reuse=not self._cwd_varies)
             if self.watch is not None:
                 self.watch.read_log()
 

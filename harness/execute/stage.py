@@ -21,8 +21,6 @@ class InputError(Exception):
 
 
 class Stage:
-    """Its paths are never used twice, so a function that caches by path sees each case afresh."""
-
     def __init__(self, folder: str, root: Path, site: Site, case: Case, contract: bool) -> None:
         self.folder = folder
         self.tmp = f"{folder}/tmp"
@@ -33,8 +31,6 @@ class Stage:
         self._contract = json.loads(case.line or "") if contract else None
         own_seed = self._contract.get("seed") if self._contract else None
         self.seed: int = site.seed if own_seed is None else own_seed
-        os.mkdir(folder)
-        os.mkdir(self.tmp)
 
     def lookup(self, name: str) -> Any:
         match name.partition("."):
@@ -53,17 +49,10 @@ class Stage:
 
     def make_output(self, *, in_place: bool) -> str:
         self.output = f"{self.folder}/output"
-        os.mkdir(self.output)
+        os.makedirs(self.output, exist_ok=True)
         if in_place:
             self._copy_case(self.output, unwrap=True)
         return self.output
-
-    def remove(self) -> None:
-        try:
-            os.rmdir(self.tmp)
-            os.rmdir(self.folder)
-        except OSError:
-            remove_tree(self.folder)
 
     @cached_property
     def _source(self) -> Path:
@@ -73,7 +62,7 @@ class Stage:
 
     @cached_property
     def _input(self) -> str:
-        os.mkdir(f"{self.folder}/input")
+        os.makedirs(f"{self.folder}/input", exist_ok=True)
         return self._copy_case(f"{self.folder}/input", unwrap=False)
 
     @cached_property
@@ -116,17 +105,6 @@ class Stage:
             raise InputError("the case is a folder; pass it as {input}") from None
         except (FileNotFoundError, PermissionError) as error:
             raise InputError(f"the case cannot be read ({error.strerror})") from None
-
-
-def remove_tree(folder: str | Path) -> None:
-    """Also what a program left read-only."""
-    shutil.rmtree(folder, ignore_errors=True)
-    if os.path.exists(folder):
-        for parent, children, _ in os.walk(folder):
-            for path in (os.path.join(parent, child) for child in children):
-                if not os.path.islink(path):
-                    os.chmod(path, 0o700)
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _copy(source: Path, target: Path) -> None:

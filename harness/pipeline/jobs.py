@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from harness.errors import HarnessError
+from harness.execute.folders import remove_tree
 from harness.execute.process import end_strays, end_tree
-from harness.execute.stage import remove_tree
 from harness.pipeline.backlog import Backlog, Tasks
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.sides import Observed

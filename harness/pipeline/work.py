@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from harness.compare import Purpose
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
-from harness.execute.stage import remove_tree
+from harness.execute.folders import remove_tree
 from harness.judge.outcomes import compare_outcomes
 from harness.model import Cause, Outcome, SideName
 from harness.pipeline.findings import OUR_FAULT, Findings

@@ -120,8 +120,8 @@ class Draft:
         self._first_heard: dict[Hashable, tuple[str, WrittenExchange]] = {}
         self.files: dict[Path, FileDraft] = {}
 
-    def add(self, case: str, destination: Destination, library: Library, calls: Calls) -> int:
-        """Takes all of a case's calls or none. Returns how many exchanges they make."""
+    def add(self, case: str, destination: Destination, library: Library, calls: Calls) -> None:
+        """Takes all of a case's calls or none."""
         heard = self._sort_out(destination, library, calls)
         for key, one in heard.items():
             self._require_agreement(key, one)
@@ -136,7 +136,6 @@ class Draft:
         if not destination.shared and destination.file.exists():
             file = self._file(destination.file)
             file.exchanges = dict(file.heard)
-        return len(heard)
 
     def _sort_out(
         self, destination: Destination, library: Library, calls: Calls

@@ -24,7 +24,8 @@ def request_line(request: Request, secrets: Secrets) -> str:
 
 
 def explain_miss(request: Request, library: Library, secrets: Secrets) -> str:
-    heading = f"no fixture answers {request_line(request, secrets)}"
+    # The query may hold a secret that only a fixture's `ignore` names. Its differences follow.
+    heading = f"no fixture answers {request_line(request, secrets).partition('?')[0]}"
     address = Address.of(request.method, request.url)
     facts_for = cache(partial(sent_facts, request))
 

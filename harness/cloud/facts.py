@@ -1,5 +1,6 @@
 """A request as a flat table of places and values: all that matching and explaining look at."""
 
+import contextlib
 import hashlib
 import json
 import re
@@ -19,10 +20,10 @@ from harness.cloud.messages import (
     parse_json,
     parse_multipart,
 )
+from harness.config.paths import Item, JsonPath, Key, key_step, parse_path
 
 DIGEST_KEY = "$sha256"
 Place = tuple[str | int, ...]
-_STEP = re.compile(r'\.?([^.\[\]]+)|\[(\*?|\d+)]|\[("(?:[^"\\]|\\.)*")]')
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,13 +78,13 @@ class Address:
 class Ignored:
     """An exchange's `ignore` list: paths into the body, and `?name` for the query."""
 
-    paths: tuple[tuple[bool, tuple[str | int | None, ...]], ...] = ()
+    paths: tuple[JsonPath, ...] = ()
     parameters: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, entries: Iterable[str]) -> "Ignored":
         return cls(
-            tuple(_parse_path(entry) for entry in entries if not entry.startswith("?")),
+            tuple(_ignored_path(entry) for entry in entries if not entry.startswith("?")),
             tuple(entry[1:] for entry in entries if entry.startswith("?")),
         )
 
@@ -92,39 +93,28 @@ class Ignored:
 
     def covers(self, place: Place) -> bool:
         return any(
-            len(place) == len(steps) or not anchored
-            for anchored, steps in self.paths
-            if len(place) >= len(steps) and all(map(_step_fits, steps, place[-len(steps) :]))
+            all(map(_step_fits, path.steps, place[-len(path.steps) :]))
+            for path in self.paths
+            if len(place) == len(path.steps) or (len(place) > len(path.steps) and not path.anchored)
         )
 
 
-def _parse_path(path: str) -> tuple[bool, tuple[str | int | None, ...]]:
-    anchored = path.startswith(("$.", "$["))
-    found = list(_STEP.finditer(path, anchored))
-    if not found or "".join(step[0] for step in found) != path[anchored:]:
-        raise ValueError(f"{path!r} is not a path such as `user` or `$.messages[*].id`")
-    return anchored, tuple(map(_parse_step, found))
+def _ignored_path(text: str) -> JsonPath:
+    with contextlib.suppress(ValueError):
+        path = parse_path(text)
+        if path.steps and not any(isinstance(step, Item) and step.fields for step in path.steps):
+            return path
+    raise ValueError(f"`ignore`: {text!r} is not a path such as `user` or `$.messages[*].id`")
 
 
-def _parse_step(step: re.Match[str]) -> str | int | None:
-    key, index, quoted = step.groups()
-    if quoted:
-        return re.sub(r"[*?\[]", r"[\g<0>]", json.loads(quoted))
-    return key or (int(index) if index.isdigit() else None)
-
-
-def _step_fits(step: str | int | None, actual: str | int) -> bool:
-    if isinstance(step, str):
-        return isinstance(actual, str) and fnmatchcase(actual, step)
-    return isinstance(actual, int) and step in (None, actual)
+def _step_fits(step: Key | Item, actual: str | int) -> bool:
+    if isinstance(step, Key):
+        return isinstance(actual, str) and step.matches(actual)
+    return isinstance(actual, int) and step.index in (None, actual)
 
 
 def spelt(place: Place) -> str:
-    def step(key: str | int) -> str:
-        plain = isinstance(key, str) and re.fullmatch(r"[\w-]+", key)
-        return f".{key}" if plain else f"[{json.dumps(key, ensure_ascii=False)}]"
-
-    return "$" + "".join(map(step, place))
+    return "$" + "".join(key_step(key) if isinstance(key, str) else f"[{key}]" for key in place)
 
 
 def reading_of(written: WrittenRequest) -> str | None:

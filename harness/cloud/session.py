@@ -4,6 +4,7 @@ import glob
 import json
 import shlex
 import threading
+from abc import ABC, abstractmethod
 from collections import Counter
 from urllib.parse import quote
 
@@ -18,9 +19,7 @@ KEPT_MISSES = 20
 FAILED_PRECONDITION = "9"
 
 
-class Session:
-    """Answers nothing, as between two executions. Subclasses replay or record."""
-
+class Session(ABC):
     def __init__(self, library: Library, secrets: Secrets) -> None:
         self.library = library
         self.secrets = secrets
@@ -41,11 +40,8 @@ class Session:
             with self._lock:
                 return self.refuse(request, f"{request_line(request, self.secrets)}: {error}")
 
-    def respond(self, request: Request) -> Response:
-        raise UnservableError(
-            "this request came while no case was running, so it was refused. Have the program "
-            "finish its requests before it returns"
-        )
+    @abstractmethod
+    def respond(self, request: Request) -> Response: ...
 
     def refuse(self, request: Request, reason: str) -> Response:
         self.miss(reason)
@@ -76,6 +72,21 @@ class Session:
                 *map(_unreachable, refused[:KEPT_MISSES]),
             ]
             return Traffic(frozenset(self._used), tuple(misses))
+
+
+class Interval(Session):
+    """The time between two executions, when nothing is answered."""
+
+    _TOO_LATE = "came while no case was running. Have the program finish before it returns."
+
+    def __init__(self) -> None:
+        super().__init__(Library(), Secrets())
+
+    def respond(self, request: Request) -> Response:
+        raise UnservableError(f"this request {self._TOO_LATE}")
+
+    def hung_up(self, host: str) -> None:
+        self.miss(f"a connection to {host} {self._TOO_LATE}")
 
 
 class Playback(Session):

@@ -12,10 +12,9 @@ from harness.cloud import namespace
 from harness.cloud.authority import Authority
 from harness.cloud.channel import Channel, Workers
 from harness.cloud.connection import Connection
-from harness.cloud.credentials import Secrets
 from harness.cloud.environment import LOOPBACK, chosen_direct_hosts, is_loopback, proxied
 from harness.cloud.library import Fixtures, Library
-from harness.cloud.session import Playback, Session
+from harness.cloud.session import Interval, Playback, Session
 from harness.config.settings import Suite
 from harness.errors import PrerequisiteError, ToolingError
 from harness.model import SideName
@@ -67,7 +66,7 @@ class Tap:
         self._chosen_direct_hosts = chosen_direct_hosts(settings.env if settings else {})
         self._direct_hosts: list[str] = []
         self._workers = Workers()
-        self._session = Session(Library(), Secrets())
+        self._session: Session = Interval()
         self._namespaces = None
         if replay.network == "blocked":
             self._port = namespace.PROXY_PORT
@@ -98,7 +97,7 @@ class Tap:
         try:
             yield session
         finally:
-            self._switch_to(Session(Library(), Secrets()))
+            self._switch_to(Interval())
             self._check_loopback(session)
 
     def close(self) -> tuple[str, ...]:

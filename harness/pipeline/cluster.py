@@ -57,8 +57,16 @@ def do_on_cluster(
                     raise ConfigError(f"the worker {worker} is refused: {refusal}")
             yield from _dispatch(client, order, tasks)
         finally:
-            with suppress(OSError):
-                client.run(_leave, order.run, on_error="ignore")
+            last_words = _dismiss(client, order)
+        if last_words:
+            raise ToolingError(last_words[0])
+
+
+def _dismiss(client: Any, order: _Order) -> list[str]:
+    """What went wrong as each worker stopped its sides."""
+    with suppress(OSError):
+        return list(filter(None, client.run(_leave, order.run, on_error="ignore").values()))
+    return []
 
 
 def _connect(address: str) -> Any:
@@ -192,6 +200,10 @@ def _do(pickled: bytes) -> bytes:
     return pickle.dumps(job.do(batch))
 
 
-async def _leave(run: str) -> None:
-    if visit := _visits.pop(run, None):
-        await asyncio.to_thread(visit.stack.close)
+async def _leave(run: str) -> str:
+    try:
+        if visit := _visits.pop(run, None):
+            await asyncio.to_thread(visit.stack.close)
+    except HarnessError as error:
+        return str(error)
+    return ""

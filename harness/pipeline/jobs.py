@@ -6,13 +6,13 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from harness.errors import HarnessError
+from harness.errors import HarnessError, ToolingError
 from harness.execute.folders import remove_tree
 from harness.execute.process import end_strays, end_tree
 from harness.pipeline.backlog import Backlog, Tasks
@@ -76,9 +76,8 @@ class _Crew(Generic[T]):
                 ready = wait(list(self._busy))
                 for channel in [channel for channel in self._busy if channel in ready]:
                     yield from self._collect(channel)
-            for process, _ in self._processes.values():
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(10)
+            for channel in self._processes:
+                self._hear_out(channel)
         finally:
             with _uninterrupted():
                 for channel in list(self._processes):
@@ -128,6 +127,16 @@ class _Crew(Generic[T]):
         self._feed(channel, done)
         yield done
 
+    def _hear_out(self, channel: Connection) -> None:
+        """A job's last word says whether its sides ended cleanly."""
+        try:
+            error: Exception | None = channel.recv()
+        except (EOFError, OSError):
+            error = ToolingError("a job was killed while it stopped its sides. Run again.")
+        if error is not None:
+            raise error
+        self._processes[channel][0].wait()
+
     def _dismiss(self, channel: Connection) -> None:
         process, scratch = self._processes.pop(channel)
         if process.poll() != 0:
@@ -143,14 +152,17 @@ def serve() -> None:
         job = Job(kind, assignment, scratch)
         try:
             while batch := channel.recv():
-                try:
-                    done: object = job.do(batch)
-                except (HarnessError, OSError) as error:
-                    done = error
-                channel.send(done)
+                channel.send(_answer(job.do, batch))
         finally:
-            job.close()
+            channel.send(_answer(job.close))
     os._exit(0)  # Tearing the interpreter down would only keep the run waiting.
+
+
+def _answer(step: Callable[..., object], *arguments: object) -> object:
+    try:
+        return step(*arguments)
+    except (HarnessError, OSError) as error:
+        return error
 
 
 @contextmanager

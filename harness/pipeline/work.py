@@ -121,5 +121,7 @@ class Job(Generic[T]):
     def close(self) -> None:
         if self._work is not None:
             work, self._work = self._work, None
-            work.sides.close()
-            remove_tree(self._folder)
+            try:
+                work.sides.close()
+            finally:
+                remove_tree(self._folder)

@@ -2,6 +2,7 @@
 
 import codecs
 from abc import abstractmethod
+from collections import deque
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple, Protocol
@@ -14,6 +15,8 @@ from harness.compare.values import Value, from_python
 from harness.compare.walker import Walker
 from harness.config.rules import Check
 from harness.model import Kind, SideName
+
+_BLOCK = 1 << 16
 
 
 class Context:
@@ -50,8 +53,11 @@ class Context:
         """As `decode`, for a parser that takes bytes."""
         if (self.rules.encoding(self.side) or declared or "utf-8").lower() != "utf-8":
             return self.decode(content, declared).encode()
-        if not content.isascii():
-            self.decode(content, declared)
+        blocks = (content[start : start + _BLOCK] for start in range(0, len(content), _BLOCK))
+        try:
+            deque(codecs.iterdecode(blocks, "utf-8"), maxlen=0)
+        except UnicodeDecodeError:
+            self.decode(content, declared)  # Which says where.
         return content.removeprefix(codecs.BOM_UTF8)
 
     def compare_data(self, legacy: object, rewrite: object) -> None:

@@ -5,12 +5,16 @@ import io
 import re
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import eq, or_
+from typing import Any
 
 from harness.compare.limits import MAX_FILE_BYTES, Unreadable
 
 LARGE_BYTES = 4_000_000
 LARGE_ROWS = 100_000
 """From these sizes on, NumPy saves more time than it takes to load."""
+_BLOCK = 1 << 18
 _QUOTED = re.compile(r'"[^"]*"')
 _FIRST_RECORD = re.compile(rb'[\r\n]*((?:"[^"]*+"|[^\r\n])*+)')
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n|\r|\n|\Z)")
@@ -65,7 +69,7 @@ def split_records(data: bytes, delimiter: str) -> list[bytes] | None:
     import numpy as np
 
     raw = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(raw == ord('"'))
+    quotes = _offsets(raw, b'"')
     if len(quotes) % 2:
         return None
     allowed = np.zeros(256, bool)
@@ -74,13 +78,24 @@ def split_records(data: bytes, delimiter: str) -> list[bytes] | None:
     beside = (quotes[::2] - 1, quotes[1::2] + 1)
     if not all(allowed[raw.take(places, mode="clip")].all() for places in beside):
         return None
-    ends = np.flatnonzero((raw == 10) | (raw == 13) if b"\r" in data else raw == 10)
+    ends = _offsets(raw, b"\r\n" if b"\r" in data else b"\n")
     outside = np.searchsorted(quotes, ends) % 2 == 0
     if outside.all():
         return list(filter(None, data.splitlines()))
     marked = raw.copy()
     marked[ends[outside]] = 0xFF  # A byte that UTF-8 never has.
     return list(filter(None, marked.tobytes().split(b"\xff")))
+
+
+def _offsets(raw: Any, wanted: bytes) -> Any:
+    """Where these bytes are. A block at a time stays in the processor's cache."""
+    import numpy as np
+
+    found = []
+    for start in range(0, len(raw), _BLOCK):
+        block = raw[start : start + _BLOCK]
+        found.append(np.flatnonzero(reduce(or_, [block == byte for byte in wanted])) + start)
+    return np.concatenate(found)
 
 
 def cancel(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> tuple[list[int], list[int]]:
@@ -123,8 +138,8 @@ def _cancel_by_hash(
     x, y = zip_equal(*hashes)
     partner = np.full(len(ours), -1)
     partner[positions[0][x]] = positions[1][y]
-    others = np.fromiter(theirs, object, len(theirs))[partner]
-    paired = (np.fromiter(ours, object, len(ours)) == others) & (partner >= 0)
+    others = map(theirs.__getitem__, memoryview(partner))  # type: ignore[arg-type]
+    paired = np.frombuffer(bytes(map(eq, ours, others)), bool) & (partner >= 0)
     taken = np.zeros(len(theirs), bool)
     taken[partner[paired]] = True
     return np.flatnonzero(~paired).tolist(), np.flatnonzero(~taken).tolist()

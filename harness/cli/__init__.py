@@ -3,25 +3,30 @@
 import errno
 import importlib
 import io
-import pkgutil
 import signal
 import sys
 
 import typer
 
-from harness.cli import commands
 from harness.errors import HarnessError, ToolingError
 from harness.wording import visible
 
 INTERRUPTED = 130
+COMMANDS = (
+    *("init", "list_", "run", "compare", "show"),
+    *("lock", "freeze", "calibrate", "record"),
+    *("except_", "gate", "merge"),
+    *("drift", "audit", "shrink"),
+)
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback()(_about)
-    for module in pkgutil.iter_modules(commands.__path__):
-        command = importlib.import_module(f"{commands.__name__}.{module.name}").command
-        app.command(module.name.rstrip("_"))(command)
+    for name in COMMANDS:
+        app.command(name.rstrip("_"))(
+            importlib.import_module(f".commands.{name}", __name__).command
+        )
     return app
 
 

@@ -1,0 +1,259 @@
+"""`harness shrink`: the least of an input on which both sides still differ by one cause."""
+
+import glob
+import hashlib
+import os
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.config.selection import Selection
+from harness.config.settings import Project
+from harness.errors import ConfigError, ToolingError
+from harness.execute.folders import remove_tree
+from harness.files import write_whole
+from harness.judge.wildcards import is_markup, tip
+from harness.model import Case, Cause, Difference
+from harness.pipeline.jobs import scratch_folder
+from harness.pipeline.judging import Judging
+from harness.pipeline.plan import Assignment, Task, make_plan
+from harness.pipeline.work import Job
+from harness.results import CaseResult
+from harness.triage.cutting import cut_file, cut_folder
+
+Files = dict[str, bytes]
+"""A folder's files by their paths in it, or one file by its name."""
+
+_LINE_FILE = "line.json"
+_PATIENCE = 10
+"""A cut input that takes this many times as long as the whole one has hung."""
+
+
+class Shrunk(Struct, kw_only=True):
+    files: Files
+    first_size: int
+    difference: Difference
+    """As it shows on the smallest input."""
+    other_causes: int
+    tries: int = 0
+    ending: Literal["done", "budget", "interrupted"] = "done"
+
+    @property
+    def size(self) -> int:
+        return _size(self.files)
+
+
+class _OutOfTime(BaseException):
+    """Like Ctrl-C, it must get past whatever handles a side's failure."""
+
+
+def shrink(
+    project: Project,
+    name: str,
+    to: Path,
+    *,
+    place: str | None,
+    budget: float,
+    progress: Callable[[Shrunk], None],
+) -> Shrunk:
+    """Writes the smallest input so far to `to`, however the search ends."""
+    assignment, task = _assignment(project, name)
+    source = _Source(project.root, task.case)
+    _require_harmless(project, to, source)
+    with scratch_folder() as scratch:
+        started = time.monotonic()
+        with closing(Job(Judging, assignment, scratch)) as job:
+            found = _open_differences(job.do([task]).results[0])
+        spent = time.monotonic() - started
+        files, causes = source.read(), {_cause(difference) for difference in found}
+        best = Shrunk(
+            files=files,
+            first_size=_size(files),
+            difference=_chosen(found, place),
+            other_causes=len(causes) - 1,
+        )
+        try:
+            with closing(Job(Judging, _hasty(assignment, spent), scratch)) as job:
+                search = _Search(job, task, source, scratch / "input", best, progress)
+                search.run(budget - spent)
+        finally:
+            source.write(best.files, to)
+    return best
+
+
+class _Source:
+    """A case as files, whether it is a file, a folder or a line."""
+
+    def __init__(self, root: Path, case: Case) -> None:
+        if case.path is None:
+            raise ConfigError(f"suite {case.suite} has no `corpus`, so there is no input to cut.")
+        self._case, self._path = case, root / case.path
+        self.is_folder = self._path.is_dir()
+
+    def read(self) -> Files:
+        if self._case.line is not None:
+            return {_LINE_FILE: self._case.line.encode()}
+        if not self.is_folder:
+            return {self._path.name: self._path.read_bytes()}
+        inside = [Path(at, n) for at, _, ns in os.walk(self._path, followlinks=True) for n in ns]
+        return {str(path.relative_to(self._path)): path.read_bytes() for path in sorted(inside)}
+
+    def write(self, files: Files, to: Path) -> None:
+        if not self.is_folder:
+            (content,) = files.values()
+            write_whole(to, content + b"\n" * (self._case.line is not None))
+            return
+        to.mkdir(parents=True, exist_ok=True)
+        for name, content in files.items():
+            write_whole(to / name, content)
+            if os.access(self._path / name, os.X_OK):
+                (to / name).chmod(0o755)
+
+    def as_case(self, files: Files, folder: Path) -> Case:
+        """Under the same id and file name, on which fixtures, checks and programs may depend."""
+        if self._case.line is not None:
+            return replace(self._case, line=files[_LINE_FILE].decode())
+        remove_tree(folder)
+        self.write(files, folder / self._path.name)
+        return replace(self._case, path=str(folder / self._path.name))
+
+
+class _Search:
+    def __init__(
+        self,
+        job: Job[CaseResult],
+        task: Task,
+        source: _Source,
+        folder: Path,
+        best: Shrunk,
+        progress: Callable[[Shrunk], None],
+    ) -> None:
+        self._job, self._task, self._source, self._folder = job, task, source, folder
+        self._best, self._progress = best, progress
+        self._cause = _cause(best.difference)
+        self._known: dict[bytes, bool] = {}
+
+    def run(self, seconds: float) -> None:
+        try:
+            with _time_limit(seconds):
+                before = None
+                while self._best.files != before:
+                    before = self._best.files
+                    self._cut(before)
+        except _OutOfTime:
+            self._best.ending = "budget"
+        except KeyboardInterrupt:
+            self._best.ending = "interrupted"
+
+    def _cut(self, files: Files) -> None:
+        if self._source.is_folder:
+            cut_folder(files, self._holds)
+        else:
+            ((name, content),) = files.items()
+            cut_file(name, content, lambda smaller: self._holds({name: smaller}))
+
+    def _holds(self, files: Files) -> bool:
+        digest = hashlib.sha256(repr(files).encode()).digest()
+        if digest not in self._known:
+            self._known[digest] = self._try(files)
+        return self._known[digest]
+
+    def _try(self, files: Files) -> bool:
+        task = replace(self._task, case=self._source.as_case(files, self._folder))
+        (result,) = self._job.do([task]).results
+        differences = result.differences if result.cause is Cause.LOGIC_FIDELITY_GAP else ()
+        same = [d for d in differences if d.issue is None and _cause(d) == self._cause]
+        best = self._best
+        best.tries += 1
+        if same and (_size(files), len(files)) < (best.size, len(best.files)):
+            best.files, best.difference = files, same[0]
+        self._progress(best)
+        return bool(same)
+
+
+def _size(files: Files) -> int:
+    return sum(map(len, files.values()))
+
+
+def _cause(found: Difference) -> tuple[str, ...]:
+    """In markup, what holds an element may be cut away."""
+    pattern = tip(found.pattern) if is_markup(found) else found.pattern
+    return found.output, pattern, found.kind, found.message * is_markup(found)
+
+
+def _assignment(project: Project, name: str) -> tuple[Assignment, Task]:
+    suite, _, case = name.partition("/")
+    if not case:
+        raise ConfigError(f"`{name}` is not SUITE/CASE. `harness show` names the failing cases.")
+    plan = make_plan(project, Selection(suites=(glob.escape(suite),), cases=(name,)))
+    tasks = plan.tasks[suite]
+    named = [task for task in tasks if task.case.id == case] or tasks
+    if len(named) > 1:
+        raise ConfigError(f"`{name}` matches {len(named):,} cases. Name one.")
+    if project.suites[suite].legacy is None or project.suites[suite].baseline == "expected":
+        raise ConfigError(f"suite {suite} has no legacy side, and shrinking runs both sides live.")
+    task = named[0] if named[0].case.missing else replace(named[0], unlocked="")
+    return Assignment(project=project, suites=plan.suites, live=True), task
+
+
+def _hasty(assignment: Assignment, spent: float) -> Assignment:
+    """Each side runs once, and is not waited for long, unless a time-out is itself an answer."""
+    project, patience = assignment.project, Decimal(round(1 + spent * _PATIENCE))
+    suites = {
+        name: replace(suite, timeout=min(suite.timeout, patience))
+        for name, suite in project.suites.items()
+        if "timeout" not in suite.rejects
+    }
+    return replace(assignment, repeats=1, project=replace(project, suites=project.suites | suites))
+
+
+def _require_harmless(project: Project, to: Path, source: _Source) -> None:
+    for suite in project.suites.values():
+        for corpus in suite.corpus:
+            if to.resolve().is_relative_to((project.root / corpus).resolve()):
+                raise ConfigError(f"--to: `{to}` is in the corpus `{corpus}`. Name another place.")
+    if source.is_folder and to.exists() and (not to.is_dir() or any(to.iterdir())):
+        raise ConfigError(f"--to: `{to}` is taken, and the case is a folder. Name a new folder.")
+    if not source.is_folder and to.is_dir():
+        raise ConfigError(f"--to: `{to}` is a folder. Name a file.")
+
+
+def _open_differences(result: CaseResult) -> list[Difference]:
+    if result.passed:
+        raise ConfigError(f"{result.name} passes when both sides run live. Name a case that fails.")
+    if result.cause is not Cause.LOGIC_FIDELITY_GAP:
+        raise ToolingError(
+            f"{result.name} is {result.cause}, so it has no steady difference to keep: "
+            f"{result.problem}\nnext: {result.advice}"
+        )
+    return [found for found in result.differences if found.issue is None]
+
+
+def _chosen(found: list[Difference], place: str | None) -> Difference:
+    for difference in found:
+        if place in (None, difference.path, difference.pattern, _cause(difference)[1]):
+            return difference
+    places = ", ".join(list(dict.fromkeys(f"`{each.pattern}`" for each in found))[:10])
+    raise ConfigError(f"--path: the case does not differ at `{place}`. It does at {places}.")
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    def expire(*_: object) -> None:
+        raise _OutOfTime
+
+    before = signal.signal(signal.SIGALRM, expire)
+    try:
+        # It fires again each second, as a finalizer that it lands in would swallow it.
+        signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001), 1)
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

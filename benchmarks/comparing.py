@@ -1,19 +1,14 @@
-"""`harness compare` beside each format's own diff tool, and at two sizes.
+"""`harness compare` beside each format's own diff tool, and at two sizes."""
 
-Run as `python -m benchmarks.comparing [NAME…]`. It exits 1 if a target is missed.
-"""
-
-import argparse
 import json
 import random
 import sys
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from benchmarks import workloads
-from benchmarks.measure import Measurement, machine, measure
+from benchmarks.measure import Measurement, measure
 
 Workload = Callable[[Path, int, int, random.Random], workloads.Pair]
 PLANTED = 100
@@ -88,24 +83,3 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "html-all-differ": partial(scaling, workloads.html_pair, 2_000, True),
     "set-all-differ": partial(scaling, workloads.set_pair, 5_000, True),
 }
-
-
-def main(arguments: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(BENCHMARKS)}")
-    names = parser.parse_args(arguments).names or list(BENCHMARKS)
-    if unknown := [name for name in names if name not in BENCHMARKS]:
-        parser.error(f"unknown benchmark {unknown[0]}; choose from {', '.join(BENCHMARKS)}")
-    print(machine())
-    missed = []
-    for name in names:
-        print(name, flush=True)
-        with tempfile.TemporaryDirectory() as folder:
-            if not BENCHMARKS[name](Path(folder)):
-                missed.append(name)
-    print(f"missed: {', '.join(missed)}" if missed else "every target met")
-    return 1 if missed else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())

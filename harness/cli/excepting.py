@@ -20,7 +20,6 @@ from harness.model import Kind
 from harness.pipeline.provenance import frozen_digest
 from harness.pipeline.store import Run, last_run
 from harness.report import json_report
-from harness.report.actions import defused
 from harness.report.ledger import cause_lines, change_lines, ledger_lines, ledger_markdown
 from harness.report.terminal import print_lines
 from harness.report.text import plain
@@ -32,7 +31,7 @@ Given = list[str] | None
 def show_ledger(project: Project, markdown: str | None) -> None:
     ledger = read_ledger(project.root)
     if markdown is None:
-        print_lines(defused(ledger_lines(ledger)))
+        print_lines(ledger_lines(ledger))
     elif markdown == "-":
         sys.stdout.buffer.write(ledger_markdown(ledger))
     else:
@@ -81,7 +80,7 @@ class Call(Struct, frozen=True):
             change = excepting.accept(project, entry, run, causes)
         else:
             change = excepting.relax(project, entry, causes, self.selector, epsilon)
-        print_lines(defused(cause_lines(causes)))
+        print_lines(cause_lines(causes))
         return change
 
     def promote(self) -> Change:
@@ -107,7 +106,7 @@ class Call(Struct, frozen=True):
 
     def finish(self, change: Change) -> None:
         files = [os.path.relpath(self.project.root / name) for name in change.write(self.project)]
-        print_lines(defused(change_lines(change, files)))
+        print_lines(change_lines(change, files))
 
     def _run(self) -> Run:
         return json_report.read(self.report) if self.report else last_run(self.project.root)
@@ -147,7 +146,7 @@ def _choose(causes: list[OpenCause]) -> list[OpenCause]:
     if not _is_terminal():
         raise ConfigError(
             f"the open differences have {len(causes):,} causes:\n"
-            f"{plain(defused(cause_lines(causes)))}\n"
+            f"{plain(cause_lines(causes))}\n"
             "Choose one with --suite, --case, --output, --path or --kind, or take them --all."
         )
     print_lines(cause_lines(causes, numbered=True))

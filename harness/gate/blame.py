@@ -83,12 +83,17 @@ class _History:
         if state is None or state.problem:
             return _Point(first.state, fork, inherited, unread if first.state else frozenset())
         state = _with_known_cases(state, first.state)
-        if len(parents) == 1 and state == first.state:
+        if len(parents) == 1 and _is_unchanged(state, first.state):
             return _Point(first.state, fork, inherited)
         own = set.intersection(*(_subjects(parent.state, state) for parent in parents))
         own |= {UNKNOWN_PAST} if own else set()
         looser = _subjects(self.shared(fork), state)
         return _Point(state, fork, _shared_out(looser, own, inherited, unread))
+
+
+def _is_unchanged(state: State, before: State | None) -> bool:
+    """Equal settings are not enough, as `true` equals 1. The same files give the same object."""
+    return before is not None and state.tolerances is before.tolerances and state == before
 
 
 def _subjects(old: State | None, new: State) -> set[tuple[str, ...]]:

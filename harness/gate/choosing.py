@@ -11,6 +11,7 @@ from harness.config.settings import Project
 from harness.errors import ConfigError
 from harness.frozen.digests import text_digest
 from harness.frozen.ledger import Pin, read_ledger, utc_today
+from harness.judge.grouping import Group
 from harness.judge.loosening.scopes import Scope, contains
 from harness.judge.pins import claim
 from harness.model import Cause, Difference, Kind
@@ -31,8 +32,9 @@ class Selector(Struct, frozen=True, kw_only=True):
         named = (case_matches(suite, case, pattern) for pattern in self.cases or ("*",))
         return in_scope(suite, self.suites) and any(named)
 
-    def takes(self, found: Difference | Pin) -> bool:
-        places = (found.path, found.pattern) if isinstance(found, Difference) else (found.path,)
+    def takes(self, found: Difference | Pin, *patterns: str) -> bool:
+        """`patterns` are the other names that reports give its place."""
+        places = (found.path, *patterns)
         return (
             in_scope(found.output, self.outputs)
             and (not self.kinds or found.kind in self.kinds)
@@ -41,14 +43,10 @@ class Selector(Struct, frozen=True, kw_only=True):
 
 
 class OpenCause(Struct, frozen=True):
-    """Differences of one kind at one pattern that nothing accepts yet, each with its case."""
+    """The selected differences of one cause that nothing accepts yet, each with its case."""
 
-    suite: str
+    group: Group
     found: list[tuple[str, Difference]]
-
-    @property
-    def example(self) -> Difference:
-        return self.found[0][1]
 
     @property
     def cases(self) -> int:
@@ -77,7 +75,7 @@ def require_whole(result: CaseResult) -> None:
 
 def open_causes(project: Project, run: Run, selector: Selector) -> list[OpenCause]:
     """The largest first. Raises if there is none."""
-    groups: dict[tuple[str, ...], list[tuple[str, Difference]]] = defaultdict(list)
+    causes: dict[int, OpenCause] = {}
     hard, newer = 0, _pins_since(project, run)
     for result in run.cases:
         suite, case = result.suite, result.case
@@ -86,14 +84,14 @@ def open_causes(project: Project, run: Run, selector: Selector) -> list[OpenCaus
         require_whole(result)
         claimed, _ = claim(newer.get((suite, case), ()), result.differences)
         for index, found in enumerate(result.differences):
-            if found.issue is None and index not in claimed and selector.takes(found):
+            group = None if found.issue or index in claimed else run.summary.group_of(result, found)
+            if group and selector.takes(found, found.pattern, group.pattern):
                 hard += found.hard
                 if not found.hard:
-                    groups[suite, found.output, found.pattern, found.kind].append((case, found))
-    if not groups:
+                    causes.setdefault(id(group), OpenCause(group, [])).found.append((case, found))
+    if not causes:
         raise _nothing_open(run, selector, hard)
-    causes = [OpenCause(key[0], found) for key, found in groups.items()]
-    return sorted(causes, key=lambda cause: -cause.cases)
+    return sorted(causes.values(), key=lambda cause: -cause.cases)
 
 
 def pins_by_case(pins: Iterable[Pin]) -> dict[tuple[str, str], list[Pin]]:

@@ -75,7 +75,7 @@ def accept(project: Project, entry: Entry, run: Run, causes: list[OpenCause]) ->
     chosen: dict[tuple[str, str], list[Difference]] = {}
     for cause in causes:
         for case, found in cause.found:
-            chosen.setdefault((cause.suite, case), []).append(found)
+            chosen.setdefault((cause.group.suite, case), []).append(found)
     pins = pins_by_case(entry.pins)
     for result in (result for result in run.cases if (result.suite, result.case) in chosen):
         key = result.suite, result.case
@@ -92,7 +92,7 @@ def accept(project: Project, entry: Entry, run: Run, causes: list[OpenCause]) ->
 def relax(
     project: Project, entry: Entry, causes: list[OpenCause], selector: Selector, epsilon: Decimal
 ) -> Change:
-    found = [(cause.suite, each) for cause in causes for _, each in cause.found]
+    found = [(cause.group.suite, each) for cause in causes for _, each in cause.found]
     within = [(suite, each) for suite, each in found if temporary.is_within(each, epsilon)]
     if not within:
         raise ConfigError(

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from pathlib import Path
 
 from harness.config.settings import Project, Side
@@ -23,7 +24,8 @@ def changed_legacy_code(
             files = _named_files(project, suite.legacy, record.code if record else ())
             # A submodule shows as one changed path, above the files in it.
             files |= {str(folder) for file in files for folder in Path(file).parents}
-            globs = [os.path.normpath(glob).split("/") for glob in suite.legacy.sources]
+            sources = [*suite.legacy.sources, *_modules(project, suite.legacy)]
+            globs = [os.path.normpath(glob).split("/") for glob in sources]
             watched[suite.name] = {
                 name for name in names if name in files or _is_source(project.root, name, globs)
             }
@@ -31,13 +33,29 @@ def changed_legacy_code(
 
 
 def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str]:
-    site = Site(side=side, root=project.root, export=None, commit=None, python="", seed=0)
+    site = _site(project, side)
     # A shell's script is one word of the command, and may name the program.
     words = [part for word in site.named_words() for part in (word, *re.split(r"[\s;|&]+", word))]
     paths = [site.cwd / word for word in words if word and "\0" not in word]
     paths += [project.root / name for name in loaded]
     spellings = (spelt for path in paths for spelt in (path, os.path.realpath(path)))
     return {os.path.relpath(spelt, project.root) for spelt in spellings}
+
+
+def _modules(project: Project, side: Side) -> list[str]:
+    """Where the file or package of a `python -m NAME` may be."""
+    site = _site(project, side)
+    names = [name for flag, name in pairwise(side.command or ()) if flag == "-m" and name]
+    return [
+        os.path.relpath(Path(folder, *name.split(".")), project.root) + suffix
+        for name in names
+        for folder in [site.cwd, *map(Path, site.pythonpath)]
+        for suffix in ("", ".py")
+    ]
+
+
+def _site(project: Project, side: Side) -> Site:
+    return Site(side=side, root=project.root, export=None, commit=None, python="", seed=0)
 
 
 def _is_source(root: Path, name: str, globs: list[list[str]]) -> bool:

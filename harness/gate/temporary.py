@@ -44,7 +44,7 @@ def scopes_for(
         (suite, *_place(books[suite].for_output(each.output).format, each, path))
         for suite, each in found
         for path in selector.paths
-        if Selector(paths=(path,)).takes(each)
+        if len(selector.paths) == 1 or Selector(paths=(path,)).takes(each, each.pattern)
     }
     outputs = {"output": list(selector.outputs)} if selector.outputs else {}
     return [{"suite": suite, **outputs, kind: place} for suite, kind, place in sorted(places)]

@@ -17,8 +17,15 @@ from harness.wording import counted
 def ledger_notices(
     project: Project, run: Run, level: Literal["warning", "failure"] = "warning"
 ) -> Iterator[Notice]:
-    today = utc_today()
-    for issue, entry in read_ledger(project.root).items():
+    today, ledger = utc_today(), read_ledger(project.root)
+    for rule in project.tolerances.rules:
+        if rule.issue and (rule.issue not in ledger or ledger[rule.issue].status != "open"):
+            yield Notice(
+                "warning",
+                f"{rule.origin} is not in force: there is no open exception #{rule.issue}\n"
+                "remove the rule; `harness except --path P --epsilon E` adds both together",
+            )
+    for issue, entry in ledger.items():
         command = f"harness except --issue {issue}"
         if entry.has_expired(today):
             yield Notice(

@@ -1,8 +1,7 @@
-"""GitHub Actions: annotations, the step summary, and a log that users' text cannot command."""
+"""GitHub Actions: annotations and the step summary."""
 
 import os
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 
 from harness.judge.grouping import Group
@@ -17,14 +16,6 @@ MOST_ANNOTATIONS = 10
 
 def is_running() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
-
-
-def defused(lines: Iterable[Line]) -> Iterator[Line]:
-    """The runner obeys `::name` at the start of a line, even indented, and `##[name]` anywhere."""
-    for line in lines:
-        whole = "".join(text for text, _ in line)
-        safe = re.sub(r"^(\s*):(?=:)", r"\1\\:", whole).replace("##[", "##\\[")
-        yield line if safe == whole or not is_running() else [(safe, "")]
 
 
 def annotations(run: Run) -> Iterator[Line]:
@@ -61,4 +52,4 @@ def _cause(group: Group) -> str:
 
 
 def _data(text: str) -> str:
-    return text.replace("%", "%25").replace("\n", "%0A").replace("##[", "##\\[")
+    return text.replace("%", "%25").replace("\n", "%0A")

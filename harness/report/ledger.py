@@ -33,8 +33,8 @@ def ledger_markdown(ledger: Ledger) -> bytes:
 
 def cause_lines(causes: Sequence[OpenCause], *, numbered: bool = False) -> Iterator[Line]:
     for number, cause in enumerate(causes[:_MOST_CAUSES], 1):
-        case, found = cause.found[0]
-        place = f"{cause.suite}  {found.output}  {shortened(found.pattern, 100)}  {found.kind}"
+        group, (case, found) = cause.group, cause.found[0]
+        place = f"{group.suite}  {group.output}  {shortened(group.pattern, 100)}  {group.kind}"
         yield [
             (f"{number:2}. " if numbered else "  - ", "bold"),
             (visible(place), "cyan"),

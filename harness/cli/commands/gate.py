@@ -56,7 +56,7 @@ def command(
     run.notices = policy_notices(project, branch, run, verify=not no_verify_issues)
     word, colour = _OUTCOMES[run.exit_code]
     verdict = [(f"The gate {word} (merge base {branch.merge_base[:7]}).", f"bold {colour}")]
-    lines = [*actions.defused(run_lines(run)), [], verdict]
+    lines = [*run_lines(run), [], verdict]
     if actions.is_running():
         actions.write_summary(run)
         lines += actions.annotations(run)

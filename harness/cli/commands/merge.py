@@ -19,13 +19,11 @@ def command(
     from harness.config.project import find_config, load_project
     from harness.gate.upkeep import ledger_notices
     from harness.pipeline.merging import merge
-    from harness.report.actions import defused
     from harness.report.json_report import read
-    from harness.report.text import run_lines
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     project = load_project(config) if config or find_config(Path.cwd()) else None
     root = project.root if project else Path.cwd()
     run = merge(root, ((str(path), read(path)) for path in shards))
     run.notices += ledger_notices(project, run) if project else ()
-    reports.finish(run, defused(run_lines(run)))
+    reports.finish(run)

@@ -37,9 +37,7 @@ def command(
     from harness.config.project import load_project
     from harness.gate.upkeep import ledger_notices
     from harness.pipeline.running import RunOptions, run_project
-    from harness.report.actions import defused
     from harness.report.terminal import progress_bar
-    from harness.report.text import run_lines
     from harness.results import Shard
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
@@ -57,7 +55,7 @@ def command(
     with progress_bar() as progress:
         run = run_project(project, asked, progress)
     run.notices += ledger_notices(project, run)
-    reports.finish(run, defused(run_lines(run)))
+    reports.finish(run)
 
 
 def _fraction(text: str) -> tuple[int, int]:

@@ -38,8 +38,9 @@ def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     rules = _rules(old, name), _rules(new, name)
     if _meanings(rules[0]) != _meanings(rules[1]):
         yield from looser_rules(name, *rules, possible_outputs(now))
-    if old.tolerances.checks != new.tolerances.checks:
-        yield from looser_checks(name, _checks(old, name), _checks(new, name))
+    checks = _checks(old, name), _checks(new, name)
+    if _meanings(checks[0]) != _meanings(checks[1]):
+        yield from looser_checks(name, *checks)
     yield from looser_settings(before, now)
     evidence = (state.evidence.get(name, Evidence()) for state in (old, new))
     yield from looser_evidence(before, now, *evidence)

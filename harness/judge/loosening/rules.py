@@ -21,6 +21,7 @@ from harness.judge.loosening.scopes import (
     contains,
     covers,
     globs_may_meet,
+    is_deeper,
     may_coincide,
     may_overlap,
     same_place,
@@ -110,12 +111,11 @@ class _Change:
     def _was_ignored(self, now: Setting) -> bool:
         """Any rule is stricter than the `ignore` that it replaces, if it reaches nothing else."""
         old, new = self._settings("ignore")
+        revived = [s for s in old if not s.value] + self._settings("hard")[0]
         return any(s.value and s.has_scope_of(now) for s in old) and all(
-            is_exact(s.rule) and any(is_exact(n.rule) and n.is_twin_of(s) for n in new)
-            for s in old
-            if not s.value
-            and self._overlap("ignore", s.scope, now.scope)
-            and not now.always_beats(s)
+            is_exact(s.rule) and any(is_exact(n.rule) and n.has_scope_of(s) for n in new)
+            for s in revived
+            if self._overlap("ignore", s.scope, now.scope) and not is_deeper(now.scope, s.scope)
         )
 
     def _overlap(self, option: str, a: Scope, b: Scope) -> bool:

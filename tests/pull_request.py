@@ -86,12 +86,6 @@ def start(project, suite="", rules=RULES):
     branch_off(project)
 
 
-def edit(project, name, old, new):
-    text = project.read(name)
-    assert old in text
-    project.write(name, text.replace(old, new).encode())
-
-
 def append(project, name, text):
     project.write(name, (project.read(name) + text + "\n").encode())
 

@@ -92,6 +92,22 @@ class Scratch:
     def read(self, name):
         return (self.root / name).read_text("utf-8")
 
+    def edit(self, name, old, new):
+        text = self.read(name)
+        assert old in text
+        self.write(name, text.replace(old, new).encode())
+
+    def copy(self, folder, to="."):
+        """A folder of this repository, as a user would copy it."""
+        leftovers = shutil.ignore_patterns("__pycache__", ".harness")
+        shutil.copytree(REPO / folder, self.root / to, ignore=leftovers, dirs_exist_ok=True)
+
+    def copy_example(self):
+        for folder in ("corpora", "examples", "fixtures", "frozen"):
+            self.copy(folder, folder)
+        for name in ("harness.toml", "tolerances.toml"):
+            shutil.copy(REPO / name, self.root)
+
     def harness(self, *arguments, env=None, cwd="."):
         done = subprocess.run(
             [*HARNESS, *map(str, arguments)],

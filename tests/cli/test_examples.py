@@ -5,20 +5,6 @@ import shutil
 
 import pytest
 
-from tests.scratch import REPO
-
-LEFTOVERS = shutil.ignore_patterns("__pycache__", ".harness")
-
-
-def copy(project, folder, to="."):
-    shutil.copytree(REPO / folder, project.root / to, ignore=LEFTOVERS, dirs_exist_ok=True)
-
-
-def edit(project, name, old, new):
-    source = project.read(name)
-    assert old in source
-    project.write(name, source.replace(old, new))
-
 
 def failing(finished):
     return {case: cause for case, cause in finished.causes.items() if cause}
@@ -26,10 +12,7 @@ def failing(finished):
 
 @pytest.fixture
 def ocr(project):
-    for folder in ("corpora", "examples", "frozen"):
-        copy(project, folder, folder)
-    for name in ("harness.toml", "tolerances.toml"):
-        shutil.copy(REPO / name, project.root)
+    project.copy_example()
     return project
 
 
@@ -44,7 +27,7 @@ def test_the_html_snapshot_is_what_legacy_writes(ocr):
 
 def test_a_bug_in_the_rewrite_fails_against_the_snapshot_with_legacy_gone(ocr):
     shutil.rmtree(ocr.root / "examples/ocr/legacy")
-    edit(ocr, "examples/ocr/rewrite/facts.py", "reads best", "reads well")
+    ocr.edit("examples/ocr/rewrite/facts.py", "reads best", "reads well")
     finished = ocr.run("--suite", "report_html")
     assert finished.code == 1
     assert finished.causes == {"small": "logic_fidelity_gap", "medium": "logic_fidelity_gap"}
@@ -52,8 +35,26 @@ def test_a_bug_in_the_rewrite_fails_against_the_snapshot_with_legacy_gone(ocr):
     assert "reads well" in finished.stdout
 
 
+def test_output_made_from_a_cloud_response_must_be_the_same_bytes(ocr):
+    source = ocr.read("examples/cloud/engines.py")
+    other_line_ends = (
+        "lambda *given, f=transcribe, **more: f(*given, **more).replace('\\n', '\\r\\n')"
+    )
+    ocr.write("examples/cloud/engines.py", f"{source}transcribe = {other_line_ends}\n")
+    finished = ocr.run("--suite", "cloud_mistral")
+    assert finished.code == 1
+    assert "equal, but not the same bytes" in finished.stdout
+
+
+def test_the_audit_finds_no_fault_in_the_contract(ocr):
+    finished = ocr.harness("audit")
+    assert finished.code == 0
+    assert "Dead rules: 0. Uncompared outputs: 0. Unexplained misses: 0." in finished.stdout
+    assert "matched nothing" not in finished.stdout
+
+
 def test_the_markdown_libraries_differ_on_three_snippets(project):
-    copy(project, "examples/markdown")
+    project.copy("examples/markdown")
     finished = project.run()
     assert finished.code == 1
     assert len(finished.causes) == 8
@@ -63,7 +64,7 @@ def test_the_markdown_libraries_differ_on_three_snippets(project):
 
 
 def test_the_layout_generator_keeps_a_contract_of_each_class(project):
-    copy(project, "examples/layout")
+    project.copy("examples/layout")
     contracts = map(json.loads, project.read("contracts.jsonl").splitlines())
     assert len({contract["sourceClass"] for contract in contracts}) == 6
     finished = project.run()
@@ -83,8 +84,8 @@ def test_the_layout_generator_keeps_a_contract_of_each_class(project):
     ],
 )
 def test_each_layout_contract_catches_its_own_fault(project, old, new, broken):
-    copy(project, "examples/layout")
-    edit(project, "generator.py", old, new)
+    project.copy("examples/layout")
+    project.edit("generator.py", old, new)
     finished = project.run()
     assert failing(finished) == dict.fromkeys(broken, "logic_fidelity_gap")
     assert finished.code == (1 if broken else 0)

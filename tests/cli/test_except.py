@@ -10,7 +10,7 @@ from datetime import timedelta
 import pytest
 
 from harness.frozen.ledger import utc_today
-from tests.pull_request import RULES, edit, fake_github, notices
+from tests.pull_request import RULES, fake_github, notices
 from tests.scratch import HARNESS, clean_environment
 
 ENTRY, PINS = "frozen/exceptions/7.toml", "frozen/exceptions/7.jsonl"
@@ -161,14 +161,14 @@ def test_no_pin_and_no_temporary_rule_reaches_a_hard_place(project):
     project.write("tolerances.toml", hard + '[[rule]]\npath="a"\nepsilon=5\nissue=7\nwhy="w"\n')
     assert values(project.run()) == [("$.a", 1, 2, None)]
     assert "hard" in refused(project, "--issue=8", "--reason=r")
-    edit(project, ENTRY, '"open"', '"promoted"')
+    project.edit(ENTRY, '"open"', '"promoted"')
     assert values(project.run()) == [("$.a", 1, 2, None)]
 
 
 def test_an_expired_exception_accepts_nothing_until_it_is_renewed(project):
     differing(project, 1, 2)
     accept(project, "--expires", utc_today())
-    edit(project, ENTRY, f"expires = {utc_today()}", "expires = 2020-01-01  # kept")
+    project.edit(ENTRY, f"expires = {utc_today()}", "expires = 2020-01-01  # kept")
     expired = project.run()
     assert expired.code == 1
     assert notices(expired, "warning") == [

@@ -10,7 +10,6 @@ from tests.pull_request import (
     TOKEN,
     append,
     branch_off,
-    edit,
     fake_github,
     gate,
     lock,
@@ -29,7 +28,7 @@ def github():
 
 
 def loosen(project, message, to="1e-3", since="1e-9"):
-    edit(project, "tolerances.toml", since, to)
+    project.edit("tolerances.toml", since, to)
     return project.commit(message)[:7]
 
 
@@ -114,7 +113,7 @@ def test_an_expired_or_stale_exception_fails(project, github):
     branch_off(project)
     project.function("new", "return 1  # again")
     assert "#123 is stale" in notices(gate(project, github))[0]
-    edit(project, "frozen/exceptions/123.toml", "2999", "2020")
+    project.edit("frozen/exceptions/123.toml", "2999", "2020")
     expired = gate(project, github)
     assert (expired.code, set(expired.causes.values())) == (1, {None})
     assert "#123 expired" in notices(expired)[0]
@@ -147,7 +146,7 @@ def test_a_later_issue_does_not_cover_an_earlier_commit(project, github):
 def test_respelling_a_rule_keeps_the_blame_where_it_was(project, github):
     start(project)
     first = loosen(project, "Quietly")
-    edit(project, "tolerances.toml", '"bleu"', '"$.bleu"')
+    project.edit("tolerances.toml", '"bleu"', '"$.bleu"')
     project.commit("Anchor it, for #124")
     assert notices(gate(project, github)) == [f"$.{unnamed(first)[0]}"]
 
@@ -155,7 +154,7 @@ def test_respelling_a_rule_keeps_the_blame_where_it_was(project, github):
 def test_a_commit_that_cannot_be_loaded_hides_nothing(project, github):
     start(project)
     broken = loosen(project, "Quietly", to="1e-3 oops")
-    edit(project, "tolerances.toml", " oops", "")
+    project.edit("tolerances.toml", " oops", "")
     project.commit("Repair, for #124")
     assert notices(gate(project, github)) == unnamed(broken)
     assert "cannot be loaded" not in gate(project, github, base="HEAD").text
@@ -166,9 +165,7 @@ def test_a_commit_that_cannot_be_loaded_hides_nothing(project, github):
 def test_merges_neither_take_nor_lose_the_blame(project, github):
     start(project)
     commit = loosen(project, "Quietly")
-    move_main(
-        project, lambda: edit(project, "harness.toml", "version = 1", "version = 1\nseed = 7")
-    )
+    move_main(project, lambda: project.edit("harness.toml", "version = 1", "version = 1\nseed = 7"))
     assert notices(gate(project, github)) == unnamed(commit)
     project.git("merge", "--message", "Merge main, for #124", "main")
     assert notices(gate(project, github)) == unnamed(commit)
@@ -177,7 +174,7 @@ def test_merges_neither_take_nor_lose_the_blame(project, github):
 def test_a_merge_that_undoes_a_tightening_is_to_blame(project, github):
     start(project, rules=RULES.replace("1e-9", "1e-3"))
     project.commit("Nothing, for #124")
-    move_main(project, lambda: edit(project, "tolerances.toml", "1e-3", "1e-9"))
+    move_main(project, lambda: project.edit("tolerances.toml", "1e-3", "1e-9"))
     assert gate(project, github).code == 0
     project.git("merge", "--strategy=ours", "--no-edit", "main")
     assert notices(gate(project, github)) == unnamed(project.git("rev-parse", "HEAD")[:7])
@@ -234,7 +231,7 @@ def test_adoption_passes_and_moving_the_project_is_no_adoption(project, github):
     project.git("reset", "--hard", "main")
     project.git("mv", "a b", "moved")
     moved = Scratch(project.root / "moved")
-    edit(moved, "tolerances.toml", "1e-9", "1e-3")
+    moved.edit("tolerances.toml", "1e-9", "1e-3")
     commit = project.commit("Move")[:7]
     assert notices(gate(moved, github)) == unnamed(commit)
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.pull_request import RULES, append, branch_off, edit, fake_github, gate, lock, notices
+from tests.pull_request import RULES, append, branch_off, fake_github, gate, lock, notices
 from tests.scratch import Scratch
 
 SUITES = """
@@ -84,7 +84,7 @@ def project(template, tmp_path):
 
 
 def replacing(name, old, new):
-    return lambda project: edit(project, name, old, new)
+    return lambda project: project.edit(name, old, new)
 
 
 def setting(old, new):
@@ -181,7 +181,7 @@ def test_only_a_hard_change_needs_more_than_a_maintenance_issue(project):
 
 
 def test_what_is_no_loosening_passes_without_an_issue(project):
-    edit(project, "tolerances.toml", RULES, "")
+    project.edit("tolerances.toml", RULES, "")
     append(project, "tolerances.toml", RULES.replace("1e-9", "1e-12").replace("sums", "terms"))
     append(project, "tolerances.toml", '[[check]]\nsuite = "s"\npath = "n"\nmax = 99')
     cases = [json.loads(line) for line in project.read("cases.jsonl").splitlines()]
@@ -192,7 +192,7 @@ def test_what_is_no_loosening_passes_without_an_issue(project):
     append(project, "harness.toml", f'[suite.new]\n{suite}\nrewrite.command = ["echo", "2"]')
     rule('suite = "new"\nnumbers = true')(project)
     rule('output = "new.txt"\nepsilon = 1')(project)
-    edit(project, "harness.toml", "[suite.s]", "[suite.s]\nphase = 2\ntimeout = 90")
+    project.edit("harness.toml", "[suite.s]", "[suite.s]\nphase = 2\ntimeout = 90")
     append(project, "new.py", "# the rewrite is free to change")
     project.write("released.txt", "so is code that a ref has frozen")
     lock(project)

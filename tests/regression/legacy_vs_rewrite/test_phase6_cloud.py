@@ -1,0 +1,3 @@
+import harness
+
+test_cloud_engines = harness.as_tests(phase=6)

@@ -1,0 +1,64 @@
+"""`harness drift`: a lean inside the tolerance is found, and noise is not taken for one."""
+
+import csv
+import io
+
+RULE = '[[rule]]\nepsilon = 0.02\nwhy = "heuristic"'
+WORKER = 'isolation = "worker"'
+
+
+def table(project):
+    return list(csv.DictReader(io.StringIO(project.harness("drift", "--csv", "-").stdout)))
+
+
+def test_a_slide_of_a_tenth_of_epsilon_in_every_document_is_found(project):
+    scores = 'return {"cer": round(x / 100 + %s, 6), "wer": x / 50}'
+    project.functions(scores % 0, scores % 0.002, WORKER, cases=range(30), rules=RULE)
+    assert project.run().code == 0
+    told = project.harness("drift")
+    assert (told.code, project.harness("drift", "--fail-on-bias").code) == (0, 1)
+    assert "Bias at 1 of the 1 place" in told.stdout
+    (row,) = table(project)
+    assert (row["place"], row["count"], row["lean"]) == ("$.cer", "30", "up")
+    assert round(float(row["mean_delta"]), 9) == 0.002
+    assert round(float(row["share_of_epsilon"]), 9) == 0.1
+
+
+def test_symmetric_noise_over_a_hundred_metrics_raises_no_alarm(project):
+    names = "[a + b for a in 'abcdefghij' for b in 'klmnopqrst']"
+    legacy = f"return {{'m' + name: 0.5 for name in {names}}}"
+    rewrite = f"""
+        noise = random.Random(x)
+        return {{'m' + name: 0.5 + noise.uniform(-0.01, 0.01) for name in {names}}}
+    """
+    project.functions(legacy, rewrite, WORKER, cases=range(60), rules=RULE)
+    assert project.run().code == 0
+    assert project.harness("drift", "--fail-on-bias").code == 0
+    assert [row["lean"] for row in table(project)] == ["no"] * 100
+
+
+def test_too_few_cases_are_not_called_unbiased(project):
+    project.functions("return [0.5]", "return [0.501]", rules=RULE)
+    project.run()
+    assert "too few moved to tell" in project.harness("drift").stdout
+
+
+def test_no_cell_of_the_csv_is_a_formula(project):
+    write = "(out / '=SUM(1);@x.json').write_text(json.dumps({'a;=b': %s}))"
+    project.commands(write % 1.0, write % 0.999, rules=RULE)
+    project.run()
+    (row,) = table(project)
+    texts = [row[column] for column in ("suite", "output", "place")]
+    assert texts == ["s", "'=SUM(1);'@x.json", '$["a;\'=b"]']
+
+
+def test_a_much_slower_rewrite_is_pointed_out(project):
+    project.functions("return x", "time.sleep(0.2); return x", cases=(1,))
+    project.run()
+    assert "more than twice as slow" in project.harness("drift").stdout
+
+
+def test_a_run_that_compared_nothing_cannot_pass_the_bias_check(project):
+    project.functions("return x", "raise KeyError")
+    project.run()
+    assert project.harness("drift", "--fail-on-bias").code == 3

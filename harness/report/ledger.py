@@ -7,6 +7,7 @@ from harness.frozen.ledger import Entry, Ledger, utc_today
 from harness.gate.choosing import OpenCause
 from harness.gate.excepting import Change
 from harness.report import markdown, phrases
+from harness.report.columns import aligned
 from harness.report.text import Line
 from harness.wording import counted, shortened, visible
 
@@ -18,12 +19,8 @@ def ledger_lines(ledger: Ledger) -> Iterator[Line]:
     if not ledger:
         yield [("There are no exceptions.", "")]
         return
-    rows = [[*row[:4], row[5], row[4]] for row in (_HEADER, *_rows(ledger))]
-    rows = [[visible(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for number, row in enumerate(rows):
-        cells = [cell.ljust(width) for cell, width in zip(row, widths, strict=True)]
-        yield [("  ".join(cells).rstrip(), "" if number else "bold")]
+    header, *rows = ([*row[:4], row[5], row[4]] for row in (_HEADER, *_rows(ledger)))
+    yield from aligned(header, ((row, "") for row in rows))
 
 
 def ledger_markdown(ledger: Ledger) -> bytes:

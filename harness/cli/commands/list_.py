@@ -11,18 +11,18 @@ def command(
     from harness.config.corpus import list_cases
     from harness.config.project import load_project
     from harness.config.selection import narrow, select_suites
-    from harness.wording import visible
+    from harness.report.columns import aligned
+    from harness.report.terminal import print_lines
 
     project = load_project(config)
     selection = options.selection(phase, suite, case)
     cases = {
         each.name: list_cases(project.root, each) for each in select_suites(project, selection)
     }
-    rows = [("suite", "phase", "cases", "baseline", "corpus")]
+    header, rows = ("suite", "phase", "cases", "baseline", "corpus"), []
     for name, listed in (narrow(cases, selection) if case else cases).items():
         each = project.suites[name]
         shown_phase = "-" if each.phase is None else str(each.phase)
-        rows.append((name, shown_phase, f"{len(listed):,}", each.baseline, ", ".join(each.corpus)))
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print(visible("  ".join(map(str.ljust, row, widths)).rstrip()))
+        cells = (name, shown_phase, f"{len(listed):,}", each.baseline, ", ".join(each.corpus))
+        rows.append((cells, ""))
+    print_lines(aligned(header, rows))

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, BinaryIO
 
 from typer import Argument, Option
 
@@ -34,6 +34,11 @@ def command(
     from harness.report.text import as_result, comparison_lines
     from harness.wording import visible
 
+    def write_page(run: Run, stream: BinaryIO) -> None:
+        from harness.report.html_report import write
+
+        write(run, stream, (legacy, rewrite))
+
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     for path in (legacy, rewrite):
         if not path.exists():
@@ -47,4 +52,4 @@ def command(
         result = replace(
             as_result(Comparison(), name), cause=Cause.OUTPUT_UNREADABLE, problem=problem
         )
-    reports.finish(Run([result]), comparison_lines(result), json=write_comparison)
+    reports.finish(Run([result]), comparison_lines(result), json=write_comparison, html=write_page)

@@ -3,11 +3,11 @@
 import csv
 import io
 import re
+from array import array
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import reduce
-from operator import eq, or_
-from typing import Any
+from itertools import chain
+from operator import eq
 
 from harness.compare.limits import MAX_FILE_BYTES, Unreadable
 
@@ -15,6 +15,9 @@ LARGE_BYTES = 4_000_000
 LARGE_ROWS = 100_000
 """From these sizes on, NumPy saves more time than it takes to load."""
 _BLOCK = 1 << 18
+_BATCH = 4096
+_MARK = b"\xff"  # A byte that UTF-8 never has.
+_MARK_LINE_ENDS = bytes.maketrans(b"\r\n", _MARK * 2)
 _QUOTED = re.compile(r'"[^"]*"')
 _FIRST_RECORD = re.compile(rb'[\r\n]*((?:"[^"]*+"|[^\r\n])*+)')
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n|\r|\n|\Z)")
@@ -66,36 +69,36 @@ def split_records(data: bytes, delimiter: str) -> list[bytes] | None:
         return None
     if b'"' not in data:
         return list(filter(None, data.splitlines()))
+    quoted_ends = _quoted_line_ends(data, delimiter)
+    if quoted_ends is None:
+        return None
+    if not quoted_ends:
+        return list(filter(None, data.splitlines()))
+    marked = bytearray(data.translate(_MARK_LINE_ENDS))
+    for offset in quoted_ends:
+        marked[offset] = data[offset]
+    return list(filter(None, bytes(marked).split(_MARK)))
+
+
+def _quoted_line_ends(data: bytes, delimiter: str) -> "array[int] | None":
+    """Offsets of the line ends inside quotes. A block at a time stays in the processor's cache."""
     import numpy as np
 
     raw = np.frombuffer(data, np.uint8)
-    quotes = _offsets(raw, b'"')
-    if len(quotes) % 2:
-        return None
     allowed = np.zeros(256, bool)
     allowed[list(f'{delimiter}"\r\n'.encode())] = True
-    # At either end of the file, clipping makes a quote its own neighbour, which is allowed.
-    beside = (quotes[::2] - 1, quotes[1::2] + 1)
-    if not all(allowed[raw.take(places, mode="clip")].all() for places in beside):
-        return None
-    ends = _offsets(raw, b"\r\n" if b"\r" in data else b"\n")
-    outside = np.searchsorted(quotes, ends) % 2 == 0
-    if outside.all():
-        return list(filter(None, data.splitlines()))
-    marked = raw.copy()
-    marked[ends[outside]] = 0xFF  # A byte that UTF-8 never has.
-    return list(filter(None, marked.tobytes().split(b"\xff")))
-
-
-def _offsets(raw: Any, wanted: bytes) -> Any:
-    """Where these bytes are. A block at a time stays in the processor's cache."""
-    import numpy as np
-
-    found = []
+    found, open_quote = array("q"), 0
     for start in range(0, len(raw), _BLOCK):
         block = raw[start : start + _BLOCK]
-        found.append(np.flatnonzero(reduce(or_, [block == byte for byte in wanted])) + start)
-    return np.concatenate(found)
+        quotes = np.flatnonzero(block == ord('"')) + start
+        # At either end of the file, clipping makes a quote its own neighbour, which is allowed.
+        beside = (quotes[open_quote::2] - 1, quotes[1 - open_quote :: 2] + 1)
+        if not all(allowed[raw.take(places, mode="clip")].all() for places in beside):
+            return None
+        ends = np.flatnonzero((block == ord("\n")) | (block == ord("\r"))) + start
+        found.extend(ends[np.searchsorted(quotes, ends) % 2 != open_quote].tolist())
+        open_quote = (open_quote + len(quotes)) % 2
+    return None if open_quote else found
 
 
 def cancel(ours: Sequence[Hashable], theirs: Sequence[Hashable]) -> tuple[list[int], list[int]]:
@@ -138,7 +141,10 @@ def _cancel_by_hash(
     x, y = zip_equal(*hashes)
     partner = np.full(len(ours), -1)
     partner[positions[0][x]] = positions[1][y]
-    others = map(theirs.__getitem__, memoryview(partner))  # type: ignore[arg-type]
+    # Fetched in batches, the partners' cache misses overlap.
+    rows = np.fromiter(theirs, object, len(theirs))
+    batches = (rows[partner[start : start + _BATCH]] for start in range(0, len(ours), _BATCH))
+    others = chain.from_iterable(map(np.ndarray.tolist, batches))
     paired = np.frombuffer(bytes(map(eq, ours, others)), bool) & (partner >= 0)
     taken = np.zeros(len(theirs), bool)
     taken[partner[paired]] = True

@@ -117,12 +117,26 @@ def test_the_quick_csv_reader_agrees_with_the_plain_one(monkeypatch):
     plain = [outcome(*case) for case in cases]
     monkeypatch.setattr(records, "LARGE_BYTES", 0)
     monkeypatch.setattr(records, "LARGE_ROWS", 1)
+    monkeypatch.setattr(records, "_BLOCK", 5)
+    monkeypatch.setattr(records, "_BATCH", 2)
     for case, expected in zip(cases, plain, strict=True):
         quick = outcome(*case)
         assert bool(quick) == bool(expected), case
         assert isinstance(quick, str) == isinstance(expected, str), case
     assert {type(each) for each in plain} == {str, tuple}
     assert () in plain
+
+
+def test_records_split_in_blocks_are_the_rows_that_the_plain_reader_finds(monkeypatch):
+    rng, split = random.Random(6), 0
+    pieces = ["a", ",", "\n", "\r\n", "\r", '"', '"a"', '"a\nb\r"', '""', '",\n"']
+    for _ in range(3000):
+        monkeypatch.setattr(records, "_BLOCK", rng.randrange(1, 9))
+        data = "".join(rng.choices(pieces, k=rng.randrange(9))).encode()
+        if (raw := records.split_records(data, ",")) is not None:
+            assert list(records.parse_records(raw, ",")) == list(records.read_rows(data, ","))
+            split += b'"' in data
+    assert split > 300
 
 
 def tree(rng, depth=0):

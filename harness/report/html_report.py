@@ -75,6 +75,7 @@ class _Page:
             (_FOLDER / name).read_text("utf-8") for name in ("report.css", "report.js")
         )
         allowed = [(s, a) for s in self._summary.verdicts for a in self._summary.allowances(s)]
+        allowed.sort(key=lambda each: -each[1].share)
         return self._environment.get_template("page.html").render(
             style=Markup(style),
             script=Markup(script),

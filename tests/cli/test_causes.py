@@ -49,3 +49,16 @@ def test_a_comparison_of_two_pictures_shows_both(project):
     sources = html.fromstring(project.read("report.html")).xpath("//img/@src")
     assert len(set(sources)) == 2
     assert all(source.startswith("data:image/svg+xml;base64,") for source in sources)
+
+
+def test_the_page_leads_with_the_rule_nearest_its_bound_whatever_its_suite(project):
+    rule = '[[rule]]\nepsilon = 1\nwhy = "noise"'
+    project.functions("return 0.0", "return x", cases=[0.1], rules=rule)
+    project.lines(0.9, name="near.jsonl")
+    _, first = project.read("harness.toml").split("[suite.s]")
+    project.configure(first + "[suite.t]" + first.replace("cases.jsonl", "near.jsonl"))
+    assert project.run("--html", "report.html").code == 0
+    page = html.fromstring(project.read("report.html"))
+    near, far = (row.text_content() for row in page.cssselect("#rules tbody tr"))
+    assert "90%" in near
+    assert "10%" in far

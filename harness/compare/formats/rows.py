@@ -1,13 +1,14 @@
 """Comparing the rows of two tables. Those that are the same are set aside first."""
 
 from collections.abc import Sequence
+from decimal import Decimal
 from functools import cached_property
 
 from harness.compare.arrays import are_scattered
 from harness.compare.findings import Findings, Hidden
 from harness.compare.formats.layout import ROW, Table, as_records, table_place
 from harness.compare.formats.records import cancel
-from harness.compare.numbers import BY_VALUE, read_number
+from harness.compare.numbers import BY_VALUE, Tolerance, read_number
 from harness.compare.places import Place
 from harness.compare.prepare import Prepared, Trail, spell
 from harness.compare.values import Thinned
@@ -16,6 +17,7 @@ from harness.model import Kind
 
 Rows = dict[int, str]
 """Joined cells, by the row's position."""
+_LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
 
 
 class RowWalker(Walker):
@@ -168,9 +170,15 @@ class RowWalker(Walker):
             return
         self.findings.differs()
         self.findings.moved((place.pattern, place.policy, None, False), x, y)
-        respelt = "the same number, spelt another way: `epsilon = 0` compares values alone"
-        detail = respelt if BY_VALUE.holds(x, y) else ""
-        self.report(Kind.CHANGED, a, b, place, trail, "text changed", detail)
+        self.report(Kind.CHANGED, a, b, place, trail, "text changed", _number_hint(x, y))
+
+
+def _number_hint(legacy: bytes, rewrite: bytes) -> str:
+    if BY_VALUE.holds(legacy, rewrite):
+        return "the same number, spelt another way: `epsilon = 0` compares values alone"
+    if _LAST_DIGITS.holds(legacy, rewrite):
+        return "only the last digits differ: cells are text until their column has an `epsilon`"
+    return ""
 
 
 def _is_loose(place: Place) -> bool:

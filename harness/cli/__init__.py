@@ -5,9 +5,11 @@ import importlib
 import io
 import signal
 import sys
+from typing import Annotated
 
 import typer
 
+from harness import __version__
 from harness.errors import HarnessError, ToolingError
 from harness.wording import visible
 
@@ -30,7 +32,17 @@ def build_app() -> typer.Typer:
     return app
 
 
-def _about() -> None:
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"harness {__version__}")
+        raise typer.Exit
+
+
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
     """Tells you whether a rewrite still does what the legacy code did."""
 
 

@@ -10,6 +10,7 @@ import sys
 import jsonschema
 import pytest
 
+import harness
 from tests.scratch import HARNESS, REPO, clean_environment
 
 SCHEMA = json.loads((REPO / "docs/report.schema.json").read_text("utf-8"))
@@ -138,3 +139,8 @@ def test_heavy_libraries_load_only_when_needed(red):
         loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
         assert "typer" in loaded
         assert not loaded & {"pandas", "scipy", "deepdiff", "numpy", "harness.cloud", "trustme"}
+
+
+def test_the_version_is_printed_and_no_command_summary_is_cut(project):
+    assert project.harness("--version").stdout == f"harness {harness.__version__}\n"
+    assert "...\n" not in project.harness("--help").stdout.partition("Commands:")[2]

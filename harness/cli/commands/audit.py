@@ -17,7 +17,7 @@ def command(
     jobs: options.Jobs = None,
     config: options.Config = None,
 ) -> None:
-    """Test the tolerances: plant changes in the baseline and see which are caught."""
+    """Test the tolerances by planting changes in the baseline."""
     from harness.config.project import load_project
     from harness.report.audit import audit_lines
     from harness.report.terminal import print_lines, progress_bar

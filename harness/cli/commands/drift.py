@@ -17,7 +17,7 @@ def command(
     ] = False,
     config: options.Config = None,
 ) -> None:
-    """Show how numbers moved in the last run, and whether they lean one way."""
+    """Show how numbers moved in the last run, and if they lean."""
     from harness.config.project import load_project
     from harness.files import replacing
     from harness.model import Verdict

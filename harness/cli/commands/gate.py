@@ -32,7 +32,7 @@ def command(
     html: options.Html = None,
     config: options.Config = None,
 ) -> None:
-    """Run every suite, and fail on anything that got looser without an issue."""
+    """Run every suite, and fail any loosening that has no issue."""
     from harness.cli.reporting import Reports
     from harness.config.project import load_project
     from harness.gate.policy import policy_notices, require_current

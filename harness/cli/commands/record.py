@@ -19,7 +19,7 @@ def command(
     ] = None,
     config: options.Config = None,
 ) -> None:
-    """Run the legacy side against the real cloud, and store the responses as fixtures."""
+    """Store the real cloud's responses to legacy as fixtures."""
     from harness.config.project import load_project
     from harness.frozen.lock import read_lock
     from harness.record import record

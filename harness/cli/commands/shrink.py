@@ -20,7 +20,7 @@ def command(
     budget: Annotated[float, Option(metavar="SECONDS", help="When to stop searching.")] = 120,
     config: options.Config = None,
 ) -> None:
-    """Cut a failing input down while both sides still differ by the same cause."""
+    """Cut a failing input down to the least that shows its cause."""
     from harness.config.project import load_project
     from harness.report.shrink import shrink_lines, shrink_progress
     from harness.report.terminal import print_lines

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from msgspec.structs import replace
@@ -56,6 +56,10 @@ class Table:
                     "lines with `skip_rows`."
                 )
 
+    @cached_property
+    def by_plain_name(self) -> dict[str, str]:
+        return {plain_name(name): name for name in self.columns}
+
     def shares(self, column: str, other: "Table") -> bool:
         if column not in other.columns:
             return False
@@ -83,6 +87,10 @@ class Table:
         if extra and positions == list(range(width)):
             return map(_BETWEEN.join, self.rows(chosen))
         return (_join(row, positions, width, extra) for row in self.rows(chosen))
+
+
+def plain_name(column: str) -> str:
+    return "".join(column.split()).casefold()
 
 
 def _join(row: list[str], positions: list[int], width: int, extra: bool) -> str:

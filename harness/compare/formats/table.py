@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from harness.compare import lookup
 from harness.compare.findings import WHOLE, Findings
-from harness.compare.formats.layout import ROW, Table, as_records, table_place
+from harness.compare.formats.layout import ROW, Table, as_records, plain_name, table_place
 from harness.compare.formats.rows import RowWalker
 from harness.compare.prepare import Prepared, spell
 from harness.compare.protocol import UNKNOWN, Context, Format, Found, Spelt, Unknown
@@ -94,9 +94,16 @@ def _report_column(table: Table, other: Table, name: str, kind: Kind, findings: 
     """Its cells are compared with nothing, so their digest is part of what is reported."""
     place = table.places[name]
     cells = sorted(masked(cell, place.policy, "", {}) for cell in table.cells(name))
-    value = {"column": name, "cells": fingerprint(canonical(cells).encode())["sha256"]}
+    value = {"column": name, "digest": fingerprint(canonical(cells).encode())["sha256"]}
     a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
-    detail = "" if table.columns.keys() & other.columns.keys() else _NO_SHARED_COLUMN
+    detail = _header_hint(name, table, other)
     findings.add(
         place.pattern, place.pattern, kind, a, b, f"column {kind}", place.policy, detail=detail
     )
+
+
+def _header_hint(name: str, table: Table, other: Table) -> str:
+    respelt = other.by_plain_name.get(plain_name(name))
+    if respelt is not None and respelt not in table.columns:
+        return f"the other side has `{respelt}`: only letter case or spaces differ"
+    return _NO_SHARED_COLUMN if table.columns.keys().isdisjoint(other.columns.keys()) else ""

@@ -108,6 +108,11 @@ def test_a_resaved_csv_names_the_cause():
         "row of blank cells added"
     ]
     assert "skip_rows" in compared("a.csv", clean, "Report,\n" + clean).differences[0].detail
+    respelt = compared("a.csv", "id,total\n1,2\n", "id, Total\n1,2\n").differences
+    assert [difference.detail for difference in respelt] == [
+        "the other side has ` Total`: only letter case or spaces differ",
+        "the other side has `total`: only letter case or spaces differ",
+    ]
 
 
 def test_csv_cells_are_read_as_written():

@@ -21,6 +21,7 @@ jobs:
       - run: pip install .
       - name: Allow the network namespace that blocks outside hosts
         run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: harness audit
       - run: >-
           harness gate --json reports/run.json --junit reports/junit.xml
           --markdown reports/comment.md --html reports/report.html

@@ -15,6 +15,7 @@ from harness.frozen.lock import Lock, LockCheck, read_lock, with_missing
 from harness.frozen.noise import Noise, read_noise, why_stale
 from harness.frozen.snapshots import Conditions
 from harness.model import Case
+from harness.pipeline.scopes import require_demands_in_force
 from harness.results import Shard
 
 
@@ -70,8 +71,10 @@ def make_plan(
         suite.name: with_missing(suite.name, _cases(project, suite), locked.get(suite.name))
         for suite in select_suites(project, selection)
     }
+    selected = narrow(listed, selection)
+    require_demands_in_force(project, listed)
     plan = Plan({}, {}, lock is not None)
-    for name, chosen in narrow(listed, selection).items():
+    for name, chosen in selected.items():
         cases = [case for case in chosen if only is None or (name, case.id) in only]
         if cases:
             suite = project.suites[name]

@@ -69,7 +69,8 @@ def _explained(audit: Audit, tolerances: Tolerances) -> Iterator[Line]:
 
 def _faults(audit: Audit) -> Iterator[Line]:
     dead = [
-        f"{target.rule}: {target.option} `{target.name}` matches nothing in any output"
+        f"{target.rule}: {target.option} `{target.name}` matches nothing"
+        + ("" if target.option == "suite" else " in any output")
         + (f"; did you mean `{nearest}`?" if nearest else ". Correct or remove it.")
         for target, nearest in audit.dead.items()
     ]

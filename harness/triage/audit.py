@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -191,9 +192,12 @@ def _wholly_seen(project: Project, plan: Plan, found: Audit) -> set[str]:
 def _find_dead(project: Project, whole: set[str], seen: dict[str, Sighting], found: Audit) -> None:
     alive = {target for sighting in seen.values() for target in sighting.reached}
     for rule in (rule for rule in project.tolerances.rules if rule.issue is None):
+        for glob in rule.suite:
+            if not any(in_scope(name, (glob,)) for name in project.suites):
+                found.dead[Target(rule.origin, "suite", glob)] = _closest(glob, project.suites)
         missing = [target for target in targets(rule) if target not in alive]
         suites = [name for name in project.suites if in_scope(name, rule.suite)]
-        if not missing or _is_about_the_rewrite(project, rule, missing):
+        if not (missing and suites) or _is_about_the_rewrite(project, rule, missing):
             continue
         if not whole.issuperset(suites):
             found.unjudged += 1
@@ -229,13 +233,13 @@ def _nearest(target: Target, sightings: list[Sighting]) -> str | None:
     else:
         known = {name for s in sightings for option, name in s.names if option == target.option}
     names = sorted(known)[:_MOST_NAMES]
-
-    def closest(word: str) -> str:
-        return (difflib.get_close_matches(word, names, n=1, cutoff=0.4) or [word])[0]
-
     if target.option in ("output", "column"):
-        nearest = closest(target.name)
+        nearest = _closest(target.name, names)
     else:
         words = _WORD if target.option == "select" else re.compile(r"[^\W\d][\w-]*")
-        nearest = words.sub(lambda found: closest(found[0]), target.name)
+        nearest = words.sub(lambda found: _closest(found[0], names) or found[0], target.name)
     return None if nearest == target.name else nearest
+
+
+def _closest(word: str, names: Iterable[str]) -> str | None:
+    return next(iter(difflib.get_close_matches(word, list(names), n=1, cutoff=0.4)), None)

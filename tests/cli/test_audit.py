@@ -67,3 +67,11 @@ def test_a_baseline_that_crashes_is_no_pass(project):
     done = project.harness("audit")
     assert done.code == 3
     assert "legacy raised KeyError" in done.stdout
+
+
+def test_a_misspelt_suite_is_a_dead_rule(project):
+    rules = '[[rule]]\nsuite = "ss"\nepsilon = 0.1\nwhy = "noise"'
+    project.functions("return x", "return x", rules=rules)
+    finished = project.harness("audit")
+    assert finished.code == 1
+    assert "suite `ss` matches nothing; did you mean `s`?" in finished.stdout

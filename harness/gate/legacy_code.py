@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness.config.settings import Project, Side
 from harness.execute.site import Site
+from harness.gate.imports import imported_by
 from harness.results import Provenance
 
 
@@ -22,6 +23,7 @@ def changed_legacy_code(
         if suite.baseline == "live" and suite.legacy and suite.legacy.ref is None:
             record = made.suites[suite.name].legacy
             files = _named_files(project, suite.legacy, record.code if record else ())
+            files |= _imported_files(project, suite.legacy, suite.rewrite)
             # A submodule shows as one changed path, above the files in it.
             files |= {str(folder) for file in files for folder in Path(file).parents}
             sources = [*suite.legacy.sources, *_modules(project, suite.legacy)]
@@ -40,6 +42,18 @@ def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str
     paths += [project.root / name for name in loaded]
     spellings = (spelt for path in paths for spelt in (path, os.path.realpath(path)))
     return {os.path.relpath(spelt, project.root) for spelt in spellings}
+
+
+def _imported_files(project: Project, legacy: Side, rewrite: Side) -> set[str]:
+    """A script that both sides name imports both sides' code, so it tells nothing."""
+    scripts = _named_files(project, legacy, ()) - _named_files(project, rewrite, ())
+    pythonpath = list(map(Path, _site(project, legacy).pythonpath))
+    return {
+        os.path.relpath(path, project.root)
+        for name in scripts
+        if name.endswith(".py")
+        for path in imported_by(project.root / name, pythonpath, project.root)
+    }
 
 
 def _modules(project: Project, side: Side) -> list[str]:

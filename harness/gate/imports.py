@@ -1,0 +1,47 @@
+"""The project's files that a Python script imports, read from its text."""
+
+import ast
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from harness.execute.site import is_own_code
+
+
+def imported_by(script: Path, pythonpath: Sequence[Path], root: Path) -> set[Path]:
+    """Every file that an import could stand for, since one that was deleted counts too."""
+    folders, found, pending = [script.parent, *pythonpath], set(), [script]
+    while pending:
+        file = pending.pop()
+        for path in _candidates(file, folders):
+            if path not in found and is_own_code(path, root):
+                found.add(path)
+                pending.append(path)
+    return found
+
+
+def _candidates(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
+    for node in _nodes(file):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield from _module_files(alias.name, folders)
+        elif isinstance(node, ast.ImportFrom):
+            within = file.parents[node.level - 1 : node.level] if node.level else folders
+            for alias in node.names:
+                yield from _module_files(f"{node.module or ''}.{alias.name}", within)
+
+
+def _nodes(file: Path) -> Iterable[ast.AST]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.walk(ast.parse(file.read_bytes()))
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return ()
+
+
+def _module_files(name: str, folders: Sequence[Path]) -> Iterator[Path]:
+    """Importing `a.b` runs `a` too."""
+    for place in folders:
+        for part in filter(None, name.split(".")):
+            place = place / part
+            yield from (place.with_suffix(".py"), place / "__init__.py")

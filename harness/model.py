@@ -106,6 +106,8 @@ class Difference(Struct, frozen=True, kw_only=True, gc=False):
     relative: Decimal = Decimal(0)
     rule: str | None = None
     hard: bool = False
+    unordered: bool = False
+    """A whole item of a set, so the position in its path means nothing."""
     issue: int | None = None
     """The issue whose exception accepts it."""
 
@@ -162,3 +164,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     @property
     def equal(self) -> bool:
         return self.compared > 0 and not self.differences
+
+    def __bool__(self) -> bool:
+        """Or `assert compare(a, b)` would always pass."""
+        raise TypeError("a Comparison is neither true nor false. Use its `equal`.")

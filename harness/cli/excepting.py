@@ -87,9 +87,9 @@ class Call(Struct, frozen=True):
         entry, run = excepting.existing(self.project, self.issue, "open"), None
         with suppress(*() if self.report else (ConfigError,)):
             run = self._run()
-        made = run and run.provenance
+        made = None if run is None else run.provenance
         current = made and made.frozen_digest == frozen_digest(self.project.root)
-        if run and current and run.summary.stale[self.issue]:
+        if run is not None and current and run.summary.stale[self.issue]:
             raise ConfigError(
                 f"exception #{self.issue} is stale, so the rewrite would fail its own baseline. "
                 "Drop what has gone first: --prune"

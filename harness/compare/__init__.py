@@ -2,6 +2,7 @@
 
 from harness.compare.checks import check_outputs
 from harness.compare.disk import compare_paths
+from harness.compare.essence import essences
 from harness.compare.findings import WHOLE
 from harness.compare.limits import MAX_FILE_BYTES
 from harness.compare.outputs import compare_outputs
@@ -21,6 +22,7 @@ __all__ = [
     "check_outputs",
     "compare_outputs",
     "compare_paths",
+    "essences",
     "format_of",
     "same_within",
     "value_at",

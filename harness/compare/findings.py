@@ -116,6 +116,7 @@ class Findings:
         *,
         tolerance: Tolerance | None = None,
         hard: bool = False,
+        unordered: bool = False,
         detail: str = "",
         option: str = "",
     ) -> None:
@@ -136,6 +137,7 @@ class Findings:
                 relative=tolerance.relative if tolerance else ZERO,
                 rule=policy.origin(option, *numeric, "compare", "hard") if policy.owners else None,
                 hard=hard or bool(policy.hard),
+                unordered=unordered,
             )
         )
 

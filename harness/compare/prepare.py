@@ -5,6 +5,7 @@ from typing import Any
 from harness.compare.findings import Hidden
 from harness.compare.limits import Unreadable
 from harness.compare.places import Place
+from harness.compare.shapes import is_unordered
 from harness.compare.strings import masked
 from harness.compare.values import (
     ABSENT,
@@ -54,6 +55,9 @@ class Prepared:
         """The arrays whose order must respect a priority."""
         self.has_content = False
         self.value = self._visit(value, place, trail)
+
+    def essence(self) -> str:
+        return "" if self.value is ABSENT else canonical(_sets_sorted(self.value, self.place))
 
     def _visit(self, value: Value, place: Place, trail: Trail) -> Value:
         if not place.prepares:
@@ -106,6 +110,19 @@ class Prepared:
     def _hide(self, value: Value, place: Place) -> None:
         source = (place.policy.origin("compare") or "", "ignore", place.pattern)
         self.hidden.setdefault(source, []).append(canonical(value))
+
+
+def _sets_sorted(value: Value, place: Place) -> Value:
+    if isinstance(value, dict):
+        field = place.fields(value)
+        return {key: _sets_sorted(item, field(key)) for key, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    numbered = zip(indices_of(value), value, strict=True)
+    items = [_sets_sorted(item, place.item(index, item)) for index, item in numbered]
+    return (
+        sorted(items, key=canonical) if is_unordered(place) and not place.policy.priority else items
+    )
 
 
 def inner_json(text: str, trail: Trail) -> Value:

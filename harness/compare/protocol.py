@@ -121,6 +121,10 @@ class Format:
     def value_at(self, document: Any, path: str) -> Value | Unknown:
         return UNKNOWN
 
+    def essence(self, document: Any) -> str | None:
+        """The compared parts, written in one way; `None` if those are the bytes themselves."""
+        return None
+
     def holds_hard(self, document: Any) -> bool:
         return False
 

@@ -77,6 +77,8 @@ def text_fault(
     if policy.rates_text:
         return _rate_fault(legacy, rewrite, pattern, policy, findings)
     findings.differs()
+    if tolerance and not policy.numbers and split_numbers(legacy)[0] == split_numbers(rewrite)[0]:
+        return "", "only numbers in it differ: the tolerance reaches them with `numbers = true`"
     return "", hint(legacy, rewrite)
 
 

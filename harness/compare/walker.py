@@ -153,6 +153,7 @@ class Walker:
             (ruled_at if ruled_at and not tolerance else place).policy,
             tolerance=tolerance,
             hard=hard,
+            unordered=kind is not Kind.ORDER and ruled_at is not None and is_unordered(ruled_at),
             detail=detail or self.whereabouts(trail, kind),
             option=option,
         )

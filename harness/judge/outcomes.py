@@ -7,12 +7,14 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.compare import Rulebook, compare_outputs
+from harness.compare import Rulebook, compare_outputs, essences
 from harness.judge.verdict import Determinism
-from harness.model import Comparison, Difference, Kind, Outcome
+from harness.model import Comparison, Difference, Kind, Outcome, SideName
+from harness.wording import shortened
 
 OUTCOME = "(outcome)"
 _INLINE_BYTES = 60
+_LAST_WORDS = 200
 
 
 class Stability(Struct, frozen=True):
@@ -25,8 +27,7 @@ def compare_outcomes(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) ->
         both = baseline.status == rewrite.status
         if both and (baseline.by != rewrite.by or baseline.ending == rewrite.ending):
             return Comparison(compared=1)
-        message = "refused in another way" if both else "refused by one side only"
-        return Comparison(differences=(_ending(baseline, rewrite, message),), compared=1)
+        return Comparison(differences=(_refusal(baseline, rewrite, rulebook),), compared=1)
     comparison = compare_outputs(baseline.outputs, rewrite.outputs, rulebook)
     if baseline.ending == rewrite.ending:
         return comparison
@@ -61,17 +62,21 @@ def _content(run: Outcome) -> tuple[object, ...]:
     return run.status, run.ending, run.outputs
 
 
-def _ending(baseline: Outcome, rewrite: Outcome, message: str) -> Difference:
-    return _difference("refusal", message, _summary(baseline), _summary(rewrite))
+def _refusal(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Difference:
+    both = baseline.status == rewrite.status
+    message = "refused in another way" if both else "refused by one side only"
+    summaries = _summary(baseline, rulebook, "legacy"), _summary(rewrite, rulebook, "rewrite")
+    refuser = rewrite if rewrite.status == "rejected" else baseline
+    last_words = shortened(refuser.stderr.strip().rpartition("\n")[2], _LAST_WORDS)
+    return replace(_difference("refusal", message, *summaries), detail=last_words)
 
 
-def _summary(outcome: Outcome) -> object:
+def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> object:
     """What was accepted is part of the value, so an exception for it covers no other output."""
     if outcome.status == "rejected":
         return {"refused": outcome.ending}
-    return {
-        "accepted": {name: _brief(content) for name, content in sorted(outcome.outputs.items())}
-    }
+    accepted = essences(outcome.outputs, rulebook, side)
+    return {"accepted": {name: _brief(content) for name, content in sorted(accepted.items())}}
 
 
 def _brief(content: bytes) -> str:

@@ -18,6 +18,8 @@ _LONGEST_UNDER_TOLERANCE = 20_000
 _MOST_TRIES = 100
 """Of the pins at one place, for a value that equals none: this keeps the work linear."""
 
+_LAST_POSITION = re.compile(r"(?:(?<=\[)[0-9]+]|:nth-of-type\([0-9]+\))$")
+
 Standing = Callable[[Pin], Difference | None]
 """For a promoted pin whose place shows no difference: how the rewrite departs from it, if so."""
 
@@ -30,23 +32,37 @@ def pin_of(suite: str, case: str, found: Difference) -> Pin:
 
 def claim(pins: Sequence[Pin], differences: Sequence[Difference]) -> tuple[set[int], list[Pin]]:
     """The indices of the differences that these pins cover, one each, and the pins left over."""
+    place = _placing(differences)
     waiting: dict[object, list[Pin]] = defaultdict(list)
     for pin in pins:
-        waiting[pin.output, pin.path, pin.kind, _brief(pin.legacy), _brief(pin.rewrite)].append(pin)
+        waiting[place(pin), _brief(pin.legacy), _brief(pin.rewrite)].append(pin)
     claimed = set()
     for index, found in enumerate(differences):
-        if twins := waiting.get(identity(found)):
+        if twins := waiting.get(
+            (place(found), _brief(found.legacy_json), _brief(found.rewrite_json))
+        ):
             twins.pop()
             claimed.add(index)
     near: dict[object, list[Pin]] = defaultdict(list)
     for pin in (pin for twins in waiting.values() for pin in twins):
-        near[pin.output, pin.path, pin.kind].append(pin)
+        near[place(pin)].append(pin)
     for index, found in enumerate(differences):
         if index not in claimed and (found.epsilon or found.relative):
-            rivals = near.get((found.output, found.path, found.kind), [])
+            rivals = near.get(place(found), [])
             if _take(rivals, found, both_values=True):
                 claimed.add(index)
     return claimed, [pin for rivals in near.values() for pin in rivals]
+
+
+def _placing(differences: Sequence[Difference]) -> Callable[[Pin | Difference], object]:
+    """An item that a set gained or lost is the same item at any position in that set."""
+
+    def anywhere(at: Pin | Difference) -> object:
+        return at.output, _LAST_POSITION.sub("", at.path), at.kind, "in a set"
+
+    sets = {anywhere(found) for found in differences if found.unordered}
+    sets -= {anywhere(found) for found in differences if not found.unordered}
+    return lambda at: key if (key := anywhere(at)) in sets else (at.output, at.path, at.kind)
 
 
 def identity(found: Difference) -> tuple[object, ...]:

@@ -59,6 +59,10 @@ class Run:
     def passed(self) -> bool:
         return self.exit_code == 0
 
+    def __bool__(self) -> bool:
+        """Or `assert harness.run()` would always pass."""
+        raise TypeError("a Run is neither true nor false. Use its `passed`.")
+
 
 class RefusedError(Exception):
     """Evidence was not stored, because of the cases in `run`."""

@@ -38,6 +38,7 @@ class ReportedDifference(Struct, kw_only=True, omit_defaults=True, gc=False):
     detail: str = ""
     relative: Decimal
     hard: bool = False
+    unordered: bool = False
     absent: tuple[SideName, ...] = ()
     as_text: tuple[SideName, ...] = ()
 

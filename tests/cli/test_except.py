@@ -315,3 +315,65 @@ def test_freezing_the_rewrite_folds_promoted_values_into_the_snapshot(project):
 def test_a_wrong_call_is_named(project, arguments, complaint):
     project.functions("return 1", "return 2")
     assert complaint in refused(project, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("result", "rule", "wrap"),
+    [
+        ("r.json", 'path = "$"', "json.dumps({})"),
+        ("r.html", 'select = "ul"', "'<ul>' + ''.join(f'<li>{{i}}</li>' for i in {})"),
+    ],
+)
+def test_an_item_that_a_set_gained_is_pinned_at_any_position(project, result, rule, wrap):
+    old, new = (f"return {wrap.format(items)}" for items in ("['a', 'b']", "['a', 'b', 'c']"))
+    rules = f'[[rule]]\n{rule}\ncompare = "set"\nwhy = "any order"'
+    project.functions(old, new, f'result = "{result}"', cases=(1,), rules=rules)
+    project.run()
+    assert project.harness("except", "--issue", 7, "--reason", "c is new").code == 0
+    project.edit("new.py", "'a', 'b', 'c'", "'c', 'b', 'a'")
+    finished = project.run()
+    assert (finished.cause, finished.report["notices"]) == ("intentional_regression", [])
+    project.edit("new.py", "'c', 'b', 'a'", "'c', 'b', 'a', 'c'")
+    assert project.run().cause == "logic_fidelity_gap"
+
+
+def test_an_item_that_a_list_gained_is_pinned_where_it_is(project):
+    project.functions("return ['a', 'b']", "return ['a', 'b', 'c']", cases=(1,))
+    project.run()
+    project.harness("except", "--issue", 7, "--reason", "c is new")
+    project.edit("new.py", "'a', 'b', 'c'", "'c', 'a', 'b'")
+    assert project.run().cause == "logic_fidelity_gap"
+
+
+@pytest.mark.parametrize(
+    ("result", "text"),
+    [
+        ("r.json", '{{"at": "T{now}", "tags": ["{a}", "{b}"]}}'),
+        ("r.csv", "at,tag\nT{now},{a}\nT{now},{b}\n"),
+        ("r.txt", "T{now} {a}\nT{now} {b}\n"),
+        ("r.html", "<p>T{now}</p><p>{first}</p>"),
+    ],
+)
+def test_an_accepted_input_is_pinned_by_what_is_compared_of_it(project, result, text):
+    rules = """
+        [[rule]]
+        mask = 'T[0-9]+'
+        why = "a time"
+        [[rule]]
+        output = "r.txt"
+        ordered = false
+        why = "any order"
+        [[rule]]
+        path = "tags"
+        compare = "set"
+        why = "any order"
+    """
+    new = f"a, b = 'p', 'q'\nreturn {text!r}.format(now=time.time_ns(), a=a, b=b, first=min(a, b))"
+    suite = f'result = "{result}"\nrejects = ["ValueError"]'
+    project.functions("raise ValueError('no tags')", new, suite, cases=(1,), rules=rules)
+    assert "ValueError: no tags" in project.run().stdout
+    project.harness("except", "--issue", 7, "--reason", "now accepted")
+    project.edit("new.py", "'p', 'q'", "'q', 'p'")
+    assert project.run().cause == "intentional_regression"
+    project.edit("new.py", "'q', 'p'", "'q', 'z'")
+    assert project.run().cause == "logic_fidelity_gap"

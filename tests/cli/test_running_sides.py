@@ -177,7 +177,7 @@ def test_refusals_must_agree(project):
     assert done.causes == {"1": None, "2": None, "3": gap, "4": gap}
     (found,) = done.report["cases"][2]["differences"]
     assert found["legacy"] == {"refused": "ValueError"}
-    assert found["rewrite"] == {"accepted": {"result.json": "1\n"}}
+    assert found["rewrite"] == {"accepted": {"result.json": "1"}}
 
 
 def test_between_a_command_and_a_function_only_refusing_counts(project):

@@ -184,7 +184,9 @@ class TreeWalker:
                 at, noun = (node, "element") if isinstance(node, Element) else (a, "text")
                 x, y = (markup(node), ABSENT) if kind is Kind.REMOVED else (ABSENT, markup(node))
                 hard = bool(a.policy.hard or b.policy.hard)
-                self._report(kind, at, "", x, y, f"{noun} {kind}", about=(node,), hard=hard)
+                free = at is node and a.policy.compare == "set"
+                told = f"{noun} {kind}"
+                self._report(kind, at, "", x, y, told, about=(node,), hard=hard, unordered=free)
 
     def _report(
         self,
@@ -198,12 +200,16 @@ class TreeWalker:
         *,
         about: tuple[Node, ...] = (),
         hard: bool = False,
+        unordered: bool = False,
     ) -> None:
         self.findings.differs()
         hard = hard or (self.rules.any_hard and any(map(holds_hard, about)))
         path, pattern = at.path() + step, at.pattern() + step
         self.findings.add(
-            path, pattern, kind, ours, theirs, message, at.policy, tolerance=tolerance, hard=hard
+            *(path, pattern, kind, ours, theirs, message, at.policy),
+            tolerance=tolerance,
+            hard=hard,
+            unordered=unordered,
         )
 
 

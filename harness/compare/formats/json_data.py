@@ -27,6 +27,9 @@ class Json(Format):
     def value_at(self, document: Prepared, path: str) -> Value | Unknown:
         return lookup.value_at(document.value, document.place, path)
 
+    def essence(self, document: Prepared) -> str:
+        return document.essence()
+
     def holds_hard(self, document: Prepared) -> bool:
         return document.place.holds_hard(document.value)
 

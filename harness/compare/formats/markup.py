@@ -7,7 +7,7 @@ from harness.compare import lookup
 from harness.compare.findings import WHOLE
 from harness.compare.formats.document import Document, attribute_step
 from harness.compare.formats.elements import TreeWalker, holds_hard
-from harness.compare.formats.tree import Element
+from harness.compare.formats.tree import Element, markup
 from harness.compare.prepare import Prepared
 from harness.compare.protocol import UNKNOWN, Context, Format, Found, Spelt, Unknown
 from harness.compare.values import ABSENT, Value
@@ -60,6 +60,9 @@ class _Markup(Format):
                 found.append(steps.get(path, ABSENT))
         present = [value for value in found if value is not ABSENT] or found[:1]
         return present[0] if len(present) == 1 else UNKNOWN
+
+    def essence(self, document: Document) -> str:
+        return document.doctype + markup(document.root)
 
     def holds_hard(self, document: Document) -> bool:
         return holds_hard(document.root)

@@ -177,7 +177,9 @@ def _number_hint(legacy: bytes, rewrite: bytes) -> str:
     if BY_VALUE.holds(legacy, rewrite):
         return "the same number, spelt another way: `epsilon = 0` compares values alone"
     if _LAST_DIGITS.holds(legacy, rewrite):
-        return "only the last digits differ: cells are text until their column has an `epsilon`"
+        return (
+            "only the last digits differ: cells are text until a `column` rule gives an `epsilon`"
+        )
     return ""
 
 

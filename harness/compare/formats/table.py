@@ -44,6 +44,9 @@ class Csv(Format):
         [data] = self.data(document)
         return lookup.value_at(data.value, data.place, path) if path != ROW else UNKNOWN
 
+    def essence(self, document: Table) -> str:
+        return canonical([document.delimiter, document.compared]) + self.data(document)[0].essence()
+
     def holds_hard(self, document: Table) -> bool:
         policies = [document.rules.policy, *(place.policy for place in document.places.values())]
         return any(policy.hard for policy in policies)

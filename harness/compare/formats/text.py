@@ -94,6 +94,11 @@ class Text(Format):
             return lines[int(found[1]) - 1] if int(found[1]) <= len(lines) else ABSENT
         return UNKNOWN
 
+    def essence(self, document: Lines) -> str:
+        if document.rules.policy.ordered is not False:
+            return document.text
+        return "\n".join(sorted(_split(document.text))) + "\n" * document.text.endswith("\n")
+
 
 def _split(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []

@@ -1,5 +1,6 @@
 """Running a project from Python."""
 
+import os
 from collections.abc import Iterable
 
 from harness.config.project import load_project
@@ -12,7 +13,7 @@ Globs = str | int | Iterable[str | int] | None
 
 
 def run(
-    project: Project | None = None,
+    project: Project | str | os.PathLike[str] | None = None,
     *,
     phase: Globs = None,
     suite: Globs = None,
@@ -30,7 +31,7 @@ def run(
         live=live,
         fail_fast=fail_fast,
     )
-    return run_project(project or load_project(), options)
+    return run_project(project if isinstance(project, Project) else load_project(project), options)
 
 
 def selection_of(phase: Globs, suite: Globs, case: Globs) -> Selection:

@@ -128,9 +128,11 @@ def _as_data(value: Any) -> object:
         return sorted(value, key=lambda item: canonical(from_python(item, _as_data)))
     if isinstance(value, Mapping):
         return dict(value)
-    for method in ("model_dump", "tolist"):
-        if hasattr(value, method):
-            return getattr(value, method)()
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    # Others have `tolist` too, but that of a pandas Series drops its index.
+    if type(value).__module__.partition(".")[0] == "numpy":
+        return value.tolist()
     raise ConfigError(
         f"a {type(value).__name__} cannot be compared. Turn it into text, bytes or JSON data."
     )

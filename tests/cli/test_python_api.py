@@ -70,3 +70,21 @@ def test_it_does_nothing_in_a_project_that_does_not_use_it(project):
     project.write("harness.toml", "not even TOML")
     project.write("test_it.py", "import sys\ndef test_alone(): assert 'harness' not in sys.modules")
     assert run_pytest(project)[0] == 0
+
+
+def test_a_result_cannot_be_taken_for_a_pass(project):
+    project.functions("return x", "return -x")
+    run = harness.run(project.root, jobs=1)
+    assert run.exit_code == 1
+    for result in (run, harness.compare(1, 2)):
+        with pytest.raises(TypeError, match="neither true nor false"):
+            bool(result)
+
+
+def test_a_series_is_refused_rather_than_compared_without_its_index():
+    import pandas as pd
+
+    ours, theirs = pd.Series({"a": 1}), pd.Series({"b": 1})
+    with pytest.raises(harness.ConfigError, match="a Series cannot be compared"):
+        harness.compare(ours, theirs)
+    assert harness.compare(ours.to_numpy(), theirs.to_numpy()).equal

@@ -18,6 +18,7 @@ from harness.report.text import Line, refusal_lines, run_lines
 Writer = Callable[[Run, BinaryIO], None]
 
 _MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "html": "html_report"}
+_NEVER_REPORTS = (".toml", ".jsonl", ".py")
 
 
 class Reports:
@@ -31,6 +32,10 @@ class Reports:
         for kind, place in self._destinations.items():
             if Path(place).is_dir() and place != "-":
                 raise ConfigError(f"--{kind}: `{place}` is a folder. Name a file, or - for stdout.")
+            if Path(place).suffix.lower() in _NEVER_REPORTS and Path(place).exists():
+                raise ConfigError(
+                    f"--{kind} names the file to write, and would replace `{place}`. Name another."
+                )
 
     def finish(self, run: Run, lines: Iterable[Line] | None = None, **writers: Writer) -> NoReturn:
         """Prints, writes and exits. When a report takes stdout, the text goes to stderr."""

@@ -39,6 +39,8 @@ def _cases_in(root: Path, suite: Suite, entry: str) -> Iterator[Case]:
     if path.is_file() and path.suffix.lower() in _LINE_SUFFIXES:
         return _lines(path, suite, os.path.normpath(entry))
     where = f"[suite.{suite.name}]: the corpus `{entry}`"
+    if not path.exists() and glob.has_magic(path.name):
+        raise ConfigError(f'{where} is not a folder. Name one, and add cases = "{path.name}".')
     if not path.exists():
         raise ConfigError(f"{where} does not exist. Paths are relative to {root}.")
     if suite.baseline == "expected":

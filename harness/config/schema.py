@@ -32,7 +32,9 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{label}: not valid TOML: {error}. Correct it there.") from None
+        backslash = str(error).startswith(("Unescaped '\\'", "Invalid hex"))
+        remedy = "Put text with backslashes in 'single quotes'" if backslash else "Correct it there"
+        raise ConfigError(f"{label}: not valid TOML: {error}. {remedy}.") from None
 
 
 def require_version(data: object, label: str, newest: int = 1) -> None:

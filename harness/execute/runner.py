@@ -1,6 +1,7 @@
 """One side of one suite, ready to run case after case."""
 
 import os
+import re
 import tempfile
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
@@ -24,6 +25,15 @@ from harness.execute.watch import Watch
 from harness.model import Case, Cause, Outcome, SideName, Traffic
 
 _PROBE_SECONDS = 60.0
+# An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
+_NEVER_STARTED = re.compile(
+    r"^(?:ModuleNotFoundError|ImportError): .*\s*\Z"
+    r"|^\S*python\S*: (?:can't open file|No module named) "
+    r"|^Error(?: \[ERR_MODULE_NOT_FOUND])?: Cannot find (?:module|package) '"
+    r"|^Error: (?:Could not find or load main class|Unable to access jarfile) "
+    r"|^Can't (?:open perl script |locate \S+ in @INC)",
+    re.MULTILINE,
+)
 
 
 class TrafficLog(Protocol):
@@ -219,7 +229,7 @@ class Runner:
             return "ok"
         names = (ending.name, *ending.aliases)
         refused = ending.name and any(str(reject) in names for reject in self._suite.rejects)
-        return "rejected" if refused else "error"
+        return "rejected" if refused and not _NEVER_STARTED.search(ending.stderr) else "error"
 
     def _outputs(self, ending: Ending, stage: Stage) -> dict[str, bytes]:
         outputs = read_folder(stage.output) if stage.output else {}

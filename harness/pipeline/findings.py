@@ -36,8 +36,8 @@ ADVICE = {
     ),
     Cause.NUMERIC_RESIDUE: 'make the arithmetic repeatable, or set residue = "allow" on the suite',
     Cause.REAL_INSTABILITY: (
-        "make it repeatable (HARNESS_SEED holds the seed), "
-        "or mask or ignore what varies in tolerances.toml"
+        "make it repeatable (HARNESS_SEED holds the seed), or mask or ignore what varies in "
+        "tolerances.toml; where legacy varies too, harness calibrate --suite {suite} suggests rules"
     ),
     Cause.CANONICAL_ABSENT: "restore it with git, or take it: harness freeze --suite {suite}",
     Cause.EPSILON_PROD_UNMEASURED: "measure it: harness calibrate --suite {suite}",

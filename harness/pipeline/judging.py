@@ -13,6 +13,7 @@ from harness.judge.verdict import Determinism, Match, Parity, decide_verdict
 from harness.model import Cause, Kind, Outcome, SideName
 from harness.pipeline.baselines import Baseline, Expected, Frozen, Live, Reference
 from harness.pipeline.findings import Findings
+from harness.pipeline.hints import Hints
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.waivers import Waived
@@ -28,6 +29,7 @@ class Judging(Work[CaseResult]):
         super().__init__(assignment, suite, scratch)
         self._plan = assignment.suites[suite]
         self._baseline = self._choose_baseline()
+        self._hints = Hints(self.suite)
         self._parity: tuple[object, ParityFinding] | None = None
         self._kept_cases = self._kept_bytes = 0
 
@@ -50,6 +52,7 @@ class Judging(Work[CaseResult]):
         books = self._baseline.rulebooks(findings, self.books)
         findings.note_stability("rewrite", books.stability("rewrite", runs))
         if reference is not None:
+            findings.hints += tuple(self._hints.of(reference.outcome, runs[0]))
             self._check_noise(findings, reference.outcome, books)
             self._compare(findings, reference, runs, books)
             self._check_parity(findings, reference)

@@ -47,7 +47,8 @@ def _advice(suite: str, variation: Variation) -> Iterator[str]:
         elif (rule := {"suite": suite, "output": glob.escape(output), **options}) not in rules:
             rules.append(rule)
     if rules:
-        yield from ("", "# If these freedoms are right, paste them into tolerances.toml.")
+        yield from ("", "# If these freedoms are right, paste them into tolerances.toml,")
+        yield "# whose first line is `version = 1`."
     for rule in rules:
         yield from ("", "[[rule]]", *(f"{key} = {_toml(value)}" for key, value in rule.items()))
     yield from [""] if rules else []

@@ -55,7 +55,7 @@ class Branch:
             self.head = resolve(folder, "HEAD")
         except GitError as error:
             raise ConfigError(
-                f"the gate needs a git repository with a commit ({error}). "
+                f"the gate needs a git repository with a commit ({str(error).partition('. ')[0]}). "
                 "Commit the project, or use `harness run`."
             ) from None
         self.base = base

@@ -147,3 +147,55 @@ def test_a_function_that_caches_by_path_sees_each_case(project):
     project.function("new", "return read(x).replace('2', '3')", cached)
     project.configure(FUNCTION_SUITE.replace("{json}", "{input}") + 'isolation = "worker"')
     assert project.run("--jobs", "1").causes == {"1": None, "2": "logic_fidelity_gap"}
+
+
+@pytest.mark.parametrize(
+    ("demand", "told"),
+    [
+        (
+            '[[check]]\nsuite = "ss"\nmax = 0',
+            "tolerances.toml:2: no suite matches `ss`; did you mean `s`?",
+        ),
+        ('[[check]]\ncase = ["1", "22"]\nmax = 9', "no case matches `22`; did you mean `2`?"),
+        ('[[rule]]\nsuite = "ss"\nidentical = true', "no suite matches `ss`"),
+        ('[[rule]]\nsuite = "ss"\nhard = true', "no suite matches `ss`"),
+    ],
+)
+def test_a_demand_that_a_slip_switches_off(project, demand, told):
+    project.functions("return x", "return x", rules=demand)
+    finished = project.run()
+    assert finished.code == 2
+    assert told in finished.stderr
+
+
+def test_a_check_on_a_case_that_is_not_selected_is_no_slip(project):
+    project.functions("return x", "return x", rules='[[check]]\ncase = "2"\nmax = 0')
+    assert (project.run("--case", "1").code, project.run().code) == (0, 1)
+
+
+def test_a_misnamed_tolerances_file(project):
+    project.functions("return x", "return x")
+    project.write("tolerance.toml", "version = 1\n[[check]]\nmax = 0\n")
+    finished = project.run()
+    assert finished.code == 2
+    assert "tolerance.toml is never read. Rename it to tolerances.toml." in finished.stderr
+
+
+@pytest.mark.parametrize("fault", ["script", "library"])
+def test_a_program_that_never_started_is_not_a_refusal(project, fault):
+    project.commands("sys.exit(x)", "import no_such_library", "rejects = [1, 2]", cases=(1, 2))
+    if fault == "script":
+        (project.root / "new.py").unlink()
+    assert project.run().cause == "replay_error"
+
+
+def test_a_green_that_compared_little_says_so(project):
+    body = "print('done'); sys.exit(3 * (x == 1))"
+    project.commands(body, body, "rejects = [3]")
+    finished = project.run()
+    assert finished.code == 0
+    assert "both sides refused it, so only that was compared (1 case)" in finished.stdout
+    assert "neither side wrote a file under {output}" in finished.stdout
+    assert "not a placeholder" not in finished.stdout
+    project.edit("harness.toml", "{output}", "{output_dir}")
+    assert "{output_dir} is not a placeholder" in project.run().stdout

@@ -151,3 +151,26 @@ def test_init_writes_a_project_that_passes_and_overwrites_nothing(project):
     assert project.harness("init").code == 2
     assert project.read("tolerances.toml") == "version = 1"
     assert not (project.root / "harness.toml").exists()
+
+
+def test_a_backslash_in_double_quotes_is_explained(project):
+    project.functions("return x", "return x", rules='[[rule]]\nmask = "\\d+"\nwhy = "ids"')
+    assert "in 'single quotes'" in project.run().stderr
+
+
+def test_a_glob_for_a_corpus_points_to_cases(project):
+    project.functions("return x", "return x")
+    project.edit("harness.toml", "cases.jsonl", "data/*.csv")
+    assert 'add cases = "*.csv"' in project.run().stderr
+
+
+def test_a_report_never_replaces_a_corpus(project):
+    project.functions("return x", "return x")
+    finished = project.harness("run", "--json", "cases.jsonl")
+    assert (finished.code, project.read("cases.jsonl")) == (2, "1\n2\n3\n")
+
+
+def test_numbers_in_text_under_a_tolerance_point_to_the_option(project):
+    rules = '[[rule]]\nepsilon = 0.1\nwhy = "noise"'
+    project.functions("return 'sum 1.00'", "return 'sum 1.01'", rules=rules)
+    assert "the tolerance reaches them with `numbers = true`" in project.run().stdout

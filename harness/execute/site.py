@@ -12,6 +12,7 @@ from msgspec import Struct
 from harness.config.settings import Project, Side
 from harness.errors import PrerequisiteError
 from harness.execute.placeholders import fill_text, names_in
+from harness.execute.workspaces import link_workspaces
 from harness.vcs import git
 
 THREAD_CAPS = (
@@ -111,8 +112,9 @@ def locate(project: Project, side: Side) -> Site:
     root, export, commit = project.root, None, None
     if side.ref is not None:
         commit = git.resolve(root, side.ref)
-        export = git.export(root, commit)
-        root = export / root.relative_to(git.top_level(root))
+        export, top = git.export(root, commit), git.top_level(root)
+        link_workspaces(root, top, export)
+        root = export / root.relative_to(top)
     python = _interpreter(project.root, side.interpreter)
     site = Site(
         side=side, root=root, export=export, commit=commit, python=python, seed=project.seed

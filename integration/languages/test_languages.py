@@ -41,3 +41,20 @@ def test_a_function_at_a_revision_under_python_3_8(project, isolation):
     done = project.run()
     assert done.causes == {"1": None, "2": None, "3": "logic_fidelity_gap"}
     assert "python 3.8." in done.stdout
+
+
+def test_a_revision_under_node_runs_its_own_workspace_packages(project):
+    project.write("cli.js", 'console.log(require("@made-up/calc").v + require("other").v);')
+    project.write("packages/calc/index.js", "exports.v = 1;")
+    project.write("node_modules/other/index.js", "exports.v = 10;")
+    project.write(".gitignore", "node_modules")
+    (project.root / "node_modules/@made-up").mkdir()
+    (project.root / "node_modules/@made-up/calc").symlink_to("../../packages/calc")
+    command = f'"{require("node")} cli.js"'
+    project.configure(
+        f'legacy.ref = "HEAD"\nlegacy.command = {command}\nrewrite.command = {command}'
+    )
+    project.commit("Start")
+    project.write("packages/calc/index.js", "exports.v = 2;")
+    (found,) = project.run().report["cases"][0]["differences"]
+    assert (found["legacy"], found["rewrite"]) == ("11", "12")

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.compare import Rulebook, compare_outputs, essences
+from harness.compare.policy import is_hard
 from harness.judge.verdict import Determinism
 from harness.model import Comparison, Difference, Kind, Outcome, SideName
 from harness.wording import shortened
@@ -68,7 +69,16 @@ def _refusal(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Differe
     summaries = _summary(baseline, rulebook, "legacy"), _summary(rewrite, rulebook, "rewrite")
     refuser = rewrite if rewrite.status == "rejected" else baseline
     last_words = shortened(refuser.stderr.strip().rpartition("\n")[2], _LAST_WORDS)
-    return replace(_difference("refusal", message, *summaries), detail=last_words)
+    hard = baseline.status == "ok" and _holds_hard(baseline, rulebook)
+    return replace(_difference("refusal", message, *summaries), detail=last_words, hard=hard)
+
+
+def _holds_hard(baseline: Outcome, rulebook: Rulebook) -> bool:
+    if not any(map(is_hard, rulebook.rules)):
+        return False
+    lost = compare_outputs(baseline.outputs, {}, rulebook).differences
+    # A contract made only of assertions has no outputs.
+    return not baseline.outputs or any(found.hard for found in lost)
 
 
 def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> object:

@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from harness.compare import Purpose, Rulebook
-from harness.config.rules import Tolerances
+from harness.compare.policy import is_exact, is_hard, tolerance_of
+from harness.config.rules import OPTIONS, Rule, Tolerances
 from harness.judge.outcomes import Stability, judge_stability
 from harness.model import Outcome, SideName
 from harness.results import Spread
+
+_NEVER_FREE = ("encoding", "identical", "issue")
 
 
 class Rulebooks:
@@ -45,9 +50,27 @@ class Rulebooks:
         exact = self.between_runs(Purpose.REPEAT_EXACT, side)
         return judge_stability(runs, exact, self.between_runs(Purpose.REPEAT_DECLARED, side))
 
-    def including(self, more: Tolerances) -> "Rulebooks":
+    def including(self, contract: Tolerances) -> "Rulebooks":
+        """Between two runs the project's rules hold in full, for the fields that vary."""
         own = self._tolerances
-        both = Tolerances(own.rules + more.rules, own.checks + more.checks)
+        both = Tolerances(own.rules + contract.rules, own.checks + contract.checks)
         books = Rulebooks(both, self._suite, self._open_issues)
-        books._noise = self._noise
+        narrowed = tuple(_within(rule, contract.rules) for rule in own.rules)
+        books.baseline = Rulebook(
+            Tolerances(narrowed + contract.rules, both.checks),
+            suite=self._suite,
+            open_issues=self._open_issues,
+        )
         return books
+
+
+def _within(rule: Rule, contract: Sequence[Rule]) -> Rule:
+    """A project's rule, less what it would free beyond a contract."""
+    if any(map(is_hard, contract)) and not rule.priority:
+        return replace(rule, **{name: None for name in OPTIONS if name not in _NEVER_FREE})
+    if rule.issue or not (tolerance_of(rule) or rule.noise):
+        return rule
+    bounds = [found.epsilon for found in map(tolerance_of, (rule, *contract)) if found]
+    exact = any(map(is_exact, contract))
+    epsilon = None if exact or not tolerance_of(rule) else min(bounds)
+    return replace(rule, epsilon=epsilon, relative=None, class_=None, noise=None)

@@ -106,3 +106,32 @@ def test_a_bad_contract_is_named(project, change, words):
     assert done.code == 2
     assert "cases.jsonl:2" in done.stderr
     assert words in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("source_class", "tolerance", "rule", "given", "code"),
+    [
+        ("CONSTRAINT", None, "epsilon = 50", 140, 1),
+        ("CONSTRAINT", None, 'compare = "ignore"', 140, 1),
+        ("RELATIONAL", None, "relative = 0.5", 140, 1),
+        ("DERIVED", 0.001, "epsilon = 5", 104, 1),
+        ("DERIVED", 0.001, "epsilon = 5", 100.0005, 0),
+        ("HEURISTIC", None, "epsilon = 0.001", 100.01, 1),
+    ],
+)
+def test_a_rule_cannot_widen_a_contract(project, source_class, tolerance, rule, given, code):
+    project.function("new", "return {'total': x, 'n': 1}")
+    expected = {"total": 100, "n": 1}
+    project.lines(contract(source_class, given, expected=expected, tolerance=tolerance))
+    project.configure(SUITE, rules=f'[[rule]]\npath = "total"\n{rule}\nwhy = "for another suite"')
+    assert project.run().code == code
+
+
+@pytest.mark.parametrize(
+    "demand", [{"expected": {"n": 1}}, {"assertions": [{"path": "n", "min": 1}]}]
+)
+def test_the_refusal_of_a_constraint_cannot_be_excepted(project, demand):
+    lines = contract("CONSTRAINT", "bad", **demand), contract("CONSTRAINT", {"n": 1}, **demand)
+    assert causes(project, *lines) == [GAP, None]
+    refused = project.harness("except", "--issue", 7, "--reason", "r", "--all")
+    assert (refused.code, "hard" in refused.stderr) == (2, True)

@@ -54,7 +54,7 @@ class SideRecord(Struct, frozen=True, kw_only=True):
     commit: str | None = None
     loaded_from: str | None = None
     code: tuple[str, ...] = ()
-    """The project's files that a function loaded."""
+    """The repository's files that a function loaded."""
     environments: tuple[dict[str, str], ...] = ()
     """More than one where machines or snapshots differ."""
     seconds: float | None = None

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.pull_request import fake_github
 from tests.scratch import Scratch
 
 settings.register_profile(
@@ -18,3 +19,9 @@ def project(tmp_path):
     root = tmp_path / "project"
     root.mkdir()
     return Scratch(root)
+
+
+@pytest.fixture
+def github():
+    with fake_github() as server:
+        yield server

@@ -103,11 +103,15 @@ class Runner:
         return self._own_dimensions | (loaded.dimensions if loaded else {})
 
     def loaded_code(self) -> tuple[str, ...]:
-        """The project's files that the function has loaded so far."""
-        root = self.site.root
-        prefix, files = f"{root}/", self.function.files if self.function else ()
-        near = (file for file in files if file.startswith(prefix) and "site-packages" not in file)
-        return tuple(sorted(file[len(prefix) :] for file in near if is_own_code(Path(file), root)))
+        """The repository's files that the function has loaded so far, from the project's root."""
+        root, files = self.site.root, self.function.files if self.function else ()
+        top = self.site.export or next(
+            (f for f in (root, *root.parents) if (f / ".git").exists()), root
+        )
+        near = (
+            file for file in files if file.startswith(f"{top}/") and "site-packages" not in file
+        )
+        return tuple(sorted(os.path.relpath(f, root) for f in near if is_own_code(Path(f), top)))
 
     @cached_property
     def _own_dimensions(self) -> dict[str, str]:

@@ -27,7 +27,7 @@ def blamed_loosenings(
     changed = (branch.top / name for name in branch.changed(branch.merge_base) | untracked)
     with closing(Objects(branch.top)) as objects:
         states = States(project, branch, objects)
-        states.legacy_code = changed_legacy_code(project, made, changed)
+        states.legacy_code = changed_legacy_code(project, made, changed, branch.top)
         history = _History(branch, states)
         now = states.in_work_tree(branch.changed(branch.head) | untracked)
         found = loosenings(history.shared(branch.merge_base), now)

@@ -1,4 +1,4 @@
-"""The project's files that a Python script imports, read from its text."""
+"""The repository's files that Python files import, read from their text."""
 
 import ast
 import warnings
@@ -8,13 +8,13 @@ from pathlib import Path
 from harness.execute.site import is_own_code
 
 
-def imported_by(script: Path, pythonpath: Sequence[Path], root: Path) -> set[Path]:
+def imported_by(scripts: Iterable[Path], folders: Sequence[Path], top: Path) -> set[Path]:
     """Every file that an import could stand for, since one that was deleted counts too."""
-    folders, found, pending = [script.parent, *pythonpath], set(), [script]
+    found, pending = set(), list(scripts)
     while pending:
         file = pending.pop()
         for path in _candidates(file, folders):
-            if path not in found and is_own_code(path, root):
+            if path not in found and is_own_code(path, top):
                 found.add(path)
                 pending.append(path)
     return found

@@ -4,17 +4,18 @@ import os
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from glob import escape
 from itertools import pairwise
 from pathlib import Path
 
-from harness.config.settings import Project, Side
+from harness.config.settings import Project, Side, Suite
 from harness.execute.site import Site
 from harness.gate.imports import imported_by
 from harness.results import Provenance
 
 
 def changed_legacy_code(
-    project: Project, made: Provenance, changed: Iterable[Path]
+    project: Project, made: Provenance, changed: Iterable[Path], top: Path
 ) -> dict[str, set[str]]:
     """By name and not by looking, since a deleted file counts too. A `ref` has its commit."""
     names = [os.path.relpath(path, project.root) for path in changed]
@@ -22,12 +23,12 @@ def changed_legacy_code(
     for suite in project.suites.values():
         if suite.baseline == "live" and suite.legacy and suite.legacy.ref is None:
             record = made.suites[suite.name].legacy
-            files = _named_files(project, suite.legacy, record.code if record else ())
-            files |= _imported_files(project, suite.legacy, suite.rewrite)
+            files = _code_files(project, suite, suite.legacy, record.code if record else (), top)
             # A submodule shows as one changed path, above the files in it.
             files |= {str(folder) for file in files for folder in Path(file).parents}
             sources = [*suite.legacy.sources, *_modules(project, suite.legacy)]
-            globs = [os.path.normpath(glob).split("/") for glob in sources]
+            sources += _named_globs(project, suite, suite.legacy)
+            globs = [os.path.normpath(source).split("/") for source in sources]
             watched[suite.name] = {
                 name for name in names if name in files or _is_source(project.root, name, globs)
             }
@@ -44,16 +45,40 @@ def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str
     return {os.path.relpath(spelt, project.root) for spelt in spellings}
 
 
-def _imported_files(project: Project, legacy: Side, rewrite: Side) -> set[str]:
-    """A script that both sides name imports both sides' code, so it tells nothing."""
-    scripts = _named_files(project, legacy, ()) - _named_files(project, rewrite, ())
-    pythonpath = list(map(Path, _site(project, legacy).pythonpath))
-    return {
-        os.path.relpath(path, project.root)
-        for name in scripts
-        if name.endswith(".py")
-        for path in imported_by(project.root / name, pythonpath, project.root)
-    }
+def _code_files(
+    project: Project, suite: Suite, side: Side, loaded: Iterable[str], top: Path
+) -> set[str]:
+    site = _site(project, side)
+    search = list(map(Path, site.pythonpath))
+    ran = [_full(project, name) for name in loaded]
+    # What is there and was not loaded may be the rewrite's; what has gone could not be loaded.
+    files = {path for path in imported_by(ran, [site.cwd, *search], top) if not path.exists()}
+    for name in _own_names(project, suite, side):
+        if name.endswith(".py"):
+            script = _full(project, name)
+            files |= imported_by([script], [script.parent, *search], top)
+    imported = {os.path.relpath(path, project.root) for path in files}
+    return imported | _named_files(project, side, loaded)
+
+
+def _own_names(project: Project, suite: Suite, side: Side) -> set[str]:
+    """What both sides' commands name leads to both sides' code, so it tells nothing."""
+    return _named_files(project, side, ()) - _named_files(project, suite.rewrite, ())
+
+
+def _named_globs(project: Project, suite: Suite, side: Side) -> list[str]:
+    """Folders that the command names, and files that it names by the case."""
+    names = _own_names(project, suite, side)
+    inner = (name for name in names if not project.root.is_relative_to(_full(project, name)))
+    return [
+        escape(name).replace("{case}", "*")
+        for name in inner
+        if ("{case}" in name and name != "{case}") or os.path.isdir(project.root / name)
+    ]
+
+
+def _full(project: Project, name: str) -> Path:
+    return Path(os.path.normpath(project.root / name))
 
 
 def _modules(project: Project, side: Side) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from harness import __version__
 from harness.config.selection import Selection
-from harness.config.settings import Project
+from harness.config.settings import Project, Side
 from harness.errors import ConfigError
 from harness.frozen.digests import text_digest
 from harness.frozen.lock import LOCK, Lock, current_lock, read_lock
@@ -15,7 +15,7 @@ from harness.gate.upkeep import ledger_notices
 from harness.pipeline.plan import Plan, make_plan
 from harness.pipeline.provenance import frozen_digest, tolerances_digest
 from harness.pipeline.store import Run
-from harness.results import Notice, Provenance
+from harness.results import Notice, Provenance, SideRecord
 from harness.vcs import git
 from harness.vcs.history import Branch
 
@@ -78,6 +78,16 @@ def _flaws(project: Project, made: Provenance) -> Iterator[str]:
             yield f"it lacks the suite {name}"
         elif made.suites[name].baseline != suite.baseline:
             yield "it was made with --live"
+        else:
+            yield from _missing_code(project, suite.legacy, made.suites[name].legacy)
+            yield from _missing_code(project, suite.rewrite, made.suites[name].rewrite)
+
+
+def _missing_code(project: Project, side: Side | None, ran: SideRecord | None) -> Iterator[str]:
+    """An untracked file is no uncommitted change. One that git ignores is taken to be built."""
+    for name in ran.code if ran and side and side.ref is None else ():
+        if not (project.root / name).exists() and not git.is_ignored(project.root, name):
+            yield f"it ran {name}, which this commit does not have"
 
 
 def _gaps(project: Project, run: Run) -> Iterator[str]:

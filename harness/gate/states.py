@@ -100,8 +100,13 @@ class States:
         if self._config_at(branch.merge_base):
             return []
         names = {"harness.toml", self._project.config.name}
-        gone = branch.changed(branch.merge_base, "--diff-filter=D")
-        return sorted(path for path in gone if posixpath.basename(path) in names)[:1]
+        gone = sorted(branch.changed(branch.merge_base, "--diff-filter=D"))
+        named = [path for path in gone if posixpath.basename(path) in names]
+        return (named or [path for path in gone if self._had_suites(path)])[:1]
+
+    def _had_suites(self, path: str) -> bool:
+        found = path.endswith(".toml") and self._objects.find(self._branch.merge_base, path)
+        return bool(found and b"[suite." in self._objects.read(found))
 
     def _config_at(self, commit: str) -> str | None:
         return next((path for path in self._configs if self._objects.find(commit, path)), None)

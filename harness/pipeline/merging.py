@@ -56,6 +56,7 @@ def _identity(made: Provenance) -> dict[str, object]:
         "number of shards": _shard(made).count,
         "version of the harness": made.harness,
         "commit": made.commit,
+        "state of uncommitted changes": made.uncommitted_changes,
         "harness.toml": made.settings_digest,
         "tolerances.toml": made.tolerances_digest,
         "frozen/ folder": made.frozen_digest,

@@ -79,3 +79,10 @@ def check_out(root: Path, commit: str, target: Path) -> None:
         own_index = {"GIT_INDEX_FILE": f"{scratch}/index"}
         git(top, "read-tree", "--no-sparse-checkout", commit, env=own_index)
         git(top, "checkout-index", "--all", f"--prefix={target}/", env=own_index)
+
+
+def is_ignored(folder: Path, name: str) -> bool:
+    try:
+        return bool(git(folder, "check-ignore", "--", name))
+    except GitError:
+        return False

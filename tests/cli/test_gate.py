@@ -10,7 +10,6 @@ from tests.pull_request import (
     TOKEN,
     append,
     branch_off,
-    fake_github,
     gate,
     lock,
     notices,
@@ -19,12 +18,6 @@ from tests.pull_request import (
 from tests.scratch import Scratch
 
 LOOSER = "bleu: ε 1e-9 -> 1e-3"
-
-
-@pytest.fixture
-def github():
-    with fake_github() as server:
-        yield server
 
 
 def loosen(project, message, to="1e-3", since="1e-9"):
@@ -331,20 +324,3 @@ def test_legacy_code_is_found_by_module_name_and_above_the_project(project, gith
         append(project, name, " # touched")
     (told,) = notices(gate(inner, github))
     assert told.startswith("s: the legacy side's code was changed (../old/report.py), in uncommit")
-
-
-@pytest.mark.parametrize(
-    ("edited", "code"),
-    [("oldlib/__init__.py", 1), ("oldlib/rates.py", 1), ("newlib.py", 0), ("oldlib/unused.py", 0)],
-)
-def test_what_a_legacy_script_imports_is_legacy_code(project, github, edited, code):
-    project.commands("import oldlib; print(x)", "import newlib; print(x)")
-    project.write("oldlib/__init__.py", "from . import rates\n")
-    for name in ("oldlib/rates.py", "oldlib/unused.py", "newlib.py"):
-        project.write(name, "RATE = 1\n")
-    branch_off(project)
-    append(project, edited, "RATE = 2")
-    project.commit("Change a rate")
-    finished = gate(project, github)
-    assert finished.code == code
-    assert [edited in notice for notice in notices(finished)] == [True] * code

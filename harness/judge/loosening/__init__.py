@@ -35,28 +35,35 @@ def loosenings(old: State | None, new: State) -> list[Loosening]:
 
 def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     before, now = old.suites[name], new.suites[name]
+    was, evidence = (state.evidence.get(name, Evidence()) for state in (old, new))
     rules = _rules(old, name), _rules(new, name)
     if _meanings(rules[0]) != _meanings(rules[1]):
-        yield from looser_rules(name, *rules, possible_outputs(now))
+        yield from looser_rules(name, *rules, possible_outputs(now, evidence.snapshots))
     checks = _checks(old, name), _checks(new, name)
     if _meanings(checks[0]) != _meanings(checks[1]):
         yield from looser_checks(name, *checks)
-    yield from looser_settings(before, now)
-    evidence = (state.evidence.get(name, Evidence()) for state in (old, new))
-    yield from looser_evidence(before, now, *evidence)
+    # A rule finds its place by the result's name and format; a contract needs its baseline.
+    hard_keys = ["result"] * any(map(is_hard, rules[0])) + ["baseline"] * bool(was.hard_cases)
+    yield from looser_settings(before, now, hard_keys)
+    yield from looser_evidence(before, now, was, evidence)
 
 
 def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     """Renaming a suite must not be a way to shed what was hard in it."""
     kept = _meanings([*new.tolerances.rules, *new.tolerances.checks])
     hard = _meanings(filter(is_hard, [*_rules(old, name), *_checks(old, name)]))
-    contracts = old.evidence.get(name, Evidence()).hard_cases
-    heirs = [evidence.hard_cases for evidence in new.evidence.values()]
+    contracts = _hard_contracts(old.evidence.get(name, Evidence()))
+    heirs = map(_hard_contracts, new.evidence.values())
     if hard <= kept and (not contracts or any(contracts <= cases for cases in heirs)):
         yield Loosening(("suite", name), f"the suite {name} was dropped")
     else:
         words = f"the suite {name} was dropped, and with it what was hard in it"
         yield Loosening(("suite", name), words, Level.HARD)
+
+
+def _hard_contracts(evidence: Evidence) -> set[tuple[str, str | None]]:
+    digests = evidence.locked.cases if evidence.locked else {}
+    return {(case, digests.get(case)) for case in evidence.hard_cases}
 
 
 def _rules(state: State, suite: str) -> list[Rule]:

@@ -37,10 +37,14 @@ def looser_rules(
     suite: str, old: Sequence[Rule], new: Sequence[Rule], outputs: Sequence[str] | None = None
 ) -> list[Loosening]:
     """`outputs` holds every name that the suite's outputs can have, where that is known."""
-    change = _Change(suite, old, new, outputs)
+    changes = [_Change(suite, old, new, outputs)]
+    if any(rule.issue for rule in (*old, *new)):
+        # What a temporary rule overrules today comes into force when that rule ends.
+        lasting = ([rule for rule in rules if not rule.issue] for rules in (old, new))
+        changes.append(_Change(suite, next(lasting), next(lasting), outputs))
     found: dict[tuple[str, ...], Loosening] = {}
     for option in sorted({option for rule in (*old, *new) for option in options_of(rule)}):
-        for loosening in change.loosenings(option):
+        for loosening in (each for change in changes for each in change.loosenings(option)):
             known = found.setdefault(loosening.subject, loosening)
             if loosening.level is Level.HARD and known.level is not Level.HARD:
                 found[loosening.subject] = loosening

@@ -1,6 +1,6 @@
 """Whether a suite's settings or its evidence let more pass than before."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -23,21 +23,25 @@ _STRICTEST_FIRST = {
 _HARMLESS = ("name", "phase", "requires", "corpus", "cases", "args", "kwargs", "legacy", "rewrite")
 
 
-def looser_settings(old: Suite, new: Suite) -> Iterator[Loosening]:
+def looser_settings(old: Suite, new: Suite, hard_keys: Container[str]) -> Iterator[Loosening]:
+    """`hard_keys` are the settings on which something hard depends."""
     for key, before, now in _settings(old, new):
         if not _is_as_strict(key.rpartition(".")[2], now, before):
             values = " -> ".join(shortened(spelt(value), 100) for value in (before, now))
             told = "changed" if key.endswith(".env") else values  # It may hold a secret.
-            yield Loosening(("setting", new.name, key), f"`{key}` {told}", suite=new.name)
+            level = Level.HARD if key in hard_keys else Level.MAINTENANCE
+            yield Loosening(("setting", new.name, key), f"`{key}` {told}", level, suite=new.name)
 
 
-def possible_outputs(suite: Suite) -> tuple[str, ...] | None:
+def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...] | None:
     """Every name that an output can have, if the sides are given no folder to write in."""
     sides = [side for side in (suite.legacy, suite.rewrite) if side is not None]
     templates = [[getattr(side, key) for key in Side.__struct_fields__] for side in sides]
     if suite.in_place or "output" in names_in(templates):
         return None
-    return (suite.result,) if isinstance(suite.result, str) else ("result.txt", "result.json")
+    results = {suite.result} if isinstance(suite.result, str) else {"result.txt", "result.json"}
+    frozen = snapshots.cases.values() if snapshots else ()
+    return tuple(results.union(*(snapshot.outputs for snapshot in frozen)))
 
 
 def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:

@@ -3,10 +3,12 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from harness.pipeline.running import Progress
 from harness.report.text import Line, plain
+
+if TYPE_CHECKING:
+    from harness.pipeline.running import Progress
 
 
 def print_lines(lines: Iterable[Line], stream: TextIO | None = None) -> None:
@@ -23,7 +25,7 @@ def print_lines(lines: Iterable[Line], stream: TextIO | None = None) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress | None]:
+def progress_bar() -> Iterator["Progress | None"]:
     if not sys.stderr.isatty():
         yield None
         return

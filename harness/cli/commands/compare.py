@@ -1,3 +1,4 @@
+import gc
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
@@ -45,6 +46,8 @@ def command(
             raise ConfigError(f"{path}: no such file or folder. Check the path.")
     rulebook = Rulebook(load_tolerances(tolerances) if tolerances else Tolerances(), format=format)
     name = visible(legacy.name or str(legacy))
+    if legacy.is_file():
+        gc.disable()  # The process ends with this one comparison, so its trees need no freeing.
     try:
         result = as_result(compare_paths(legacy, rewrite, rulebook), name)
     except UnreadableError as error:
@@ -52,4 +55,5 @@ def command(
         result = replace(
             as_result(Comparison(), name), cause=Cause.OUTPUT_UNREADABLE, problem=problem
         )
+    gc.freeze()
     reports.finish(Run([result]), comparison_lines(result), json=write_comparison, html=write_page)

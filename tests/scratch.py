@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -49,6 +50,11 @@ def clean_environment():
     }
     quiet_git = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
     return inherited | GIT_IDENTITY | quiet_git
+
+
+def hear_ctrl_c():
+    """A `preexec_fn`: where the tests run as a shell's background job, SIGINT starts ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 @dataclass

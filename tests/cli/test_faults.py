@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from tests.scratch import HARNESS, clean_environment
+from tests.scratch import HARNESS, clean_environment, hear_ctrl_c
 
 MODES = pytest.mark.parametrize("mode", ["case", "worker", "command"])
 SPAWN = """
@@ -120,7 +120,7 @@ def test_an_interrupt_leaves_no_process_and_no_scratch_folder(project, tmp_path,
         cwd=project.root,
         env=clean_environment() | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=hear_ctrl_c,
     ) as run:
         pids = project.root / "pids"
         wait_until(lambda: pids.exists() and pids.read_text())

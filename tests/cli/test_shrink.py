@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from tests.scratch import HARNESS, clean_environment
+from tests.scratch import HARNESS, clean_environment, hear_ctrl_c
 
 FILES = """
 corpus = "cases"
@@ -104,7 +104,9 @@ def test_the_budget_ends_the_search_with_the_smallest_so_far(project):
 def test_ctrl_c_keeps_the_smallest_so_far(project):
     hanging_below(project, 32)
     command = [*HARNESS, "shrink", "s/t", "--to", "small"]
-    with subprocess.Popen(command, cwd=project.root, env=clean_environment()) as shrinking:
+    with subprocess.Popen(
+        command, cwd=project.root, env=clean_environment(), preexec_fn=hear_ctrl_c
+    ) as shrinking:
         while shrinking.poll() is None and not (project.root / "hung").exists():
             time.sleep(0.02)
         shrinking.send_signal(signal.SIGINT)

@@ -108,6 +108,8 @@ class Difference(Struct, frozen=True, kw_only=True, gc=False):
     hard: bool = False
     unordered: bool = False
     """A whole item of a set, so the position in its path means nothing."""
+    byte_change: str = ""
+    """Under `identical`: a digest of how the whole output's bytes differ."""
     issue: int | None = None
     """The issue whose exception accepts it."""
 

@@ -6,7 +6,7 @@ from harness.compare.essence import essences
 from harness.compare.findings import WHOLE
 from harness.compare.limits import MAX_FILE_BYTES
 from harness.compare.outputs import compare_outputs
-from harness.compare.pins import same_within, value_at
+from harness.compare.pins import other_bytes, same_within, value_at
 from harness.compare.policy import Purpose
 from harness.compare.protocol import UNKNOWN, Comparator, Context
 from harness.compare.rulebook import Rulebook, format_of
@@ -24,6 +24,7 @@ __all__ = [
     "compare_paths",
     "essences",
     "format_of",
+    "other_bytes",
     "same_within",
     "value_at",
 ]

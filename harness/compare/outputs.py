@@ -1,8 +1,10 @@
 """Comparing every output of two sides."""
 
+from msgspec.structs import replace
+
 from harness.compare.findings import WHOLE
-from harness.compare.formats.binary import report_bytes
-from harness.compare.protocol import Format
+from harness.compare.formats.binary import byte_change, report_bytes
+from harness.compare.protocol import Context, Format
 from harness.compare.reading import Reading
 from harness.compare.rulebook import Rulebook
 from harness.compare.values import ABSENT, fingerprint
@@ -53,13 +55,23 @@ def _two_sided(legacy: bytes, rewrite: bytes, reading: Reading) -> bool:
     if not same_bytes or rules.encoding("legacy") != rules.encoding("rewrite"):
         theirs = reading.read(rewrite, "rewrite")
     comparator.compare(ours, theirs, context)
-    if rules.policy.identical and not same_bytes and not context.findings.differences:
-        report_bytes(legacy, rewrite, "equal, but not the same bytes", context)
+    if rules.policy.identical and not same_bytes:
+        _demand_same_bytes(legacy, rewrite, context)
     if context.findings.differences or rules.policy.identical:
         return True
     if isinstance(comparator, Format):
         return comparator.has_content(ours) or comparator.has_content(theirs)
     return context.has_content
+
+
+def _demand_same_bytes(legacy: bytes, rewrite: bytes, context: Context) -> None:
+    """Beside other differences the bytes are no news, but an exception must hold them too."""
+    found = context.findings.differences
+    if not found:
+        report_bytes(legacy, rewrite, "equal, but not the same bytes", context)
+    else:
+        change = byte_change(legacy, rewrite)
+        found[:] = [replace(each, byte_change=change) for each in found]
 
 
 def _one_sided(content: bytes, side: SideName, reading: Reading) -> bool:

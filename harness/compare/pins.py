@@ -1,9 +1,12 @@
 """What an exception needs in order to hold a difference to the value that was accepted."""
 
+from msgspec.structs import replace
+
 from harness.compare.findings import WHOLE
+from harness.compare.formats.binary import report_bytes
 from harness.compare.limits import Unreadable
 from harness.compare.numbers import Tolerance
-from harness.compare.protocol import UNKNOWN, Format, Unknown
+from harness.compare.protocol import UNKNOWN, Context, Format, Unknown
 from harness.compare.reading import Reading
 from harness.compare.rulebook import Rulebook
 from harness.compare.strings import split_numbers
@@ -44,6 +47,13 @@ def _same_data(a: Value, b: Value, tolerance: Tolerance) -> bool:
     if isinstance(a, dict) and isinstance(b, dict) and a.keys() == b.keys():
         return all(_same_data(a[key], b[key], tolerance) for key in a)
     return bool(a == b)
+
+
+def other_bytes(legacy: bytes, rewrite: bytes, output: str, rulebook: Rulebook) -> Difference:
+    """For an `identical` output whose values are accepted, and whose bytes are not."""
+    context = Context(rulebook.for_output(output))
+    report_bytes(legacy, rewrite, "not the bytes that were accepted", context)
+    return replace(context.findings.differences[0], detail="")
 
 
 def value_at(

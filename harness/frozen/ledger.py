@@ -19,7 +19,7 @@ EXCEPTIONS = f"{FROZEN}/exceptions"
 _FILE_NAME = re.compile(r"([1-9][0-9]*)\.(toml|jsonl)")
 
 
-class Pin(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
+class Pin(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """One accepted difference. Values are JSON text, or `None` where a side has nothing."""
 
     suite: str
@@ -29,6 +29,7 @@ class Pin(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     kind: Kind
     legacy: str | None
     rewrite: str | None
+    byte_change: str = ""
 
 
 class Entry(Struct, frozen=True, kw_only=True):

@@ -27,7 +27,8 @@ Standing = Callable[[Pin], Difference | None]
 def pin_of(suite: str, case: str, found: Difference) -> Pin:
     limit = _LONGEST_UNDER_TOLERANCE if found.epsilon or found.relative else _LONGEST_VALUE
     legacy, rewrite = (_brief(text, limit) for text in (found.legacy_json, found.rewrite_json))
-    return Pin(suite, case, found.output, found.path, found.kind, legacy, rewrite)
+    place = found.output, found.path, found.kind
+    return Pin(suite, case, *place, legacy, rewrite, found.byte_change)
 
 
 def claim(pins: Sequence[Pin], differences: Sequence[Difference]) -> tuple[set[int], list[Pin]]:

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.compare import UNKNOWN, WHOLE, Rulebook, value_at
+from harness.compare import UNKNOWN, WHOLE, Rulebook, other_bytes, value_at
 from harness.config.rules import Rule, Tolerances
 from harness.config.settings import Project
 from harness.frozen.ledger import Pin, read_ledger, utc_today
@@ -63,6 +63,34 @@ class Waivers:
         if not (temporary or case_id in self._open or case_id in self._promoted):
             return Waived(comparison)
         pair = _Pair(self._suite, baseline, rewrite, rulebook, comparison.differences)
+        waived = self._waive(case_id, comparison, pair, temporary, folded)
+        if unaccepted := self._unaccepted_bytes(case_id, pair, waived):
+            comparison = replace(comparison, differences=(*comparison.differences, *unaccepted))
+            pair = _Pair(self._suite, baseline, rewrite, rulebook, comparison.differences)
+            return self._waive(case_id, comparison, pair, temporary, folded)
+        return waived
+
+    def _unaccepted_bytes(self, case_id: str, pair: "_Pair", waived: Waived) -> list[Difference]:
+        """One for each `identical` output that would pass with bytes that no pin has seen."""
+        issues = (*self._open.get(case_id, {}).values(), *self._promoted.get(case_id, {}).values())
+        seen = {(pin.output, pin.byte_change) for pins in issues for pin in pins}
+        now = {(found.output, found.byte_change) for found in pair.differences if found.byte_change}
+        failing = {found.output for found in waived.comparison.differences if found.issue is None}
+        legacy, rewrite = pair.baseline.outputs, pair.rewrite.outputs
+        return [
+            other_bytes(legacy[name], rewrite[name], name, pair.rulebook)
+            for name, _ in sorted(now - seen)
+            if name not in failing
+        ]
+
+    def _waive(
+        self,
+        case_id: str,
+        comparison: Comparison,
+        pair: "_Pair",
+        temporary: list[Rule],
+        folded: tuple[int, ...],
+    ) -> Waived:
         left = pair.lasting_differences() if temporary else list(comparison.differences)
         excusable = without(left, comparison.differences)
         pair.unlike.update((found.output, found.path) for found in left)

@@ -39,6 +39,7 @@ class ReportedDifference(Struct, kw_only=True, omit_defaults=True, gc=False):
     relative: Decimal
     hard: bool = False
     unordered: bool = False
+    byte_change: str = ""
     absent: tuple[SideName, ...] = ()
     as_text: tuple[SideName, ...] = ()
 

@@ -377,3 +377,59 @@ def test_an_accepted_input_is_pinned_by_what_is_compared_of_it(project, result, 
     assert project.run().cause == "intentional_regression"
     project.edit("new.py", "'q', 'p'", "'q', 'z'")
     assert project.run().cause == "logic_fidelity_gap"
+
+
+IDENTICAL = "[[rule]]\nidentical = true"
+
+
+def writes(project, text, module="new"):
+    project.script(module, f"(out / 'r.json').write_text({text!r})  # {module}")
+
+
+def accepted_under_identical(project):
+    project.commands("", "", cases=[1], rules=IDENTICAL)
+    writes(project, '{"v": 1, "a": 1, "b": 1}', "old")
+    writes(project, '{"v": 1, "a": 2, "b": 1}')
+    report = project.root.parent / "red.json"
+    assert project.harness("run", "--json", report).code == 1
+    accept(project, "--from", report)
+    assert values(project.run()) == [("$.a", 1, 2, 7)]
+
+
+def messages(finished):
+    (case,) = finished.report["cases"]
+    return [each["message"] for each in case["differences"] if each["issue"] is None]
+
+
+@pytest.mark.parametrize("promoted", [False, True])
+@pytest.mark.parametrize("text", ['{"v":1, "a": 2, "b": 1}', '{"v": 1, "b": 1, "a": 2}'])
+def test_an_exception_keeps_the_rest_of_an_output_identical(project, promoted, text):
+    accepted_under_identical(project)
+    if promoted:
+        excepted(project, "--promote")
+        assert project.run().code == 0
+    writes(project, text)
+    red = project.run()
+    assert (red.code, messages(red)) == (1, ["not the bytes that were accepted"])
+    accept(project, issue=8)
+    green = project.run()
+    assert (green.code, green.report["notices"]) == (0, [])
+    excepted(project, "--promote", issue=8)
+    assert project.run().code == 0
+    writes(project, text + "\n")
+    assert project.run().code == 1
+
+
+def test_bytes_that_change_on_both_sides_alike_need_no_new_exception(project):
+    accepted_under_identical(project)
+    writes(project, '{"v": 22, "a": 1, "b": 33}', "old")
+    writes(project, '{"v": 22, "a": 2, "b": 33}')
+    assert project.run().cause == "intentional_regression"
+
+
+def test_a_second_exception_in_an_identical_output_is_one_cause(project):
+    accepted_under_identical(project)
+    writes(project, '{"v": 1, "a": 2, "b": 5}')
+    assert messages(project.run()) == ["number changed"]
+    accept(project, issue=8)
+    assert sorted(values(project.run())) == [("$.a", 1, 2, 7), ("$.b", 1, 5, 8)]

@@ -1,5 +1,6 @@
 """Bytes, which are exact."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 
 from harness.compare.findings import WHOLE
@@ -35,6 +36,15 @@ def report_bytes(legacy: bytes, rewrite: bytes, message: str, context: Context) 
         detail=f"the first difference is at offset {_first_unlike(legacy, rewrite)}",
         option="identical",
     )
+
+
+def byte_change(legacy: bytes, rewrite: bytes) -> str:
+    """What both start and end with is left out, so that it may change on both sides alike."""
+    start = _first_unlike(legacy, rewrite)
+    backwards = legacy[start:][::-1], rewrite[start:][::-1]
+    shared_end = _first_unlike(*backwards)
+    ours, theirs = (hashlib.sha256(side[shared_end:]).digest() for side in backwards)
+    return hashlib.sha256(ours + theirs).hexdigest()
 
 
 def _first_unlike(a: bytes, b: bytes) -> int:

@@ -24,11 +24,11 @@ def _candidates(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
     for node in _nodes(file):
         if isinstance(node, ast.Import):
             for alias in node.names:
-                yield from _module_files(alias.name, folders)
+                yield from module_files(alias.name, folders)
         elif isinstance(node, ast.ImportFrom):
             within = file.parents[node.level - 1 : node.level] if node.level else folders
             for alias in node.names:
-                yield from _module_files(f"{node.module or ''}.{alias.name}", within)
+                yield from module_files(f"{node.module or ''}.{alias.name}", within)
 
 
 def _nodes(file: Path) -> Iterable[ast.AST]:
@@ -39,7 +39,7 @@ def _nodes(file: Path) -> Iterable[ast.AST]:
         return ()
 
 
-def _module_files(name: str, folders: Sequence[Path]) -> Iterator[Path]:
+def module_files(name: str, folders: Sequence[Path]) -> Iterator[Path]:
     """Importing `a.b` runs `a` too."""
     for place in folders:
         for part in filter(None, name.split(".")):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness.config.settings import Project, Side, Suite
 from harness.execute.site import Site
-from harness.gate.imports import imported_by
+from harness.gate.imports import imported_by, module_files
 from harness.results import Provenance
 
 
@@ -54,9 +54,12 @@ def _code_files(
     # What is there and was not loaded may be the rewrite's; what has gone could not be loaded.
     files = {path for path in imported_by(ran, [site.cwd, *search], top) if not path.exists()}
     for name in _own_names(project, suite, side):
-        if name.endswith(".py"):
-            script = _full(project, name)
+        script = _full(project, name)
+        script = script / "__main__.py" if os.path.isdir(script) else script
+        if script.suffix in (".py", "") and os.path.isfile(script):
             files |= imported_by([script], [script.parent, *search], top)
+    mains = _main_files(project, side) - _main_files(project, suite.rewrite)
+    files |= mains | imported_by(mains, [site.cwd, *search], top)
     imported = {os.path.relpath(path, project.root) for path in files}
     return imported | _named_files(project, side, loaded)
 
@@ -81,13 +84,24 @@ def _full(project: Project, name: str) -> Path:
     return Path(os.path.normpath(project.root / name))
 
 
+def _main_files(project: Project, side: Side) -> set[Path]:
+    """The files that a `python -m NAME` may start with, those of its packages included."""
+    site = _site(project, side)
+    folders = [site.cwd, *map(Path, site.pythonpath)]
+    names = (f"{name}.__main__" for name in _module_names(side))
+    return {file for name in names for file in module_files(name, folders)}
+
+
+def _module_names(side: Side) -> list[str]:
+    return [name for flag, name in pairwise(side.command or ()) if flag == "-m" and name]
+
+
 def _modules(project: Project, side: Side) -> list[str]:
     """Where the file or package of a `python -m NAME` may be."""
     site = _site(project, side)
-    names = [name for flag, name in pairwise(side.command or ()) if flag == "-m" and name]
     return [
         os.path.relpath(Path(folder, *name.split(".")), project.root) + suffix
-        for name in names
+        for name in _module_names(side)
         for folder in [site.cwd, *map(Path, site.pythonpath)]
         for suffix in ("", ".py")
     ]

@@ -161,3 +161,19 @@ def test_a_report_that_ran_an_untracked_module(project, github, tmp_path):
     module.unlink()
     done = gate(project, github, "--from", tmp_path / "run.json")
     assert (done.code, "it ran fix.py" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("start", ["-m old.main", "-m old", "old/report", "old"])
+@pytest.mark.parametrize(("edited", "code"), [("rates.py", 1), ("new.py", 0)])
+def test_imports_are_followed_however_legacy_starts(project, github, start, edited, code):
+    for name in ("old/main.py", "old/__main__.py", "old/report"):
+        project.write(name, "import rates\nprint(1)\n")
+    for name in ("rates.py", "new.py"):
+        project.write(name, "print(1)\n" * (name == "new.py"))
+    legacy = f'legacy = {{ command = "{{python}} {start}", pythonpath = ["."] }}'
+    project.configure(f'{legacy}\nrewrite.command = "{{python}} -m new"')
+    branch_off(project)
+    append(project, edited, "RATE = 2")
+    project.commit("Change a rate")
+    finished = gate(project, github)
+    assert (finished.code, [edited in told for told in notices(finished)]) == (code, [True] * code)

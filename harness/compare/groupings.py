@@ -3,7 +3,7 @@
 A value that does not have one of the expected shapes is compared as ordinary JSON.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
@@ -46,6 +46,30 @@ def compare_partitions(walker: "Walker", a: Value, b: Value, place: Place, trail
         shown = (_shown(before), _shown(after))
         walker.report(kind, *shown, place, trail, message, option="compare", about=a)
     return True
+
+
+def counterparts(
+    a: Value, b: Value, place: Place, trail: Trail
+) -> Iterator[tuple[Value, Value, Place, Trail]]:
+    """What stands directly in two objects or two arrays. Clusters meet by their members."""
+    if not (isinstance(a, dict | list) and isinstance(b, dict | list)):
+        return
+    ours, theirs = (_by_identity(side, place.policy) for side in (a, b))
+    for identity, (step, value) in (theirs | ours).items():
+        x, y = (side[identity][1] if identity in side else ABSENT for side in (ours, theirs))
+        if isinstance(step, str):
+            yield x, y, place.field(step), (trail, step)
+        else:
+            yield x, y, place.item(step, value), (trail, step, value, None)
+
+
+def _by_identity(holder: Value, policy: Policy) -> dict[object, tuple[str | int, Value]]:
+    found: dict[object, tuple[str | int, Value]] = {}
+    for step, part in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        members = part.get(policy.members) if isinstance(part, dict) else None
+        identity = tuple(sorted(map(canonical, members))) if isinstance(members, list) else step
+        found[step if identity in found else identity] = step, part
+    return found
 
 
 def _all_scalar(values: Value) -> bool:
@@ -161,8 +185,9 @@ def compare_rankings(walker: "Walker", a: Value, b: Value, place: Place, trail: 
 
     for name in sorted(ours.keys() - shared):
         report(Kind.REMOVED, parse_json(name), ABSENT, "name missing from the ranking")
+    rising = sorted(theirs.values())
     for name in sorted(theirs.keys() - shared):
-        report(Kind.ADDED, ABSENT, parse_json(name), "name added to the ranking")
+        report(Kind.ADDED, ABSENT, _placed(name, theirs[name], rising), "name added to the ranking")
     pairs = list(islice(_discordant(before, after), LISTED_PAIRS + 1))
     for pair in pairs[:LISTED_PAIRS]:
         tied = any(side[pair[0]] == side[pair[1]] for side in (ours, theirs))
@@ -172,6 +197,16 @@ def compare_rankings(walker: "Walker", a: Value, b: Value, place: Place, trail: 
         orders = (fingerprint(canonical(side).encode()) for side in (before, after))
         report(Kind.ORDER, next(orders), next(orders), "more pairs changed than are listed")
     return True
+
+
+def _placed(name: str, score: Decimal, rising: list[Decimal]) -> Value:
+    """A new name with its rank, so that an exception for it does not let it move."""
+    first, last = (
+        len(rising) - bisect_right(rising, score),
+        len(rising) - bisect_left(rising, score),
+    )
+    tie = {"tied down to": b"%d" % last} if last > first + 1 else {}
+    return {"name": parse_json(name), "rank": b"%d" % (first + 1), **tie}
 
 
 def _scores(value: Value) -> dict[str, Decimal] | None:

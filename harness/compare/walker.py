@@ -2,7 +2,12 @@
 
 from harness.compare import arrays, numbers
 from harness.compare.findings import Findings
-from harness.compare.groupings import compare_partitions, compare_rankings, priority_faults
+from harness.compare.groupings import (
+    compare_partitions,
+    compare_rankings,
+    counterparts,
+    priority_faults,
+)
 from harness.compare.numbers import Tolerance
 from harness.compare.places import Place
 from harness.compare.prepare import Prepared, Trail, spell
@@ -43,6 +48,7 @@ class Walker:
         """As `walk`, for values that are known not to be `==`."""
         grouping = _GROUPINGS.get(place.policy.compare) if place.policy.compare else None
         if grouping and grouping(self, a, b, place, trail):
+            self._exact_within(a, b, place, trail)
             return
         kind = type(a)
         if kind is dict and type(b) is dict:
@@ -58,6 +64,16 @@ class Walker:
             self.strings(a, b, place, trail)
         else:
             self._others(a, b, place, trail)
+
+    def _exact_within(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        """A grouping frees its labels and scores, but not those that a deeper rule makes exact."""
+        for ours, theirs, inner, way in (
+            counterparts(a, b, place, trail) if place.may_revive else ()
+        ):
+            if inner.policy.compare == "exact":
+                self.member(ours, theirs, inner, way)
+            elif ours != theirs:
+                self._exact_within(ours, theirs, inner, way)
 
     def member(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
         """As `walk`, where either side may have nothing."""

@@ -433,3 +433,30 @@ def test_a_second_exception_in_an_identical_output_is_one_cause(project):
     assert messages(project.run()) == ["number changed"]
     accept(project, issue=8)
     assert sorted(values(project.run())) == [("$.a", 1, 2, 7), ("$.b", 1, 5, 8)]
+
+
+@pytest.mark.parametrize(
+    ("rule", "same_rows_pass"), [("", True), ('key = "name"', True), ("ordered = true", False)]
+)
+def test_an_accepted_column_is_pinned_row_by_row(project, rule, same_rows_pass):
+    def table(text, module="new"):
+        returns(project, repr(text.replace(" ", "\n")), module)
+
+    project.functions("", "", 'result = "r.csv"', cases=[1], rules=rule and f"[[rule]]\n{rule}")
+    table("name ann bob", "old")
+    table("name,paid ann,yes bob,no")
+    project.run()
+    accept(project)
+    table("name,paid bob,no ann,yes")
+    assert (project.run().code == 0) == same_rows_pass
+    table("name,paid ann,no bob,yes")
+    assert messages(project.run()) == ["column added"]
+
+
+@pytest.mark.parametrize(("score", "code"), [(1.5, 0), (1, 1), (2, 1), (3, 1)])
+def test_an_accepted_name_is_pinned_at_its_rank(project, score, code):
+    rules = '[[rule]]\npath = "$"\ncompare = "ranking"\nwhy = "only the order"'
+    differing(project, {"a": 2, "b": 1}, {"a": 2, "b": 1, "x": 1.1}, rules=rules)
+    accept(project)
+    returns(project, {"a": 2, "b": 1, "x": score})
+    assert project.run().code == code

@@ -17,6 +17,7 @@ _DOCUMENT_TAG = re.compile(
     r"|<(!doctype|(?:html|head|body)[\s/>])",
     re.IGNORECASE | re.DOTALL,
 )
+_CELL_TAG = re.compile(r"<t[dh][\s/>]", re.IGNORECASE)
 _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:t[dhr]|p|li|d[dt]|option|tbody|br|hr|img|input|link|meta|col|wbr)[\s/>])"
     r"([a-zA-Z][^\s/><]*+)"
@@ -48,22 +49,37 @@ def parse_html(text: str) -> tuple[Element, str]:
 
 
 def _tree(text: str) -> tuple[Element, str]:
-    options = LexborDocumentOptions.WO_EVENTS
     root = Element(ROOT, {}, None)
     if any(found[2] for found in _DOCUMENT_TAG.finditer(text)):
-        parser = LexborHTMLParser(text, options=options)
+        parser = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
         assert parser.root
         assert parser.root.parent
         _fill(root, parser.root, 1)
         nodes = parser.root.parent.iter(include_text=True)
         doctypes = [node.html_pretty(full_doctype=True) for node in nodes if node.tag == "-doctype"]
         return root, "".join(filter(None, doctypes)).strip()
-    parser = LexborHTMLParser(text, is_fragment=True, fragment_tag="template", options=options)
+    _fill(root, _fragment(text).root, 1)
+    return root, ""
+
+
+def _fragment(text: str) -> LexborHTMLParser:
+    def inside(tag: str) -> LexborHTMLParser:
+        options = LexborDocumentOptions.WO_EVENTS
+        return LexborHTMLParser(text, is_fragment=True, fragment_tag=tag, options=options)
+
+    parser = inside("template")
     if (first := parser.css_first("*")) and first.tag == "col":
         # A template that starts with a column drops everything else.
-        parser = LexborHTMLParser(text, is_fragment=True, fragment_tag="table", options=options)
-    _fill(root, parser.root, 1)
-    return root, ""
+        return inside("table")
+    written = len(_CELL_TAG.findall(text))
+    if written and _cells(parser) < written:
+        # One that starts with any other element drops the tags of rows that follow it.
+        return max(parser, inside("tbody"), key=_cells)
+    return parser
+
+
+def _cells(parser: LexborHTMLParser) -> int:
+    return len(parser.css("td, th"))
 
 
 def _fill(parent: Element, node: LexborNode | None, depth: int) -> None:

@@ -35,6 +35,7 @@ class Table:
         self.delimiter = self.stated or usual
         rows = records.read_rows(self.data, self.delimiter, policy.skip_rows or 0)
         self.header = next(rows, [])
+        self.all_skipped = bool(policy.skip_rows and not self.header and content.strip())
         self.columns = _unique_names(self.header)
         self.places = column_places(self.rules, tuple(self.header))
         self.compared = [name for name, place in self.places.items() if not place.policy.ignored]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from harness.compare import lookup
-from harness.compare.findings import WHOLE, Findings
+from harness.compare.findings import WHOLE
 from harness.compare.formats.layout import ROW, Table, as_records, plain_name, table_place
 from harness.compare.formats.rows import RowWalker
 from harness.compare.prepare import Prepared, spell
@@ -24,8 +24,9 @@ class Csv(Format):
         return Table(content, context)
 
     def compare(self, legacy: Table, rewrite: Table, context: Context) -> None:
-        _compare_headers(legacy, rewrite, context.findings)
-        RowWalker(legacy, rewrite, context.findings).compare_rows()
+        walker = RowWalker(legacy, rewrite, context.findings)
+        _compare_headers(walker)
+        walker.compare_rows()
 
     def find(self, document: Table, check: Check, places: Iterable[str]) -> Iterator[Found]:
         if check.path:
@@ -52,7 +53,8 @@ class Csv(Format):
         return any(policy.hard for policy in policies)
 
     def has_content(self, document: Table) -> bool:
-        return bool(document.compared) or not (document.header or document.rules.policy.ignored)
+        dropped = document.header or document.all_skipped or document.rules.policy.ignored
+        return bool(document.compared) or not dropped
 
     def data(self, document: Table) -> list[Prepared]:
         names = document.compared
@@ -72,8 +74,8 @@ def _cells(table: Table, column: str) -> Iterator[Found]:
         yield Found(path, table.places[column].pattern, cell, (number,))
 
 
-def _compare_headers(legacy: Table, rewrite: Table, findings: Findings) -> None:
-    policy = legacy.rules.policy
+def _compare_headers(walker: RowWalker) -> None:
+    (legacy, rewrite), findings, policy = walker.tables, walker.findings, walker.policy
     if legacy.stated and rewrite.stated and legacy.stated != rewrite.stated:
         shown = legacy.stated, rewrite.stated
         findings.add(DELIMITER, DELIMITER, Kind.CHANGED, *shown, "delimiter changed", policy)
@@ -82,27 +84,37 @@ def _compare_headers(legacy: Table, rewrite: Table, findings: Findings) -> None:
     ours, theirs = legacy.compared, rewrite.compared
     shared = {name for name in {*ours} & {*theirs} if legacy.shares(name, rewrite)}
     for name in (name for name in ours if name not in shared):
-        _report_column(legacy, rewrite, name, Kind.REMOVED, findings)
+        _report_column(legacy, rewrite, name, Kind.REMOVED, walker)
     for name in (name for name in theirs if name not in shared):
         place = rewrite.places[name]
         if place.policy.allow:
             findings.used(place.policy, "allow", place.pattern)
         else:
-            _report_column(rewrite, legacy, name, Kind.ADDED, findings)
+            _report_column(rewrite, legacy, name, Kind.ADDED, walker)
     if [name for name in ours if name in shared] != [name for name in theirs if name in shared]:
         findings.add(HEADER, HEADER, Kind.ORDER, ours, theirs, "columns reordered", policy)
 
 
-def _report_column(table: Table, other: Table, name: str, kind: Kind, findings: Findings) -> None:
+def _report_column(table: Table, other: Table, name: str, kind: Kind, walker: RowWalker) -> None:
     """Its cells are compared with nothing, so their digest is part of what is reported."""
     place = table.places[name]
-    cells = sorted(masked(cell, place.policy, "", {}) for cell in table.cells(name))
-    value = {"column": name, "digest": fingerprint(canonical(cells).encode())["sha256"]}
+    value = {"column": name, "digest": _digest(table, [*(walker.names or ()), name])}
     a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
     detail = _header_hint(name, table, other)
-    findings.add(
+    walker.findings.add(
         place.pattern, place.pattern, kind, a, b, f"column {kind}", place.policy, detail=detail
     )
+
+
+def _digest(table: Table, columns: list[str]) -> Value:
+    """Of each row's cells in these columns, and of the rows' order where that counts."""
+    read = [(table.columns[name], table.places[name].policy) for name in columns]
+    rows = [
+        [masked(row[at], policy, "", {}) for at, policy in read if at < len(row)]
+        for row in table.rows()
+    ]
+    content = canonical(rows if table.rules.policy.ordered else sorted(rows))
+    return fingerprint(content.encode())["sha256"]
 
 
 def _header_hint(name: str, table: Table, other: Table) -> str:

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from harness.compare.values import canonical, from_python
 from harness.config.rules import Tolerances
 from harness.config.tolerances import load_tolerances, make_rule
 from harness.errors import ConfigError, UnreadableError
+from harness.execute.child.worker import dumped, from_numpy
 from harness.model import Comparison
 
 Rules = str | os.PathLike[str] | Sequence[Mapping[str, object]] | Tolerances | None
@@ -129,10 +131,11 @@ def _as_data(value: Any) -> object:
     if isinstance(value, Mapping):
         return dict(value)
     if hasattr(value, "model_dump"):
-        return value.model_dump()
+        return dumped(value)
     # Others have `tolist` too, but that of a pandas Series drops its index.
     if type(value).__module__.partition(".")[0] == "numpy":
-        return value.tolist()
+        with suppress(TypeError):
+            return from_numpy(value)
     raise ConfigError(
         f"a {type(value).__name__} cannot be compared. Turn it into text, bytes or JSON data."
     )

@@ -162,6 +162,8 @@ class Comparison(Struct, frozen=True, kw_only=True):
     movements: tuple[Movement, ...] = ()
     compared: int = 0
     """How many outputs had anything left to compare once the rules' ignores were applied."""
+    passed_over: frozenset[str] = frozenset()
+    """The names of the others."""
 
     @property
     def equal(self) -> bool:

@@ -28,7 +28,7 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Issues whose exception pins a difference that this case no longer has."""
     stderr: dict[str, str] = {}
     empty: bool = False
-    """Both sides refused it, or wrote only empty outputs."""
+    """Both sides refused it, or left only empty outputs to compare."""
     input_bytes: int = 0
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None

@@ -17,10 +17,11 @@ def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Co
     differences: list[Difference] = []
     allowances: list[Allowance] = []
     movements: list[Movement] = []
-    compared = 0
-    for name in sorted({*legacy, *rewrite}):
+    names, passed_over = sorted({*legacy, *rewrite}), set()
+    for name in names:
         with Reading(rulebook.for_output(name)) as reading:
-            compared += _compare(name, legacy, rewrite, reading)
+            if not _compare(name, legacy, rewrite, reading):
+                passed_over.add(name)
             findings = reading.context.findings
             differences += findings.differences
             if findings.log:
@@ -31,7 +32,8 @@ def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Co
         differences=tuple(differences),
         allowances=tuple(allowances),
         movements=tuple(movements),
-        compared=compared,
+        compared=len(names) - len(passed_over),
+        passed_over=frozenset(passed_over),
     )
 
 
@@ -60,7 +62,8 @@ def _two_sided(legacy: bytes, rewrite: bytes, reading: Reading) -> bool:
     if context.findings.differences or rules.policy.identical:
         return True
     if isinstance(comparator, Format):
-        return comparator.has_content(ours) or comparator.has_content(theirs)
+        # What only the rewrite has was allowed, and not compared.
+        return comparator.has_content(ours)
     return context.has_content
 
 

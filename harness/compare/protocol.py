@@ -64,7 +64,7 @@ class Context:
         """Compares two values made of dicts, lists, strings and numbers, under the `path` rules."""
         ours, theirs = (Prepared(from_python(side), self.rules.root) for side in (legacy, rewrite))
         Walker(self.findings).compare(ours, theirs)
-        self.has_content = ours.has_content or theirs.has_content
+        self.has_content = ours.has_content
 
     def report(self, path: str, legacy: object, rewrite: object, message: str = "changed") -> None:
         """Records one difference. Both values are JSON data, by which an exception can pin it."""

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import UNSET, Struct, field
 
 from harness.config.corpus import place_of
+from harness.config.paths import key_step
 from harness.config.rules import Check, Rule, Tolerances
 from harness.config.schema import validate
 from harness.config.settings import Seed, Suite
@@ -95,6 +96,19 @@ def _rules(contract: Contract, suite: Suite) -> Iterator[Rule]:
     yield rule(**own)
     if isinstance(contract.tolerance, dict):
         yield from (rule(path=path, epsilon=bound) for path, bound in contract.tolerance.items())
+    if contract.expects_fields and (empty := list(_empty_objects(contract.expected, "$"))):
+        yield rule(path=empty, compare="exact")
+
+
+def _empty_objects(value: object, path: str) -> Iterator[str]:
+    """Other objects may gain fields, but to expect `{}` is to expect that there are none."""
+    if isinstance(value, dict):
+        yield from [] if value else [path]
+        for key, item in value.items():
+            yield from _empty_objects(item, path + key_step(key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _empty_objects(item, f"{path}[{index}]")
 
 
 def _checks(contract: Contract) -> Iterator[Check]:

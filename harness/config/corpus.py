@@ -55,6 +55,11 @@ def _cases_in(root: Path, suite: Suite, entry: str) -> Iterator[Case]:
 
 def _matches(folder: Path, suite: Suite, entry: str) -> Iterator[Case]:
     names = glob.glob(suite.cases or "*", root_dir=folder, recursive=True)
+    if not names and len(suite.corpus) > 1 and glob.glob("*", root_dir=folder):
+        raise ConfigError(
+            f"[suite.{suite.name}]: `{suite.cases}` matches nothing in the corpus `{entry}`. "
+            "Correct `cases`, or take that folder out of `corpus`."
+        )
     for name in sorted(map(os.path.normpath, names)):
         case_id = name if (folder / name).is_dir() else os.path.splitext(name)[0]
         yield Case(suite.name, case_id, os.path.normpath(os.path.join(entry, name)))

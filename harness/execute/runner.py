@@ -25,6 +25,7 @@ from harness.execute.watch import Watch
 from harness.model import Case, Cause, Outcome, SideName, Traffic
 
 _PROBE_SECONDS = 60.0
+_WRONG_COPY = "updated {input}, which is not compared; under `in_place`, pass it {output}"
 # An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
 _NEVER_STARTED = re.compile(
     r"^(?:ModuleNotFoundError|ImportError): .*\s*\Z"
@@ -143,6 +144,8 @@ class Runner:
             if self._suite.in_place:
                 stage.make_output(in_place=True)
             ending = self._call(self.function, stage) if self.function else self._launch(stage)
+            if self._suite.in_place and stage.input_was_changed():
+                return Outcome(status="error", ending="", problem=_WRONG_COPY)
             return self._outcome(ending, stage)
         except InputError as error:
             return Outcome(status="error", ending="", problem=f"could not start: {error}")
@@ -166,6 +169,7 @@ class Runner:
             "seed": stage.seed,
             "folder": stage.folder,
             "keep_result": self._suite.result is not False,
+            "writes_files": stage.output is not None,
         }
         return function.call(request, float(self._suite.timeout))
 

@@ -2,16 +2,18 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
 from harness.errors import PrerequisiteError
 from harness.execute.runner import Runner
-from harness.execute.site import Site
+from harness.execute.site import Site, varies
 
 
 def same_settings(legacy: Site, rewrite: Site) -> bool:
     """Known before anything runs."""
+    hidden = legacy.cwd == rewrite.cwd and any(map(_cwd_hides_its_module, (legacy, rewrite)))
     return (
-        _place(legacy) == _place(rewrite)
+        (hidden or _place(legacy) == _place(rewrite))
         and _invocation(legacy) == _invocation(rewrite)
         and _entry_point(legacy) == _entry_point(rewrite)
     )
@@ -59,6 +61,20 @@ def _same_command(legacy: Runner, rewrite: Runner) -> str | None:
                 f"both sides run the same installed program, and no code of {runner.site.side.ref}"
             )
     return None
+
+
+def _cwd_hides_its_module(site: Site) -> bool:
+    """`python -m` looks in its `cwd` before it looks in `pythonpath`."""
+    match site.side.command:
+        case (_, "-m", module, *_) if not varies(site.side.cwd):
+            name, others = module.partition(".")[0], {*site.pythonpath} - {str(site.cwd)}
+            safe = site.environment({}).get("PYTHONSAFEPATH")
+            return not safe and _holds(site.cwd, name) and any(_holds(f, name) for f in others)
+    return False
+
+
+def _holds(folder: str | Path, module: str) -> bool:
+    return any(Path(folder, module + ending).is_file() for ending in (".py", "/__init__.py"))
 
 
 def _place(site: Site) -> tuple[object, ...]:

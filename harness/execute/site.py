@@ -76,8 +76,10 @@ class Site(Struct, frozen=True, kw_only=True):
     def program(self, name: str, cwd: Path | None = None) -> str:
         """The executable that a command's first word stands for."""
         if os.sep in name:
-            places = (str(folder / name) for folder in (cwd or self.cwd, self.root))
-            found = next(filter(shutil.which, places), None)
+            # Beside a `cwd` of its own, a program in the root could be the other side's.
+            private = names_in(self.side.cwd) & {"input", "output"}
+            folders = [cwd or self.cwd, *([self.root] if private else [])]
+            found = next(filter(shutil.which, (str(folder / name) for folder in folders)), None)
         else:
             found = shutil.which(name, path=self.own_variables.get("PATH"))
         if found is None:

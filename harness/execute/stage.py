@@ -54,6 +54,15 @@ class Stage:
             self._copy_case(self.output, unwrap=True)
         return self.output
 
+    def input_was_changed(self) -> bool:
+        if "_input" not in vars(self):
+            return False
+        copy = Path(self._input)
+        return not all(
+            path.exists() and path.stat().st_mtime == _FIXED_TIME[1]
+            for path in (copy, *copy.rglob("*"))
+        )
+
     @cached_property
     def _source(self) -> Path:
         if self._case.path is None:

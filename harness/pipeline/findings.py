@@ -75,8 +75,11 @@ class Findings(Struct):
 
     @property
     def empty(self) -> bool:
-        outputs = (content for run in self.outcomes.values() for content in run.outputs.values())
-        return bool(self.outcomes) and all(map(is_blank, outputs))
+        return bool(self.outcomes) and all(
+            is_blank(content) or name in self.comparison.passed_over
+            for run in self.outcomes.values()
+            for name, content in run.outputs.items()
+        )
 
     def fault(self, cause: Cause, problem: str) -> None:
         self.evidence.faults |= {cause}

@@ -6,6 +6,7 @@ from contextlib import closing
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.config.corpus import list_cases
 from harness.config.selection import Selection
 from harness.config.settings import Project
 from harness.errors import ConfigError, ToolingError
@@ -77,7 +78,13 @@ def _plan(project: Project, options: RunOptions) -> Plan:
 
 
 def _failures(project: Project) -> set[tuple[str, str]]:
-    failed = {(r.suite, r.case) for r in last_run(project.root).cases if not r.passed}
+    """What `--fail-fast` did not reach has not passed either."""
+    run = last_run(project.root)
+    failed = {(r.suite, r.case) for r in run.cases if not r.passed}
+    if run.provenance and run.provenance.stopped_early:
+        suites = (suite for name, suite in project.suites.items() if name in run.provenance.suites)
+        listed = {(c.suite, c.id) for suite in suites for c in list_cases(project.root, suite)}
+        failed |= listed - {(r.suite, r.case) for r in run.cases}
     if not failed:
         raise ConfigError("no case selected: none failed in the last run. Leave out --last-failed.")
     return failed

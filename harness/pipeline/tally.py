@@ -68,7 +68,7 @@ def as_nothing_compared(result: CaseResult) -> CaseResult:
         result,
         verdict=Verdict.INCONCLUSIVE_TOOLING,
         cause=Cause.NOTHING_COMPARED,
-        problem="every case of the suite was refused, or wrote only empty outputs",
+        problem="every case of the suite was refused, or left only empty outputs to compare",
         advice=advice_for(Cause.NOTHING_COMPARED, result.suite, result.case),
         difference_count=0,
         differences=(),

@@ -135,3 +135,20 @@ def test_the_refusal_of_a_constraint_cannot_be_excepted(project, demand):
     assert causes(project, *lines) == [GAP, None]
     refused = project.harness("except", "--issue", 7, "--reason", "r", "--all")
     assert (refused.code, "hard" in refused.stderr) == (2, True)
+
+
+def test_an_expected_empty_object_gains_no_field(project):
+    expected = {"pages": [{"errors": {}}]}
+    results = {"pages": [{"errors": {}, "n": 1}]}, {"pages": [{"errors": {"overlap": 3}}]}
+    lines = (contract("DERIVED", result, expected=expected) for result in results)
+    assert causes(project, *lines) == [None, GAP]
+
+
+def test_a_contract_whose_every_field_is_ignored(project):
+    project.write(
+        "tolerances.toml", 'version = 1\n[[rule]]\npath = "i"\ncompare = "ignore"\nwhy = "x"'
+    )
+    lines = (
+        contract("DERIVED", {"i": 5, "n": 1}, expected=e) for e in ({"i": 4}, {"i": 4, "n": 1})
+    )
+    assert causes(project, *lines) == ["nothing_compared", None]

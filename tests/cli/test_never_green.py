@@ -199,3 +199,76 @@ def test_a_green_that_compared_little_says_so(project):
     assert "not a placeholder" not in finished.stdout
     project.edit("harness.toml", "{output}", "{output_dir}")
     assert "{output_dir} is not a placeholder" in project.run().stdout
+
+
+@pytest.mark.parametrize(("cwd", "cause"), [("new", "prerequisite_missing"), ("{output}", None)])
+def test_a_program_in_the_root_does_not_stand_in_for_one_in_the_cwd(project, cwd, cause):
+    project.write("report", "#!/bin/sh\necho same\n").chmod(0o755)
+    project.write("new/report", "#!/bin/sh\necho not executable\n")
+    rewrite = f'rewrite = {{ command = "./report", cwd = "{cwd}" }}'
+    project.configure(f'legacy.command = "echo same"\n{rewrite}')
+    assert project.run().cause == cause
+
+
+@pytest.mark.parametrize(
+    ("case", "update", "cause"),
+    [
+        ("a.txt", "echo b >> $0", "replay_error"),
+        ("a/b/c.txt", "echo b >> $0/b/c.txt", "replay_error"),
+        ("a/b/c.txt", "rm $0/b/c.txt", "replay_error"),
+        ("a/b/c.txt", "grep -r b $0 || true", None),
+    ],
+)
+def test_a_job_in_place_that_updates_the_other_copy(project, case, update, cause):
+    project.write(f"in/{case}", "a\n")
+    rewrite = f'rewrite.command = ["sh", "-c", "{update}", "{{input}}"]'
+    project.configure(f'corpus = "in"\nin_place = true\nlegacy.command = "true"\n{rewrite}')
+    done = project.run()
+    assert (done.cause, "updated {input}" in done.text) == (cause, bool(cause))
+
+
+@pytest.mark.parametrize("isolation", ["case", "worker"])
+def test_a_file_that_a_function_leaves_open(project, isolation):
+    body = "f.file = open(f'{x}/total.txt', 'w'); f.file.write('%d'); return 'done'"
+    project.functions(body % 100, body % 999, f'isolation = "{isolation}"', cases=[1])
+    project.edit("harness.toml", "{json}", "{output}")
+    (found,) = project.run().report["cases"][0]["differences"]
+    assert (found["legacy"], found["rewrite"]) == ("100", "999")
+
+
+def test_an_empty_stdout_beside_ignored_files(project):
+    rules = '[[rule]]\noutput = "*.json"\ncompare = "ignore"\nwhy = "too wide"'
+    write = "(out / 'r.json').write_text('%d')"
+    project.commands(write % 1, write % 2, rules=rules)
+    assert project.run().cause == "nothing_compared"
+    some = "\nif x == 1: print(x)"
+    project.commands(write % 1 + some, write % 2 + some, rules=rules)
+    assert project.run().code == 0
+
+
+@pytest.mark.parametrize(("file", "cause"), [("app.py", "same_code"), ("old/app.py", None)])
+def test_a_module_in_the_cwd_that_hides_the_rewrite(project, file, cause):
+    for name in (file, "old/app.py", "src/app.py"):
+        project.write(name, "print('same')")
+    project.configure("""
+        legacy = { command = "{python} -m app", pythonpath = ["old"] }
+        rewrite = { command = "{python} -m app", pythonpath = ["src"] }
+    """)
+    assert project.run().cause == cause
+
+
+def test_last_failed_takes_up_what_fail_fast_left(project):
+    project.functions("return x", "return 1")
+    assert project.run("--fail-fast", "--jobs", 1).causes == {"1": None, "2": "logic_fidelity_gap"}
+    project.function("new", "return min(x, 2)")
+    assert project.run("--last-failed").causes == {"2": None, "3": "logic_fidelity_gap"}
+
+
+def test_one_of_two_corpus_folders_in_which_nothing_matches(project):
+    project.write("a/one.json", 1)
+    project.write("b/two.JSON", 2)
+    project.functions("return x", "return x + 0", 'cases = "*.json"')
+    project.edit("harness.toml", '"cases.jsonl"', '["a", "b"]')
+    done = project.run()
+    assert done.code == 2
+    assert "`*.json` matches nothing in the corpus `b`" in done.stderr

@@ -219,3 +219,27 @@ def test_cases_run_at_the_same_time(project):
     meet = "Path(f'mark{x}').touch()\nwhile not Path(f'mark{3 - x}').exists(): time.sleep(0.01)"
     project.functions("return x", f"{meet}\nreturn x", "timeout = 20", cases=[1, 2])
     assert json.dumps(project.run("--jobs", "2").causes) == '{"1": null, "2": null}'
+
+
+def test_the_fields_of_a_subclass_and_of_a_record_are_stored(project):
+    before = """
+        import numpy, pydantic
+        class Line(pydantic.BaseModel): pass
+        class Discounted(Line): discount: int
+        class Order(pydantic.BaseModel): line: Line
+    """
+    project.functions("", "", cases=[1])
+    for module, discount, name in (("old", 10, "debit"), ("new", 90, "credit")):
+        record = f"numpy.array([(1,)], [('{name}', 'i4')])"
+        body = f"return {{'o': Order(line=Discounted(discount={discount})), 'r': {record}}}"
+        project.function(module, body, before)
+    paths = {found["path"] for found in project.run().report["cases"][0]["differences"]}
+    assert paths == {"$.o.line.discount", "$.r.debit", "$.r.credit"}
+
+
+def test_a_numpy_time_is_not_stored_without_its_unit(project):
+    body = "import numpy; return numpy.timedelta64(5, '%s')"
+    project.functions(body % "ns", body % "M", cases=[1])
+    done = project.run()
+    assert done.cause == "replay_error"
+    assert "numpy.timedelta64[M]" in done.text

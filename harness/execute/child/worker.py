@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import importlib
+import io
 import json
 import os
 import pickle
@@ -167,7 +168,7 @@ class Worker:
         except BaseException as error:
             seconds = time.perf_counter() - started
             reply = exited(error) if isinstance(error, SystemExit) else raised(error)
-        flush()
+        flush(*(open_files() if request["writes_files"] else ()))
         if os.getpid() != process:
             os._exit(0)  # The function forked, and only one process may answer.
         return {**reply, "seconds": seconds, "files": self._modules.new_files()}
@@ -191,10 +192,16 @@ def prepare(request: dict[str, Any]) -> None:
         sys.modules["numpy"].random.seed(request["seed"])
 
 
-def flush() -> None:
-    for stream in (sys.stdout, sys.stderr):
+def flush(*files: Any) -> None:
+    for stream in (sys.stdout, sys.stderr, *files):
         with contextlib.suppress(Exception):
             stream.flush()
+
+
+def open_files() -> list[Any]:
+    """Python would write these out at its exit, which comes only after the outputs are read."""
+    buffered = {io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom}
+    return [each for each in gc.get_objects() if type(each) in buffered]
 
 
 def can_fork() -> bool:
@@ -280,11 +287,26 @@ def unwrapped(value: Any) -> Any:
         fields = sys.modules["dataclasses"].fields(value)
         return {field.name: getattr(value, field.name) for field in fields}
     if hasattr(kind, "model_dump"):
-        return value.model_dump(**({"mode": "json"} if hasattr(kind, "model_fields") else {}))
+        return dumped(value, **({"mode": "json"} if hasattr(kind, "model_fields") else {}))
     numpy = sys.modules.get("numpy")
     if numpy and isinstance(value, (numpy.ndarray, numpy.generic)):
-        return value.tolist()
+        return from_numpy(value)
     raise TypeError(f"it holds a {kind.__module__}.{kind.__qualname__}")
+
+
+def dumped(model: Any, **options: Any) -> Any:
+    """Unless it is asked, Pydantic leaves out the fields that a subclass adds."""
+    known = getattr(model.model_dump, "__kwdefaults__", None) or ()
+    asking = [name for name in ("polymorphic_serialization", "serialize_as_any") if name in known]
+    return model.model_dump(**options, **dict.fromkeys(asking[:1], True))
+
+
+def from_numpy(value: Any) -> Any:
+    """`tolist` alone would drop the names of fields and the unit of a time."""
+    if value.dtype.kind in "mM":
+        raise TypeError(f"it holds a numpy.{value.dtype}")
+    names = value.dtype.names
+    return {name: value[name] for name in names} if names else value.tolist()
 
 
 if __name__ == "__main__":

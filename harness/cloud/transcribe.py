@@ -18,7 +18,7 @@ LARGE = 4096
 _NEEDED_HEADER = re.compile(
     r"content-(type|disposition|range)|(operation-)?location|azure-asyncoperation|link|etag"
     r"|last-modified|x-should-retry|grpc-(status|message|status-details-bin)"
-    r"|x-goog-upload-(url|status)"
+    r"|x-goog-upload-(url|status)|x-(total|next|prev|page|per-page|pagination)(-[a-z-]+)?"
 )
 # curl and urllib call every body a form unless they are told otherwise.
 _FORM = re.compile(rb"[\w.%\[\]-]{1,200}=[!-~]*")

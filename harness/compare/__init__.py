@@ -10,6 +10,7 @@ from harness.compare.pins import other_bytes, same_within, value_at
 from harness.compare.policy import Purpose
 from harness.compare.protocol import UNKNOWN, Comparator, Context
 from harness.compare.rulebook import Rulebook, format_of
+from harness.compare.shuffles import spreads_once_sorted
 
 __all__ = [
     "MAX_FILE_BYTES",
@@ -26,5 +27,6 @@ __all__ = [
     "format_of",
     "other_bytes",
     "same_within",
+    "spreads_once_sorted",
     "value_at",
 ]

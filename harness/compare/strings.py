@@ -14,7 +14,7 @@ from harness.compare.policy import Policy
 BLANK = "▒"
 """Stands for a masked match, so that a match never equals its own absence."""
 # Read as two numbers, `12,05` would equal `12,5`, and `5,000` would be within 1 of `6,000`.
-_AT_A_COMMA = r"[-+]?[0-9]++,(?:0[0-9]|[0-9]{3}(?![0-9]))|(?<=[0-9],)(?:0[0-9]|[0-9]{3}(?![0-9.]))"
+_AT_A_COMMA = r"[-+]?[0-9]++,(?:0[0-9]|[0-9]{3}(?![0-9]))|(?<=[0-9],)0[0-9]"
 # Digits that are part of a word, a version or `1_000` are not a number.
 _NUMBER_IN_TEXT = re.compile(
     rf"(?<![\w])(?<![0-9]\.)(?!{_AT_A_COMMA})((?:(?<!\.)|(?!\.)){NUMBER})(?![._]?[0-9])", re.ASCII

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import UNSET, Struct, field
+from msgspec.structs import replace
 
 from harness.config.corpus import place_of
 from harness.config.paths import key_step
@@ -97,7 +98,7 @@ def _rules(contract: Contract, suite: Suite) -> Iterator[Rule]:
     if isinstance(contract.tolerance, dict):
         yield from (rule(path=path, epsilon=bound) for path, bound in contract.tolerance.items())
     if contract.expects_fields and (empty := list(_empty_objects(contract.expected, "$"))):
-        yield rule(path=empty, compare="exact")
+        yield replace(rule(path=empty, allow="added"), allow=())
 
 
 def _empty_objects(value: object, path: str) -> Iterator[str]:

@@ -144,7 +144,7 @@ class Runner:
             if self._suite.in_place:
                 stage.make_output(in_place=True)
             ending = self._call(self.function, stage) if self.function else self._launch(stage)
-            if self._suite.in_place and stage.input_was_changed():
+            if stage.updated_the_wrong_copy():
                 return Outcome(status="error", ending="", problem=_WRONG_COPY)
             return self._outcome(ending, stage)
         except InputError as error:
@@ -169,7 +169,7 @@ class Runner:
             "seed": stage.seed,
             "folder": stage.folder,
             "keep_result": self._suite.result is not False,
-            "writes_files": stage.output is not None,
+            "output": stage.output,
         }
         return function.call(request, float(self._suite.timeout))
 

@@ -2,9 +2,9 @@
 
 import os
 from contextlib import suppress
-from pathlib import Path
 
 from harness.errors import PrerequisiteError
+from harness.execute.imports import holds_module, module_names
 from harness.execute.runner import Runner
 from harness.execute.site import Site, varies
 
@@ -29,6 +29,8 @@ def impostor(runner: Runner) -> str | None:
 
 def same_when_run(legacy: Runner, rewrite: Runner) -> str | None:
     """How two sides with different settings turned out to be one."""
+    if how := _installed_copy(legacy, rewrite):
+        return how
     if legacy.function is None or rewrite.function is None:
         return _same_command(legacy, rewrite)
     first, second = legacy.function.loaded, rewrite.function.loaded
@@ -49,6 +51,17 @@ def same_when_run(legacy: Runner, rewrite: Runner) -> str | None:
     return None
 
 
+def _installed_copy(legacy: Runner, rewrite: Runner) -> str | None:
+    """A side with an environment of its own may have its revision installed there."""
+    for runner in (legacy, rewrite):
+        name = runner.watch and runner.watch.installed_instead
+        if name and _executable(legacy.site.python) == _executable(rewrite.site.python):
+            return (
+                f"both sides share the installed `{name}`, and not that of {runner.site.side.ref}"
+            )
+    return None
+
+
 def _same_command(legacy: Runner, rewrite: Runner) -> str | None:
     for runner in (legacy, rewrite):
         if (
@@ -65,16 +78,14 @@ def _same_command(legacy: Runner, rewrite: Runner) -> str | None:
 
 def _cwd_hides_its_module(site: Site) -> bool:
     """`python -m` looks in its `cwd` before it looks in `pythonpath`."""
-    match site.side.command:
-        case (_, "-m", module, *_) if not varies(site.side.cwd):
-            name, others = module.partition(".")[0], {*site.pythonpath} - {str(site.cwd)}
-            safe = site.environment({}).get("PYTHONSAFEPATH")
-            return not safe and _holds(site.cwd, name) and any(_holds(f, name) for f in others)
-    return False
-
-
-def _holds(folder: str | Path, module: str) -> bool:
-    return any(Path(folder, module + ending).is_file() for ending in (".py", "/__init__.py"))
+    safe = {"-P", "-I"} & {*(site.side.command or ())} or site.environment({}).get("PYTHONSAFEPATH")
+    if safe or varies(site.side.cwd):
+        return False
+    others = {*site.pythonpath} - {str(site.cwd)}
+    return any(
+        holds_module(site.cwd, name) and any(holds_module(folder, name) for folder in others)
+        for name in (module.partition(".")[0] for module in module_names(site.side))
+    )
 
 
 def _place(site: Site) -> tuple[object, ...]:

@@ -82,6 +82,11 @@ class Site(Struct, frozen=True, kw_only=True):
             found = next(filter(shutil.which, (str(folder / name) for folder in folders)), None)
         else:
             found = shutil.which(name, path=self.own_variables.get("PATH"))
+        if found is None and os.sep in name and shutil.which(self.root / name):
+            raise PrerequisiteError(
+                f"`{name}` is not an executable file in its cwd, {self.side.cwd}. "
+                f"Build it there, or name the root's as `{{root}}/{os.path.normpath(name)}`."
+            )
         if found is None:
             raise PrerequisiteError(
                 f"`{name}` was not found, or is not executable. Install it, or correct `command`."
@@ -134,7 +139,7 @@ def varies(template: str) -> bool:
 
 def is_own_code(path: Path, root: Path) -> bool:
     """Inside `root`, and not an installed package or a cache."""
-    foreign = {"site-packages", "dist-packages", "__pycache__", ".harness"}
+    foreign = {"site-packages", "dist-packages", "__pycache__", ".harness", ".git"}
     return path.is_relative_to(root) and not foreign & set(path.relative_to(root).parts)
 
 

@@ -25,6 +25,8 @@ class Stage:
         self.folder = folder
         self.tmp = f"{folder}/tmp"
         self.output: str | None = None
+        self._in_place = False
+        self._input_times: dict[Path, float] | None = None
         self._root = root
         self._site = site
         self._case = case
@@ -51,17 +53,12 @@ class Stage:
         self.output = f"{self.folder}/output"
         os.makedirs(self.output, exist_ok=True)
         if in_place:
+            self._in_place = True
             self._copy_case(self.output, unwrap=True)
         return self.output
 
-    def input_was_changed(self) -> bool:
-        if "_input" not in vars(self):
-            return False
-        copy = Path(self._input)
-        return not all(
-            path.exists() and path.stat().st_mtime == _FIXED_TIME[1]
-            for path in (copy, *copy.rglob("*"))
-        )
+    def updated_the_wrong_copy(self) -> bool:
+        return self._input_times is not None and self._input_times != _times(f"{self.folder}/input")
 
     @cached_property
     def _source(self) -> Path:
@@ -72,7 +69,10 @@ class Stage:
     @cached_property
     def _input(self) -> str:
         os.makedirs(f"{self.folder}/input", exist_ok=True)
-        return self._copy_case(f"{self.folder}/input", unwrap=False)
+        copy = self._copy_case(f"{self.folder}/input", unwrap=False)
+        if self._in_place:
+            self._input_times = _times(f"{self.folder}/input")
+        return copy
 
     @cached_property
     def _text(self) -> str:
@@ -127,6 +127,11 @@ def _copy(source: Path, target: Path) -> None:
         if os.access(source, os.X_OK):
             target.chmod(0o755)
     os.utime(target, _FIXED_TIME)
+
+
+def _times(folder: str) -> dict[Path, float]:
+    """Of files alone: a reader's lock file changes the time on its folder."""
+    return {path: path.stat().st_mtime for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def _field(value: Any, field: str) -> Any:

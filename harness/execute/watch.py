@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from harness.execute.imports import holds_module
 from harness.execute.site import Site, is_own_code, with_python_path
 from harness.vcs import git
 
@@ -17,6 +18,9 @@ class Watch:
         self._log = scratch / "watched"
         self._ran: set[Path] = set()
         self._ran_python = False
+        self._packages: set[str] = set()
+        self.installed_instead: str | None = None
+        """A package that the revision holds, and that came from the environment."""
 
     def wire(self, env: dict[str, str]) -> dict[str, str]:
         own = {
@@ -35,10 +39,18 @@ class Watch:
 
     def read_log(self) -> None:
         with suppress(FileNotFoundError):
-            names = self._log.read_bytes().split(b"\0")
+            names = set(map(os.fsdecode, self._log.read_bytes().split(b"\0"))) - {""}
             self._log.unlink()
             self._ran_python = True
-            self._ran.update(Path(os.fsdecode(name)) for name in names if name)
+            self._ran.update(map(Path, filter(os.path.isabs, names)))
+            self._saw_packages({name for name in names if not os.path.isabs(name)})
+
+    def _saw_packages(self, names: set[str]) -> None:
+        tops = {self._site.export or self._site.root, self._site.root, self._site.cwd}
+        for name in sorted(names - self._packages):
+            if any(holds_module(top / below, name) for top in tops for below in ("", "src")):
+                self.installed_instead = name
+        self._packages |= names
 
     @property
     def work_tree_file(self) -> Path | None:

@@ -1,5 +1,6 @@
 """`frozen/noise/`: how far the legacy side's numbers move by themselves."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from msgspec import Struct
 from harness.config.schema import read_json
 from harness.config.settings import Project, Suite
 from harness.errors import PrerequisiteError
-from harness.execute.site import locate
+from harness.execute.legacy_files import full_path, legacy_files
+from harness.execute.site import is_own_code, locate
 from harness.frozen.digests import code_digests, digest_of
 from harness.frozen.snapshots import SNAPSHOTS, Shelf
 from harness.results import Spread
@@ -51,6 +53,10 @@ def noise_key(project: Project, suite: Suite, corpus: str, loaded: Iterable[str]
     site = locate(project, suite.legacy)
     settings = (suite.legacy, site.commit, project.seed, suite.result, suite.in_place)
     files = [*site.code_files(), *(site.root / name for name in loaded)]
+    if suite.legacy.ref is None:
+        reached = legacy_files(project, suite, suite.legacy, (), project.root)
+        paths = (full_path(project, name) for name in reached)
+        files += [path for path in paths if os.path.isfile(path) and is_own_code(path, site.root)]
     return NoiseKey(
         corpus=corpus, settings=digest_of(settings), code=code_digests(site.root, files)
     )

@@ -85,8 +85,12 @@ def _flaws(project: Project, made: Provenance) -> Iterator[str]:
 
 def _missing_code(project: Project, side: Side | None, ran: SideRecord | None) -> Iterator[str]:
     """An untracked file is no uncommitted change. One that git ignores is taken to be built."""
-    for name in ran.code if ran and side and side.ref is None else ():
-        if not (project.root / name).exists() and not git.is_ignored(project.root, name):
+    names = ran.code if ran and side and side.ref is None else ()
+    untracked = git.untracked(project.root) if names else set()
+    for name in names:
+        if name in untracked or not (
+            (project.root / name).exists() or git.is_ignored(project.root, name)
+        ):
             yield f"it ran {name}, which this commit does not have"
 
 

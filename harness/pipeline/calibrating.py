@@ -6,7 +6,7 @@ from itertools import combinations
 
 from msgspec import Struct
 
-from harness.compare import Purpose, Rulebook
+from harness.compare import Purpose, Rulebook, spreads_once_sorted
 from harness.config.selection import Selection, select_suites
 from harness.config.settings import Project, Suite
 from harness.errors import ConfigError
@@ -16,7 +16,7 @@ from harness.frozen.noise import NOISE, Noise, noise_key
 from harness.frozen.snapshots import MANIFEST, SNAPSHOTS
 from harness.frozen.stored import keep_line_ends, today, write_json
 from harness.judge.outcomes import compare_outcomes, distinct
-from harness.model import Difference
+from harness.model import Difference, Outcome
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.plan import Assignment, make_plan, whole_corpus_digest
@@ -40,6 +40,8 @@ class Variation(Struct):
     """Of what no rule frees yet."""
     reordered: set[str] = set()
     """Outputs whose lines were the same but for their order."""
+    shuffled: set[Place] = set()
+    """Where numbers changed places in an array."""
 
     def add(self, other: "Variation") -> None:
         for place, spread in other.spreads.items():
@@ -48,6 +50,7 @@ class Variation(Struct):
             known = self.examples.setdefault(place, [])
             known += found[: _EXAMPLES - len(known)]
         self.reordered |= other.reordered
+        self.shuffled |= other.shuffled
 
 
 class Calibrating(Work[tuple[CaseResult, Variation]]):
@@ -66,22 +69,30 @@ class Calibrating(Work[tuple[CaseResult, Variation]]):
         self.require_readable(findings, "legacy", runs[0])
         rulebook = self.books.between_runs(Purpose.REPEAT_DECLARED, "legacy")
         for first, second in combinations(distinct(runs), 2):
-            comparison = compare_outcomes(first, second, rulebook)
-            found = Variation({(m.output, m.pattern): m.largest for m in comparison.movements})
-            for difference in comparison.differences:
-                found.examples.setdefault((difference.output, difference.pattern), []).append(
-                    difference
-                )
-            found.reordered = {
-                name
-                for name in {output for output, _ in found.examples} & first.outputs.keys()
-                if sorted(first.outputs[name].splitlines())
-                == sorted(second.outputs.get(name, b"").splitlines())
-            }
-            self._variation.add(found)
+            self._variation.add(_variation(first, second, rulebook))
 
     def result(self, findings: Findings) -> tuple[CaseResult, Variation]:
         return findings.conclude_alone(), self._variation
+
+
+def _variation(first: Outcome, second: Outcome, rulebook: Rulebook) -> Variation:
+    comparison = compare_outcomes(first, second, rulebook)
+    movements = comparison.movements
+    found = Variation({(moved.output, moved.pattern): moved.largest for moved in movements})
+    for moved, spread in spreads_once_sorted(first.outputs, second.outputs, movements, rulebook):
+        found.shuffled.add(place := (moved.output, moved.pattern))
+        found.spreads[place] = spread
+        if not spread:
+            del found.spreads[place]
+    for difference in comparison.differences:
+        found.examples.setdefault((difference.output, difference.pattern), []).append(difference)
+    found.reordered = {
+        name
+        for name in {output for output, _ in found.examples} & first.outputs.keys()
+        if sorted(first.outputs[name].splitlines())
+        == sorted(second.outputs.get(name, b"").splitlines())
+    }
+    return found
 
 
 def calibrate(

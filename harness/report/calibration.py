@@ -39,12 +39,15 @@ def calibration_lines(measured: dict[str, Variation], runs: int) -> Iterator[Lin
 
 
 def _advice(suite: str, variation: Variation) -> Iterator[str]:
-    rules: list[Table] = []
+    found = [(output, _as_set(pattern)) for output, pattern in sorted(variation.shuffled)]
     for (output, pattern), examples in variation.examples.items():
-        options = _options(examples, (output, pattern) in variation.spreads, variation)
-        if options is None:
+        if options := _options(examples, (output, pattern) in variation.spreads, variation):
+            found.append((output, options))
+        elif (output, pattern) not in variation.shuffled:
             yield f"  {output}  {pattern}  varies in a way that no usual rule covers"
-        elif (rule := {"suite": suite, "output": glob.escape(output), **options}) not in rules:
+    rules: list[Table] = []
+    for output, options in found:
+        if (rule := {"suite": suite, "output": glob.escape(output), **options}) not in rules:
             rules.append(rule)
     if rules:
         yield from ("", "# If these freedoms are right, paste them into tolerances.toml,")
@@ -68,10 +71,15 @@ def _options(examples: list[Difference], numeric: bool, variation: Variation) ->
     if masks := _masks(examples):
         why = f"{' and '.join(masks)}, different in each run"
         return {**place, "mask": [_MASKS[name] for name in masks], "why": why}
-    array = re.fullmatch(r"(.*)\[\*\].*?", first.pattern)
-    if array and "path" in place and (first.output in variation.reordered or _moved(examples)):
-        return {"path": array[1], "compare": "set", "why": "legacy's order varies from run to run"}
+    in_array = "[*]" in first.pattern and "path" in place
+    if in_array and (first.output in variation.reordered or _moved(examples)):
+        return _as_set(first.pattern)
     return None
+
+
+def _as_set(pattern: str) -> Table:
+    array = pattern.rpartition("[*]")[0]
+    return {"path": array, "compare": "set", "why": "legacy's order varies from run to run"}
 
 
 def _place(difference: Difference) -> Table:

@@ -63,12 +63,24 @@ def export(root: Path, commit: str) -> Path:
         with tempfile.TemporaryDirectory(dir=exports) as scratch:
             draft = Path(scratch, "tree")
             check_out(root, commit, draft)
+            _make_repository(root, commit, draft / ".git")
             try:
                 draft.rename(target)
             except OSError:
                 if not target.exists():  # Otherwise another run exported it first.
                     raise
     return target
+
+
+def _make_repository(root: Path, commit: str, folder: Path) -> None:
+    """Or a program that looks for the top of its repository would find the work tree."""
+    objects = root / git(root, "rev-parse", "--git-path", "objects")
+    tags = git(root, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    for name in ("refs", "objects/info"):
+        (folder / name).mkdir(parents=True)
+    files = {"HEAD": commit, "packed-refs": tags, "objects/info/alternates": str(objects)}
+    for name, text in files.items():
+        (folder / name).write_bytes(os.fsencode(text and f"{text}\n"))
 
 
 def check_out(root: Path, commit: str, target: Path) -> None:
@@ -79,6 +91,11 @@ def check_out(root: Path, commit: str, target: Path) -> None:
         own_index = {"GIT_INDEX_FILE": f"{scratch}/index"}
         git(top, "read-tree", "--no-sparse-checkout", commit, env=own_index)
         git(top, "checkout-index", "--all", f"--prefix={target}/", env=own_index)
+
+
+def untracked(folder: Path) -> set[str]:
+    """In the whole repository, as paths from `folder`. What git ignores is left out."""
+    return set(git(folder, "ls-files", "-z", "--others", "--exclude-standard", ":/").split("\0"))
 
 
 def is_ignored(folder: Path, name: str) -> bool:

@@ -91,3 +91,33 @@ def test_a_failing_legacy_side_is_not_measured(project):
     project.functions("return 1 / (x - 2)", "return x")
     assert project.harness("calibrate").code == 3
     assert not (project.root / "frozen").exists()
+
+
+@pytest.mark.parametrize("item", ["total", "{'id': name, 'total': total}"])
+def test_a_varying_order_is_not_taken_for_noise(project, item):
+    body = f"""
+        jitter = int(os.environ["OMP_NUM_THREADS"]) / 1024
+        totals = {{"ann": 10, "bob": %d, "cy": 9000, "di": 70}}
+        pairs = [(name, totals[name] + jitter) for name in set(totals)]
+        return [{item} for name, total in pairs]
+    """
+    project.functions(body % 500, body % 500, cases=[1])
+    printed = project.harness("calibrate").stdout
+    (spread,) = json.loads(project.read("frozen/noise/s.json"))["spreads"]
+    assert float(spread["spread"]) == 3 / 1024
+    project.write("tolerances.toml", "version = 1\n" + printed[printed.index("[[rule]]") :])
+    assert project.run().code == 0
+    project.function("new", body % 501)
+    assert project.run().cause == "logic_fidelity_gap"
+
+
+@pytest.mark.parametrize("start", ["old.py", "-m old"])
+def test_a_measurement_ends_with_what_a_command_imports(project, start):
+    project.write("old.py", "import helper; print('{\"score\": 1}')")
+    project.write("helper.py", "")
+    sides = f'legacy.command = "{{python}} {start}"\nrewrite.command = "cat new.json"'
+    project.write("new.json", {"score": 1})
+    project.configure(f'result = "r.json"\n{sides}', rules=MEASURED.format(0))
+    assert (project.harness("calibrate").code, project.run().code) == (0, 0)
+    project.write("helper.py", "changed = True")
+    assert project.run().cause == "epsilon_prod_unmeasured"

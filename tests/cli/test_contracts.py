@@ -152,3 +152,16 @@ def test_a_contract_whose_every_field_is_ignored(project):
         contract("DERIVED", {"i": 5, "n": 1}, expected=e) for e in ({"i": 4}, {"i": 4, "n": 1})
     )
     assert causes(project, *lines) == ["nothing_compared", None]
+
+
+@pytest.mark.parametrize(
+    ("rule", "result", "cause"),
+    [
+        ('path = "score"\nepsilon = 1e-9', {"score": 0.54, "errors": {}}, GAP),
+        ('path = "errors"\ncompare = "ignore"', {"score": 0.54, "errors": {"a": 1}}, None),
+    ],
+)
+def test_an_expected_empty_object_leaves_the_rules_in_force(project, rule, result, cause):
+    project.write("tolerances.toml", f'version = 1\n[[rule]]\n{rule}\nwhy = "x"')
+    line = contract("REGRESSION", result, expected={"score": 0.5, "errors": {}})
+    assert causes(project, line) == [cause]

@@ -460,3 +460,15 @@ def test_an_accepted_name_is_pinned_at_its_rank(project, score, code):
     accept(project)
     returns(project, {"a": 2, "b": 1, "x": score})
     assert project.run().code == code
+
+
+def test_an_accepted_column_outlives_noise_in_another(project):
+    rules = '[[rule]]\nepsilon = 1e-6\nwhy = "sums"'
+    table = "'name,x,unit\\nann,%s,%s\\nbob,0.7,%s'"
+    legacy = "'name,x\\nann,0.3\\nbob,0.7'"
+    differing(project, legacy, table % (0.3, "m", "cm"), 'result = "r.csv"', rules=rules)
+    accept(project)
+    returns(project, table % (0.1 + 0.2, "m", "cm"))
+    assert project.run().code == 0
+    returns(project, table % (0.3, "cm", "m"))
+    assert project.run().code == 1

@@ -153,12 +153,14 @@ def test_a_shard_that_was_run_with_uncommitted_changes(project, tmp_path):
     assert (merged.code, "uncommitted changes" in merged.stderr) == (2, True)
 
 
-def test_a_report_that_ran_an_untracked_module(project, github, tmp_path):
+@pytest.mark.parametrize("deleted", [True, False])
+def test_a_report_that_ran_an_untracked_module(project, github, tmp_path, deleted):
     project.functions("return x", "import fix\nreturn x")
     branch_off(project)
     module = project.write("fix.py", "")
     assert project.harness("run", "--json", tmp_path / "run.json").code == 0
-    module.unlink()
+    if deleted:
+        module.unlink()
     done = gate(project, github, "--from", tmp_path / "run.json")
     assert (done.code, "it ran fix.py" in done.stderr) == (2, True)
 

@@ -207,7 +207,8 @@ def test_a_program_in_the_root_does_not_stand_in_for_one_in_the_cwd(project, cwd
     project.write("new/report", "#!/bin/sh\necho not executable\n")
     rewrite = f'rewrite = {{ command = "./report", cwd = "{cwd}" }}'
     project.configure(f'legacy.command = "echo same"\n{rewrite}')
-    assert project.run().cause == cause
+    done = project.run()
+    assert (done.cause, "`{root}/report`" in done.text) == (cause, bool(cause))
 
 
 @pytest.mark.parametrize(
@@ -216,6 +217,7 @@ def test_a_program_in_the_root_does_not_stand_in_for_one_in_the_cwd(project, cwd
         ("a.txt", "echo b >> $0", "replay_error"),
         ("a/b/c.txt", "echo b >> $0/b/c.txt", "replay_error"),
         ("a/b/c.txt", "rm $0/b/c.txt", "replay_error"),
+        ("a/b/c.txt", "touch $0/lock; rm $0/lock", None),
         ("a/b/c.txt", "grep -r b $0 || true", None),
     ],
 )
@@ -246,13 +248,16 @@ def test_an_empty_stdout_beside_ignored_files(project):
     assert project.run().code == 0
 
 
-@pytest.mark.parametrize(("file", "cause"), [("app.py", "same_code"), ("old/app.py", None)])
-def test_a_module_in_the_cwd_that_hides_the_rewrite(project, file, cause):
+@pytest.mark.parametrize(
+    ("file", "flag", "cause"),
+    [("app.py", "-u", "same_code"), ("app.py", "-P", None), ("old/app.py", "-u", None)],
+)
+def test_a_module_in_the_cwd_that_hides_the_rewrite(project, file, flag, cause):
     for name in (file, "old/app.py", "src/app.py"):
         project.write(name, "print('same')")
-    project.configure("""
-        legacy = { command = "{python} -m app", pythonpath = ["old"] }
-        rewrite = { command = "{python} -m app", pythonpath = ["src"] }
+    project.configure(f"""
+        legacy = {{ command = "{{python}} {flag} -m app", pythonpath = ["old"] }}
+        rewrite = {{ command = "{{python}} {flag} -m app", pythonpath = ["src"] }}
     """)
     assert project.run().cause == cause
 

@@ -192,3 +192,12 @@ def test_large_uploads_match_and_their_fixture_stays_small(project):
     assert project.run("--repeats", 1).code == 0
     project.function("new", body.replace("20_000_000", "20_000_001"), before=ASK)
     assert project.run("--repeats", 1).cause == "fixture_mismatch"
+
+
+def test_paging_headers_are_kept(project):
+    paging = {"x-total-count": "42", "x-next-page": "2"}
+    with provider(lambda *_: (200, paging | {"x-request-id": "7"}, b"[]")) as server:
+        set_up(project, 'return ask("/items")', address(server), cases=[1])
+        assert project.harness("record").code == 0
+    (written,) = json.loads(project.read("fx/1.json"))["exchanges"]
+    assert written["responses"][0]["headers"] == paging

@@ -105,3 +105,26 @@ def test_a_moved_ref_breaks_the_lock(project):
     done = project.run()
     assert done.cause == "corpus_changed"
     assert "the legacy side's `ref` is" in done.stdout
+
+
+@pytest.mark.parametrize("entry", ['function = "entry:f"', 'command = "{python} entry.py"'])
+def test_an_installed_copy_behind_the_revisions_own_entry_point(project, entry):
+    project.write("entry.py", "import app\ndef f(x): return app.f(x)\nprint(f(1))")
+    released(project, entry, OWN_PYTHON)
+    environment(project).write("app.py", project.read("src/app.py"))
+    done = project.run()
+    assert (done.cause, "the installed `app`" in done.stdout) == ("same_code", True)
+    project.edit("harness.toml", OWN_PYTHON, OWN_PYTHON + OWN_PATHS)
+    assert project.run().cause == "logic_fidelity_gap"
+
+
+def test_a_revision_is_the_top_of_its_own_repository(project):
+    project.write(
+        "run.sh", 'cat "$(git rev-parse --show-toplevel)/src/app.py"; git describe --tags'
+    )
+    released(project, 'command = "sh run.sh"')
+    (found,) = project.run().report["cases"][0]["differences"]
+    assert (found["legacy"], found["rewrite"]) == (
+        "def f(x): return x + 1",
+        "def f(x): return x + 2",
+    )

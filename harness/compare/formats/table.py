@@ -1,15 +1,18 @@
 """CSV: an exact header, and rows that are compared as an array of objects."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from harness.compare import lookup
 from harness.compare.findings import WHOLE
 from harness.compare.formats.layout import ROW, Table, as_records, plain_name, table_place
 from harness.compare.formats.rows import RowWalker
+from harness.compare.numbers import is_integer, read_number
+from harness.compare.places import Place
 from harness.compare.prepare import Prepared, spell
 from harness.compare.protocol import UNKNOWN, Context, Format, Found, Spelt, Unknown
 from harness.compare.rulebook import in_scope
-from harness.compare.strings import masked
+from harness.compare.strings import masked, split_numbers
 from harness.compare.values import ABSENT, Value, canonical, fingerprint
 from harness.config.rules import Check
 from harness.model import Kind
@@ -98,7 +101,7 @@ def _compare_headers(walker: RowWalker) -> None:
 def _report_column(table: Table, other: Table, name: str, kind: Kind, walker: RowWalker) -> None:
     """Its cells are compared with nothing, so their digest is part of what is reported."""
     place = table.places[name]
-    value = {"column": name, "digest": _digest(table, [*(walker.names or ()), name])}
+    value = {"column": name, "digest": _digest(table, name, walker.names or ())}
     a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
     detail = _header_hint(name, table, other)
     walker.findings.add(
@@ -106,15 +109,25 @@ def _report_column(table: Table, other: Table, name: str, kind: Kind, walker: Ro
     )
 
 
-def _digest(table: Table, columns: list[str]) -> Value:
-    """Of each row's cells in these columns, and of the rows' order where that counts."""
-    read = [(table.columns[name], table.places[name].policy) for name in columns]
-    rows = [
-        [masked(row[at], policy, "", {}) for at, policy in read if at < len(row)]
-        for row in table.rows()
-    ]
+def _digest(table: Table, column: str, names: tuple[str, ...]) -> Value:
+    """Of each cell beside those that name its row, and of the rows' order where that counts."""
+    readers: list[tuple[int, Callable[[str], str]]]
+    readers = [(table.columns[name], partial(_steady, table.places[name])) for name in names]
+    policy = table.places[column].policy
+    readers.append((table.columns[column], lambda cell: masked(cell, policy, "", {})))
+    rows = [[read(row[at]) for at, read in readers if at < len(row)] for row in table.rows()]
     content = canonical(rows if table.rules.policy.ordered else sorted(rows))
     return fingerprint(content.encode())["sha256"]
+
+
+def _steady(place: Place, cell: str) -> str:
+    """What may move within a tolerance cannot name a row."""
+    policy = place.policy
+    number = place.tolerance and read_number(cell, policy.decimal or ".")
+    if (number and not is_integer(number)) or policy.rates_text:
+        return ""
+    text = masked(cell, policy, "", {})
+    return "".join(split_numbers(text)[0]) if policy.numbers and not number else text
 
 
 def _header_hint(name: str, table: Table, other: Table) -> str:

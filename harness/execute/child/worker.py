@@ -168,7 +168,7 @@ class Worker:
         except BaseException as error:
             seconds = time.perf_counter() - started
             reply = exited(error) if isinstance(error, SystemExit) else raised(error)
-        flush(*(open_files() if request["writes_files"] else ()))
+        flush(*(open_files() if request["output"] and is_in_use(request["output"]) else ()))
         if os.getpid() != process:
             os._exit(0)  # The function forked, and only one process may answer.
         return {**reply, "seconds": seconds, "files": self._modules.new_files()}
@@ -196,6 +196,16 @@ def flush(*files: Any) -> None:
     for stream in (sys.stdout, sys.stderr, *files):
         with contextlib.suppress(Exception):
             stream.flush()
+
+
+def is_in_use(folder: str) -> bool:
+    """Whether a file in it is still open. This is quick, and a search of the heap is not."""
+    held = set()
+    for descriptor in map(int, os.listdir("/dev/fd")):
+        with contextlib.suppress(OSError):
+            held.add(os.fstat(descriptor).st_ino)
+    paths = (os.path.join(below, name) for below, _, names in os.walk(folder) for name in names)
+    return any(os.path.isfile(path) and os.stat(path).st_ino in held for path in paths)
 
 
 def open_files() -> list[Any]:

@@ -37,6 +37,7 @@ def test_an_exact_field_of_a_cluster_follows_its_members():
         ("1,234.5", "1,234.6", True),
         ("0,0,7", "1e-17,0.0,7", True),
         ("0.25,0.5", "0.26,0.51", True),
+        ("12.5,300", "12.5,299.9", True),
         ("100, 200", "101, 201", True),
     ],
 )

@@ -1,4 +1,4 @@
-"""Put on the path of a `ref` side: logs each file of the repository that Python runs."""
+"""Put on the path of a `ref` side: logs the repository's files and the packages that it runs."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ def watch(log: str, repository: str) -> None:
     )
     installed = tuple(prefix for prefix in installed if not repository.startswith(prefix))
 
+    packages = set()
+
     def record(line: str) -> None:
         with open(log, "ab") as file:
             file.write(os.fsencode(line) + b"\0")
@@ -24,9 +26,18 @@ def watch(log: str, repository: str) -> None:
                 path = os.path.realpath(file)
                 if path.startswith(repository) and not path.startswith(installed):
                     record(path)
+                if (package := installed_package(path)) not in packages:
+                    packages.add(package)
+                    record(package)
 
     record("")
     sys.addaudithook(on_event)
+
+
+def installed_package(path: str) -> str:
+    """The top-level name, which no path in the log can be mistaken for."""
+    below = path.replace("/dist-packages/", "/site-packages/").partition("/site-packages/")
+    return below[2].partition("/")[0].partition(".")[0]
 
 
 def run_the_hidden_sitecustomize() -> None:

@@ -1,10 +1,13 @@
 """The repository's files that Python files import, read from their text."""
 
 import ast
+import os
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
+from harness.config.settings import Side
 from harness.execute.site import is_own_code
 
 
@@ -18,6 +21,15 @@ def imported_by(scripts: Iterable[Path], folders: Sequence[Path], top: Path) -> 
                 found.add(path)
                 pending.append(path)
     return found
+
+
+def module_names(side: Side) -> list[str]:
+    """Each NAME of a `python -m NAME`."""
+    return [name for flag, name in pairwise(side.command or ()) if flag == "-m" and name]
+
+
+def holds_module(folder: str | Path, name: str) -> bool:
+    return any(map(os.path.isfile, module_files(name, [Path(folder)])))
 
 
 def _candidates(file: Path, folders: Sequence[Path]) -> Iterator[Path]:

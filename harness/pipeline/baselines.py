@@ -27,6 +27,8 @@ class Reference(Struct, frozen=True):
     dimensions: dict[str, str]
     folded: tuple[int, ...] = ()
     """Issues whose promoted values are already in the outcome."""
+    about: str | None = None
+    """The output whose fields a contract expects. The others are compared with themselves."""
 
 
 class Baseline(Protocol):
@@ -98,7 +100,8 @@ class Expected(Baseline):
             {result_name(self._suite): expected_json(case)} if contract.expects_fields else {}
         )
         outcome = Outcome(status="rejected" if refuses else "ok", outputs=expected)
-        return Reference(outcome, self._sides.runner("rewrite").dimensions())
+        dimensions = self._sides.runner("rewrite").dimensions()
+        return Reference(outcome, dimensions, about=next(iter(expected), None))
 
     def for_run(self, reference: Outcome, run: Outcome) -> Outcome:
         """What the contract does not speak of is left to its assertions and the checks."""

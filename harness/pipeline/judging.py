@@ -91,7 +91,7 @@ class Judging(Work[CaseResult]):
         for run in distinct(runs) if varies else runs[:1]:
             waived = self._compare_run(findings.task.case.id, reference, run, books)
             findings.comparison, findings.stale = waived.comparison, waived.stale
-            findings.evidence.outputs = _match(waived)
+            findings.evidence.outputs = _match(waived, reference)
             if findings.evidence.outputs is Match.NOT_COMPARED:
                 problem = "the rules ignore every output" if run.outputs else "there is no output"
                 findings.fault(Cause.NOTHING_COMPARED, problem)
@@ -158,9 +158,10 @@ def kept_folder(run_folder: Path, suite: str, case_id: str, side: SideName) -> P
     return run_folder / "outputs" / suite / safe_name(case_id) / side
 
 
-def _match(waived: Waived) -> Match:
+def _match(waived: Waived, reference: Reference) -> Match:
     if any(found.issue is None for found in waived.comparison.differences):
         return Match.DIFFERENT
     if waived.accepted:
         return Match.ACCEPTED
-    return Match.EQUAL if waived.comparison.compared else Match.NOT_COMPARED
+    compared = waived.comparison.compared and reference.about not in waived.comparison.passed_over
+    return Match.EQUAL if compared else Match.NOT_COMPARED

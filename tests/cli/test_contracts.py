@@ -165,3 +165,11 @@ def test_an_expected_empty_object_leaves_the_rules_in_force(project, rule, resul
     project.write("tolerances.toml", f'version = 1\n[[rule]]\n{rule}\nwhy = "x"')
     line = contract("REGRESSION", result, expected={"score": 0.5, "errors": {}})
     assert causes(project, line) == [cause]
+
+
+def test_other_files_do_not_stand_in_for_a_contracts_ignored_fields(project):
+    project.function("new", "Path(x, 'log.txt').write_text('done'); return {'i': 5, 'n': 1}")
+    project.lines(*(contract("DERIVED", 0, expected=e) for e in ({"i": 4}, {"i": 4, "n": 1})))
+    rules = '[[rule]]\npath = "i"\ncompare = "ignore"\nwhy = "x"'
+    project.configure(SUITE.replace("{json}", "{output}"), rules=rules)
+    assert list(project.run().causes.values()) == ["nothing_compared", None]

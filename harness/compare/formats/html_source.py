@@ -58,11 +58,12 @@ def _tree(text: str) -> tuple[Element, str]:
         nodes = parser.root.parent.iter(include_text=True)
         doctypes = [node.html_pretty(full_doctype=True) for node in nodes if node.tag == "-doctype"]
         return root, "".join(filter(None, doctypes)).strip()
-    _fill(root, _fragment(text).root, 1)
+    for reading in _fragment_readings(text):
+        _fill(root, reading.root, 1)
     return root, ""
 
 
-def _fragment(text: str) -> LexborHTMLParser:
+def _fragment_readings(text: str) -> list[LexborHTMLParser]:
     def inside(tag: str) -> LexborHTMLParser:
         options = LexborDocumentOptions.WO_EVENTS
         return LexborHTMLParser(text, is_fragment=True, fragment_tag=tag, options=options)
@@ -70,12 +71,13 @@ def _fragment(text: str) -> LexborHTMLParser:
     parser = inside("template")
     if (first := parser.css_first("*")) and first.tag == "col":
         # A template that starts with a column drops everything else.
-        return inside("table")
+        return [inside("table")]
     written = len(_CELL_TAG.findall(text))
-    if written and _cells(parser) < written:
-        # One that starts with any other element drops the tags of rows that follow it.
-        return max(parser, inside("tbody"), key=_cells)
-    return parser
+    # One that starts with any other element drops the tags of rows that follow it.
+    if written and (kept := _cells(parser)) < written and _cells(rows := inside("tbody")) > kept:
+        # Among bare rows it is a table's own tag that is dropped, so both readings count.
+        return [parser, rows] if parser.css_first("table") else [rows]
+    return [parser]
 
 
 def _cells(parser: LexborHTMLParser) -> int:

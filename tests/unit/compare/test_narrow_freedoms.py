@@ -63,3 +63,10 @@ def test_a_row_after_another_element_of_a_fragment(row, equal):
 def test_a_table_that_is_all_skipped_is_not_compared():
     assert compared("r.csv", "k\n1\n", "k\n2\n", {"skip_rows": 2}).compared == 0
     assert compared("r.csv", "", "", {"skip_rows": 2}).equal
+
+
+@pytest.mark.parametrize("edit", [("id=a", "id=b"), ("class=x", "class=y")])
+def test_a_fragment_with_a_table_and_a_bare_row(edit):
+    legacy = "<table id=a><tr><td>1</table><tr class=x><td>2</tr>"
+    assert compared("r.html", legacy, legacy + "\n").equal
+    assert not compared("r.html", legacy, legacy.replace(*edit)).equal

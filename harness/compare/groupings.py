@@ -201,12 +201,10 @@ def compare_rankings(walker: "Walker", a: Value, b: Value, place: Place, trail: 
 
 def _placed(name: str, score: Decimal, rising: list[Decimal]) -> Value:
     """A new name with its rank, so that an exception for it does not let it move."""
-    first, last = (
-        len(rising) - bisect_right(rising, score),
-        len(rising) - bisect_left(rising, score),
-    )
-    tie = {"tied down to": b"%d" % last} if last > first + 1 else {}
-    return {"name": parse_json(name), "rank": b"%d" % (first + 1), **tie}
+    rank = len(rising) - bisect_right(rising, score) + 1
+    last = len(rising) - bisect_left(rising, score)
+    tie = {"tied down to": b"%d" % last} if last > rank else {}
+    return {"name": parse_json(name), "rank": b"%d" % rank, **tie}
 
 
 def _scores(value: Value) -> dict[str, Decimal] | None:

@@ -67,9 +67,9 @@ class Walker:
 
     def _exact_within(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
         """A grouping frees its labels and scores, but not those that a deeper rule makes exact."""
-        for ours, theirs, inner, way in (
-            counterparts(a, b, place, trail) if place.may_revive else ()
-        ):
+        if not place.may_revive:
+            return
+        for ours, theirs, inner, way in counterparts(a, b, place, trail):
             if inner.policy.compare == "exact":
                 self.member(ours, theirs, inner, way)
             elif ours != theirs:

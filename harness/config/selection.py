@@ -4,7 +4,6 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
-from harness.config.corpus import list_cases
 from harness.config.settings import Project, Suite
 from harness.errors import ConfigError, did_you_mean
 from harness.model import Case
@@ -59,11 +58,6 @@ def narrow(cases: dict[str, list[Case]], selection: Selection) -> dict[str, list
         if any(case_matches(case.suite, case.id, pattern) for pattern in selection.cases):
             chosen.setdefault(case.suite, []).append(case)
     return chosen
-
-
-def select_cases(project: Project, selection: Selection) -> dict[str, list[Case]]:
-    suites = select_suites(project, selection)
-    return narrow({suite.name: list_cases(project.root, suite) for suite in suites}, selection)
 
 
 def case_matches(suite: str, case_id: str, pattern: str) -> bool:

@@ -53,6 +53,11 @@ class Suite(Struct, frozen=True, kw_only=True):
     timeout: Decimal = Decimal(60)
     isolation: Literal["case", "worker"] = "case"
 
+    @property
+    def result_names(self) -> set[str]:
+        """The names that a result may have."""
+        return {self.result} if isinstance(self.result, str) else {"result.txt", "result.json"}
+
     def side(self, name: SideName) -> Side | None:
         return self.legacy if name == "legacy" else self.rewrite
 

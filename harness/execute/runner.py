@@ -106,13 +106,17 @@ class Runner:
     def loaded_code(self) -> tuple[str, ...]:
         """The repository's files that the function has loaded so far, from the project's root."""
         root, files = self.site.root, self.function.files if self.function else ()
-        top = self.site.export or next(
-            (f for f in (root, *root.parents) if (f / ".git").exists()), root
-        )
+        top = self._repository
         near = (
             file for file in files if file.startswith(f"{top}/") and "site-packages" not in file
         )
         return tuple(sorted(os.path.relpath(f, root) for f in near if is_own_code(Path(f), top)))
+
+    @cached_property
+    def _repository(self) -> Path:
+        root = self.site.root
+        tops = (folder for folder in (root, *root.parents) if (folder / ".git").exists())
+        return self.site.export or next(tops, root)
 
     @cached_property
     def _own_dimensions(self) -> dict[str, str]:

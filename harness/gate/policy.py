@@ -73,21 +73,22 @@ def _flaws(project: Project, made: Provenance) -> Iterator[str]:
         "it did not check determinism": not made.determinism_checked or made.repeats < 2,
     }
     yield from (words for words, holds in flaws.items() if holds)
+    untracked = git.untracked(project.root)
     for name, suite in project.suites.items():
         if name not in made.suites:
             yield f"it lacks the suite {name}"
         elif made.suites[name].baseline != suite.baseline:
             yield "it was made with --live"
         else:
-            yield from _missing_code(project, suite.legacy, made.suites[name].legacy)
-            yield from _missing_code(project, suite.rewrite, made.suites[name].rewrite)
+            yield from _missing_code(project, suite.legacy, made.suites[name].legacy, untracked)
+            yield from _missing_code(project, suite.rewrite, made.suites[name].rewrite, untracked)
 
 
-def _missing_code(project: Project, side: Side | None, ran: SideRecord | None) -> Iterator[str]:
+def _missing_code(
+    project: Project, side: Side | None, ran: SideRecord | None, untracked: set[str]
+) -> Iterator[str]:
     """An untracked file is no uncommitted change. One that git ignores is taken to be built."""
-    names = ran.code if ran and side and side.ref is None else ()
-    untracked = git.untracked(project.root) if names else set()
-    for name in names:
+    for name in ran.code if ran and side and side.ref is None else ():
         if name in untracked or not (
             (project.root / name).exists() or git.is_ignored(project.root, name)
         ):

@@ -10,13 +10,12 @@ from harness.model import Outcome
 _NEAR_MISS = re.compile(
     r"(?<!\$)\{ ?(?:in|out|(?:input|output)[\w-]*|(?:in|out)_?(?:dir|file|path)) ?\}", re.I
 )
-_RESULTS = ("result.txt", "result.json")
 
 
 class Hints:
     def __init__(self, suite: Suite) -> None:
         templates = [_templates(side) for side in (suite.legacy, suite.rewrite) if side]
-        self._results = {suite.result} if isinstance(suite.result, str) else {*_RESULTS}
+        self._results = suite.result_names
         self._has_folder = "output" in names_in(templates)
         self._has_legacy = suite.baseline != "expected"
         self._misspelt = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 
+from harness.compare.policy import is_exact, is_hard
 from harness.compare.rulebook import in_scope
 from harness.config.project import TOLERANCES
 from harness.config.rules import Rule, Scoped
@@ -33,8 +34,7 @@ def _require_right_file_name(project: Project) -> None:
 
 
 def _tightens(rule: Rule) -> bool:
-    strict = rule.compare == "exact" or rule.class_ == "constraint"
-    return bool(strict or rule.hard or rule.identical or rule.ordered or rule.priority)
+    return bool(is_exact(rule) or is_hard(rule) or rule.identical or rule.ordered or rule.priority)
 
 
 def _require_matches(

@@ -39,9 +39,8 @@ def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...
     templates = [[getattr(side, key) for key in Side.__struct_fields__] for side in sides]
     if suite.in_place or "output" in names_in(templates):
         return None
-    results = {suite.result} if isinstance(suite.result, str) else {"result.txt", "result.json"}
     frozen = snapshots.cases.values() if snapshots else ()
-    return tuple(results.union(*(snapshot.outputs for snapshot in frozen)))
+    return tuple(suite.result_names.union(*(snapshot.outputs for snapshot in frozen)))
 
 
 def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:

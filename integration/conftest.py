@@ -1,3 +1,11 @@
-from tests.conftest import project
+import pytest
 
-__all__ = ["project"]
+from tests.scratch import Scratch
+
+
+@pytest.fixture
+def project(tmp_path):
+    """These tests are about real installations, so each command starts a new interpreter."""
+    root = tmp_path / "project"
+    root.mkdir()
+    return Scratch(root, forks=False)

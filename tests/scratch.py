@@ -1,5 +1,6 @@
 """A scratch project, and the real command line run inside it."""
 
+import atexit
 import json
 import os
 import re
@@ -10,6 +11,8 @@ import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+
+from tests.support.forking import ForkServers
 
 REPO = Path(__file__).parent.parent
 HARNESS = [sys.executable, "-m", "harness"]
@@ -52,6 +55,23 @@ def clean_environment():
     return inherited | GIT_IDENTITY | quiet_git
 
 
+WARM = ForkServers(clean_environment())
+atexit.register(WARM.close)
+
+
+def launch(arguments, cwd, env, timeout):
+    """The command line in a new interpreter, as a user starts it."""
+    return subprocess.run(
+        [*HARNESS, *arguments],
+        cwd=cwd,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=timeout,
+    )
+
+
 def hear_ctrl_c():
     """A `preexec_fn`: where the tests run as a shell's background job, SIGINT starts ignored."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -82,7 +102,11 @@ class Finished:
 
 @dataclass
 class Scratch:
+    """A project in a temporary folder."""
+
     root: Path
+    forks: bool = True
+    """Set it to False to start a new interpreter for each command, with one job for each core."""
 
     def write(self, name, content):
         """Text is dedented, bytes are written as they are, and anything else as JSON."""
@@ -115,15 +139,10 @@ class Scratch:
             shutil.copy(REPO / name, self.root)
 
     def harness(self, *arguments, env=None, cwd="."):
-        done = subprocess.run(
-            [*HARNESS, *map(str, arguments)],
-            cwd=self.root / cwd,
-            env=clean_environment() | (env or {}),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-        )
+        """Runs a command. In a fork, it has one job unless `--jobs` asks for more."""
+        env = clean_environment() | (env or {})
+        start = WARM.run if self.forks and WARM.can_run(env) else launch
+        done = start(list(map(str, arguments)), self.root / cwd, env, timeout=300)
         assert not re.search("^Traceback", done.stderr, re.MULTILINE), done.stderr
         assert "the harness itself failed" not in done.stdout + done.stderr, done.stdout
         return Finished(done.returncode, done.stdout, done.stderr)

@@ -22,6 +22,12 @@ quiet = dict(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 """
 
 
+@pytest.fixture
+def project(project):
+    project.forks = False
+    return project
+
+
 def misbehaving(project, mode, fault, timeout=30):
     """The second of four cases commits `fault`."""
     settings, body = f"timeout = {timeout}\n", f"{SPAWN}\nif x == 2: {fault}\nprint(x)\n"

@@ -22,6 +22,12 @@ def project(tmp_path):
 
 
 @pytest.fixture
+def real_processes(project):
+    """Each command of `project` starts a new interpreter, with one job for each core."""
+    project.forks = False
+
+
+@pytest.fixture
 def github():
     with fake_github() as server:
         yield server

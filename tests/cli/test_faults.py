@@ -11,6 +11,7 @@ import pytest
 
 from tests.scratch import HARNESS, clean_environment, hear_ctrl_c
 
+pytestmark = pytest.mark.usefixtures("real_processes")
 MODES = pytest.mark.parametrize("mode", ["case", "worker", "command"])
 SPAWN = """
 import subprocess
@@ -20,12 +21,6 @@ def spawn(**options):
         pids.write(f"{child.pid}\\n{os.getpid()}\\n")
 quiet = dict(stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 """
-
-
-@pytest.fixture
-def project(project):
-    project.forks = False
-    return project
 
 
 def misbehaving(project, mode, fault, timeout=30):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.scratch import Scratch
+from tests.support.scratch import Scratch
 
 
 @pytest.fixture

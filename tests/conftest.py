@@ -1,8 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.pull_request import fake_github
-from tests.scratch import Scratch
+from tests.support.pull_request import fake_github
+from tests.support.scratch import Scratch
 
 settings.register_profile(
     "seeded",
@@ -31,3 +31,13 @@ def real_processes(project):
 def github():
     with fake_github() as server:
         yield server
+
+
+@pytest.fixture
+def red(project):
+    """Of three cases, the first two differ, and all three have a difference that a rule frees."""
+    rules = '[[rule]]\npath = "bleu"\nepsilon = 1e-3\nwhy = "float order"'
+    legacy = "return {'engines': [{'cer': 0.1, 'bleu': 0.5}] * len(x)}"
+    rewrite = "return {'engines': [{'cer': 0.1 if x == 'ok' else 0.2, 'bleu': 0.50001}] * len(x)}"
+    project.functions(legacy, rewrite, "phase = 5", cases=["long", "s", "ok"], rules=rules)
+    return project

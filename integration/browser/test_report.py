@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.scratch import Scratch, require
+from tests.support.scratch import Scratch, require
 
 MARKUP = "</pre></details><img src=//x.invalid/a onerror=window.ran=1><script>window.ran=1</script>"
 PICTURE = (

@@ -10,8 +10,8 @@ import pytest
 
 from harness.cloud import Replay
 from harness.config.settings import Side, Suite
-from tests.scratch import clean_environment, require
-from tests.unit.cloud.servers import URL, exchange, fixture
+from tests.support.cloud import URL, exchange, fixture
+from tests.support.scratch import clean_environment, require
 
 JAVA = """
 import java.net.URI;

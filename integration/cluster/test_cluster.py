@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.scratch import Scratch, clean_environment, require
+from tests.support.scratch import Scratch, clean_environment, require
 
 REWRITE = """
 with open("seen", "a") as seen: seen.write(".")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scratch import require
+from tests.support.scratch import require
 
 
 def test_perl_against_node(project):

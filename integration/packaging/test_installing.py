@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.scratch import REPO, Scratch, clean_environment, require
+from tests.support.scratch import REPO, Scratch, clean_environment, require
 
 
 def call(*command, cwd=None):

@@ -12,8 +12,8 @@ from harness.cloud.session import Session
 from harness.config.corpus import list_cases
 from harness.config.project import load_project
 from harness.execute.runner import Runner
-from tests.scratch import REPO
-from tests.unit.cloud.servers import company_proxy
+from tests.support.cloud import company_proxy
+from tests.support.scratch import REPO
 
 WAYS = [
     *("mistral", "openai", "openai_stream", "anthropic", "anthropic_stream"),

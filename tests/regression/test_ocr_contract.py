@@ -14,7 +14,7 @@ from operator import getitem
 import pytest
 
 import harness
-from tests.scratch import REPO
+from tests.support.scratch import REPO
 
 CONFIG = tomllib.loads((REPO / "harness.toml").read_text("utf-8"))
 FOLDER = REPO / "corpora/ocr/medium"

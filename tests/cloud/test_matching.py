@@ -114,7 +114,7 @@ def test_a_long_text_is_shown_where_it_differs_and_without_the_key(project):
 
 
 def test_a_version_1_fixture_is_still_served():
-    session = Playback(library(REPO, "tests/formats/v1/fixtures"), "s", "c")
+    session = Playback(library(REPO, "tests/compatibility/v1/fixtures"), "s", "c")
     ask = Request(
         "POST",
         "https://eu.test.invalid/json?a=1&at=9&b=2",

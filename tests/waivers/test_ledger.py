@@ -9,7 +9,7 @@ from harness.errors import ConfigError
 from harness.frozen.ledger import EXCEPTIONS, Pin, read_ledger, write_entries
 from tests.support.scratch import REPO
 
-SAMPLE = REPO / "tests/formats/v1"
+SAMPLE = REPO / "tests/compatibility/v1"
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+<run><time>1.5</time></run>

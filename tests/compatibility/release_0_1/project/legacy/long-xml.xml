@@ -1,0 +1,1 @@
+<list><first/></list>

@@ -1,0 +1,2 @@
+fruit: fig
+count: 2

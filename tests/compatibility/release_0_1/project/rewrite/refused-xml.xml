@@ -1,0 +1,2 @@
+<?xml version="1.0"?>
+<list><n:item xmlns:n="urn:example:fruit" n:b="2" a="1"><n:name>pear</n:name><note xml:space="preserve"> a  b <![CDATA[<&>]]></note><text>the quick brown fox jumps over the lazy dog the quick brown fox jumps over the lazy dog the quick brown fox jumps over the lazy dog the quick brown fox jumps over the lazy dog the quick brown fox jumps over the lazy dog</text></n:item></list>

@@ -1,0 +1,2 @@
+fruit:   pear # ripe
+count: 2

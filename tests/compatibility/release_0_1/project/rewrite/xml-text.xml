@@ -1,0 +1,1 @@
+<a xmlns:m="urn:example:fruit"><m:b>x</m:b><m:b>pear</m:b></a>

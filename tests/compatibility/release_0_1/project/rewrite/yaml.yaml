@@ -1,0 +1,2 @@
+fruit: pear
+count: 2

@@ -50,7 +50,8 @@ def test_a_replay_with_the_server_stopped_gives_the_live_bytes(project, fixtures
     with provider(echo) as server:
         set_up(project, body, address(server), fixtures)
         assert project.harness("record").code == 0
-        assert "new" not in project.harness("record").stdout
+        again = project.harness("record")
+        assert (again.code, "new" in again.stdout) == (0, False)
     assert project.run().code == 0
 
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.cloud import URL, exchange, fixture
+from tests.support.imports import installed, loaded_by
 
 ASK = f"""
 import urllib.request
@@ -89,11 +90,9 @@ def test_no_key_of_the_authority_is_left(project, tmp_path):
 
 def test_a_suite_without_fixtures_imports_none_of_this(project):
     project.functions("return x", "return x + 0")
-    done = project.run("--jobs", 1, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert done.code == 0
+    imported = loaded_by(project, "run", "--jobs", "1")
     assert "harness.pipeline.sides" in imported
-    assert not imported & {"harness.cloud", "trustme", "h11", "h2", "cryptography"}
+    assert not imported & installed("harness.cloud", "trustme", "h11", "h2", "cryptography")
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -77,6 +77,7 @@ def test_only_the_gate_itself_gives_workflow_commands(reports):
     assert len(commands) == 1 + 1 + len(HOSTILE)
     assert all(re.match("::error title=(harness gate|s%3A [\\w ]+)::", line) for line in commands)
     plain_run = project.harness("run", env={"GITHUB_ACTIONS": "true"}).text
+    assert "CANONICAL_DIVERGENCE" in plain_run
     assert not re.search(r"^\s*::", plain_run, re.MULTILINE)
     assert not re.search(r"##\[|[\x00\x1b]", finished.text + plain_run)
 

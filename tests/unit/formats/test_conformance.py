@@ -33,5 +33,5 @@ def test_the_verdict(case, project, monkeypatch, capsys):
         assert "tolerances.toml:" in said
     elif case["expect"] != "unreadable":
         count = json.loads(project.read("report.json"))["difference_count"]
-        assert count == case.get("count", count)
+        assert count == (case["count"] if case["expect"] == "differs" else 0)
         assert (count == 0) == (case["expect"] == "equal")

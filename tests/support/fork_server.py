@@ -6,12 +6,14 @@
 import atexit
 import gc
 import importlib
+import io
 import os
 import pkgutil
+import signal
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 
@@ -27,7 +29,18 @@ def preload():
         if not name.endswith("__main__"):
             with suppress(ImportError):  # A command that needs the module fails on its own.
                 importlib.import_module(name)
+    rehearse()
     gc.freeze()  # Or each fork would copy every page that the collector visits.
+
+
+def rehearse():
+    """typer loads much of what it needs only when it first parses a command line."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    sys.argv[1:] = ["--version"]
+    with redirect_stdout(io.StringIO()):
+        run_command()
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
 
 
 def serve(channel):
@@ -101,6 +114,7 @@ def leave(code):
 
 
 if __name__ == "__main__":
+    client = Connection(int(sys.argv[1]))
     preload()
     with suppress(EOFError, ConnectionError, KeyboardInterrupt):
-        serve(Connection(int(sys.argv[1])))
+        serve(client)

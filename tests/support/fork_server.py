@@ -27,7 +27,7 @@ def preload():
     found = pkgutil.walk_packages(harness.__path__, "harness.")
     for name in [*(module.name for module in found), *LAZY_LIBRARIES]:
         if not name.endswith("__main__"):
-            with suppress(ImportError):  # A command that needs the module fails on its own.
+            with suppress(Exception):  # It may need an extra. A command that uses it will say so.
                 importlib.import_module(name)
     rehearse()
     gc.freeze()  # Or each fork would copy every page that the collector visits.

@@ -5,20 +5,18 @@ import sys
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from harness.version import __version__ as __version__
+
 if TYPE_CHECKING:
     from harness.api import run
     from harness.assertions import assert_equivalent, assert_html_semantically_equal, compare
-    from harness.compare import Comparator
-    from harness.config.project import load_project
-    from harness.config.settings import Project
+    from harness.config import Project, load_project
     from harness.errors import ConfigError, HarnessError, UnreadableError
-    from harness.judge.verdict import Evidence, decide_verdict
-    from harness.model import Cause, Comparison, Difference, Verdict
-    from harness.pipeline.store import Run
+    from harness.formats import Comparator
+    from harness.model import CaseResult, Cause, Comparison, Difference, Verdict
     from harness.pytest_plugin import as_tests
-    from harness.results import CaseResult
+    from harness.verdict import Evidence, Run, decide_verdict
 
-__version__ = "0.1.0"
 
 __all__ = [
     "CaseResult",
@@ -45,15 +43,12 @@ __all__ = [
 _HOMES = {
     "api": ("run",),
     "assertions": ("assert_equivalent", "assert_html_semantically_equal", "compare"),
-    "compare": ("Comparator",),
-    "config.project": ("load_project",),
-    "config.settings": ("Project",),
+    "formats": ("Comparator",),
+    "config": ("Project", "load_project"),
     "errors": ("ConfigError", "HarnessError", "UnreadableError"),
-    "judge.verdict": ("Evidence", "decide_verdict"),
-    "model": ("Cause", "Comparison", "Difference", "Verdict"),
-    "pipeline.store": ("Run",),
+    "verdict": ("Evidence", "Run", "decide_verdict"),
+    "model": ("CaseResult", "Cause", "Comparison", "Difference", "Verdict"),
     "pytest_plugin": ("as_tests",),
-    "results": ("CaseResult",),
 }
 
 
@@ -67,7 +62,7 @@ class _Package(ModuleType):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __setattr__(self, name: str, value: object) -> None:
-        # Importing the subpackage `harness.compare` would otherwise hide the function of that name.
+        # Importing the module `harness.compare` would otherwise hide the function of that name.
         if not (name == "compare" and isinstance(value, ModuleType)):
             super().__setattr__(name, value)
 

@@ -3,11 +3,9 @@
 import os
 from collections.abc import Iterable
 
-from harness.config.project import load_project
-from harness.config.selection import Selection
-from harness.config.settings import Project
-from harness.pipeline.running import RunOptions, run_project
-from harness.pipeline.store import Run
+from harness.config import Project, Selection, load_project
+from harness.pipeline import RunOptions, run_project
+from harness.verdict import Run
 
 Globs = str | int | Iterable[str | int] | None
 

@@ -9,14 +9,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harness.compare import Rulebook, check_outputs, compare_outputs, compare_paths
-from harness.compare.limits import Unreadable
-from harness.compare.values import canonical, from_python
-from harness.config.rules import Tolerances
-from harness.config.tolerances import load_tolerances, make_rule
+from harness.config import load_tolerances, make_rule
 from harness.errors import ConfigError, UnreadableError
-from harness.execute.child.worker import dumped, from_numpy
+from harness.formats import Rulebook, check_outputs, compare_outputs, compare_paths
 from harness.model import Comparison
+from harness.rules import Tolerances
+from harness.sides.child.worker import dumped, from_numpy
+from harness.values import Unreadable, canonical, from_python
 
 Rules = str | os.PathLike[str] | Sequence[Mapping[str, object]] | Tolerances | None
 _CONTRACT_ATTRIBUTES = ("data-*", "aria-*", "id", "class")

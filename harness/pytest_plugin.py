@@ -12,17 +12,12 @@ from pathlib import Path
 import pytest
 
 from harness.api import Globs, selection_of
-from harness.config.project import find_config, load_project
-from harness.config.selection import Selection
-from harness.config.settings import Project
+from harness.config import Project, Selection, find_config, load_project
 from harness.errors import HarnessError
-from harness.pipeline.jobs import scratch_folder
-from harness.pipeline.judging import Judging
-from harness.pipeline.plan import Assignment, Task, make_plan
-from harness.pipeline.tally import as_nothing_compared
-from harness.pipeline.work import Job
+from harness.model import CaseResult
+from harness.pipeline import Assignment, Job, Judging, Task, as_nothing_compared, make_plan
 from harness.report.text import explain_case
-from harness.results import CaseResult
+from harness.system.folders import scratch_folder
 
 
 def as_tests(

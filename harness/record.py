@@ -6,19 +6,23 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.cloud import Replay, validate_fixtures
-from harness.cloud.credentials import Secrets
-from harness.cloud.draft import Destination, Draft, FileDraft, RefusedError
-from harness.cloud.explain import request_line
-from harness.cloud.recorder import RecordingTap
-from harness.config.corpus import list_cases
-from harness.config.selection import Selection, narrow, select_suites
-from harness.config.settings import Project, Suite
+from harness.cloud import (
+    Destination,
+    Draft,
+    FileDraft,
+    RecordingTap,
+    RefusedError,
+    Replay,
+    Secrets,
+    request_line,
+    validate_fixtures,
+)
+from harness.config import Project, Selection, Suite, list_cases, narrow, select_suites
 from harness.errors import ConfigError, ToolingError
-from harness.execute.runner import Runner
-from harness.files import write_whole
-from harness.frozen.stored import keep_line_ends
+from harness.frozen import keep_line_ends
 from harness.model import Case, Outcome
+from harness.sides import Runner
+from harness.system.atomic_files import write_whole
 from harness.wording import counted
 
 _NAMED_FILES = 5

@@ -3,7 +3,7 @@
 import pytest
 
 import harness
-from harness.compare import compare_paths
+from harness.formats.disk import compare_paths
 from tests.support.comparing import book
 
 

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from harness import __version__
 from harness.errors import HarnessError, ToolingError
+from harness.version import __version__
 from harness.wording import visible
 
 INTERRUPTED = 130

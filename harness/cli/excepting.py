@@ -9,21 +9,35 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness.config.settings import Project
+from harness.config import Project
 from harness.errors import ConfigError, did_you_mean
-from harness.files import write_whole
-from harness.frozen.ledger import read_ledger, utc_today
-from harness.gate import excepting
-from harness.gate.choosing import OpenCause, Selector, open_causes, require_same_rules
-from harness.gate.excepting import Change
+from harness.frozen import frozen_digest
 from harness.model import Kind
-from harness.pipeline.provenance import frozen_digest
-from harness.pipeline.store import Run, last_run
+from harness.pipeline import last_run
 from harness.report import json_report
 from harness.report.ledger import cause_lines, change_lines, ledger_lines, ledger_markdown
 from harness.report.terminal import print_lines
 from harness.report.text import plain
+from harness.system.atomic_files import write_whole
 from harness.vcs.github import ApiError, GitHub
+from harness.verdict import Run
+from harness.waivers import (
+    Change,
+    OpenCause,
+    Selector,
+    accept_differences,
+    existing_entry,
+    open_causes,
+    opened_entry,
+    promote_entry,
+    prune_entry,
+    read_ledger,
+    relax_tolerance,
+    renew_entry,
+    require_same_rules,
+    revoke_entry,
+    utc_today,
+)
 
 Given = list[str] | None
 
@@ -68,23 +82,23 @@ class Call(Struct, frozen=True):
         is_open = before is not None and before.status == "open"
         alone = not (reason or every or self.report) and self.selector == Selector()
         if before and is_open and expires and alone:
-            return excepting.renew(before, expires)
+            return renew_entry(before, expires)
         run = self._run()
         require_same_rules(project, run)
         causes = open_causes(project, run, self.selector)
         if len(causes) > 1 and not every and epsilon is None:
             causes = _choose(causes)
         reason = reason or (before.reason if before and is_open else _reason(self.issue))
-        entry = excepting.opened(before, self.issue, _storable(reason), expires)
+        entry = opened_entry(before, self.issue, _storable(reason), expires)
         if epsilon is None:
-            change = excepting.accept(project, entry, run, causes)
+            change = accept_differences(project, entry, run, causes)
         else:
-            change = excepting.relax(project, entry, causes, self.selector, epsilon)
+            change = relax_tolerance(project, entry, causes, self.selector, epsilon)
         print_lines(cause_lines(causes))
         return change
 
     def promote(self) -> Change:
-        entry, run = excepting.existing(self.project, self.issue, "open"), None
+        entry, run = existing_entry(self.project, self.issue, "open"), None
         with suppress(*() if self.report else (ConfigError,)):
             run = self._run()
         made = None if run is None else run.provenance
@@ -94,15 +108,15 @@ class Call(Struct, frozen=True):
                 f"exception #{self.issue} is stale, so the rewrite would fail its own baseline. "
                 "Drop what has gone first: --prune"
             )
-        return excepting.promote(self.project, entry, run)
+        return promote_entry(self.project, entry, run)
 
     def revoke(self) -> Change:
-        entry = excepting.existing(self.project, self.issue, "open", "promoted")
-        return excepting.revoke(self.project, entry, self.selector)
+        entry = existing_entry(self.project, self.issue, "open", "promoted")
+        return revoke_entry(self.project, entry, self.selector)
 
     def prune(self) -> Change:
-        entry = excepting.existing(self.project, self.issue, "open")
-        return excepting.prune(self.project, entry, self._run())
+        entry = existing_entry(self.project, self.issue, "open")
+        return prune_entry(self.project, entry, self._run())
 
     def finish(self, change: Change) -> None:
         files = [os.path.relpath(self.project.root / name) for name in change.write(self.project)]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 if TYPE_CHECKING:
-    from harness.config.selection import Selection
+    from harness.config import Selection
 
 Config = Annotated[
     Path | None,
@@ -38,6 +38,6 @@ Html = Annotated[str | None, Option("--html", metavar="FILE", help="HTML report;
 def selection(
     phases: list[str] | None, suites: list[str] | None, cases: list[str] | None
 ) -> "Selection":
-    from harness.config.selection import Selection
+    from harness.config import Selection
 
     return Selection(tuple(phases or ()), tuple(suites or ()), tuple(cases or ()))

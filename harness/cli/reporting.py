@@ -10,10 +10,10 @@ from typing import BinaryIO, NoReturn
 import typer
 
 from harness.errors import ConfigError
-from harness.files import replacing
-from harness.pipeline.store import RefusedError, Run
 from harness.report.terminal import print_lines
 from harness.report.text import Line, refusal_lines, run_lines
+from harness.system.atomic_files import replacing
+from harness.verdict import Run, UnsoundCasesError
 
 Writer = Callable[[Run, BinaryIO], None]
 
@@ -54,7 +54,7 @@ def refusals_reported() -> Iterator[None]:
     """For commands that write frozen evidence, and write none of it if a case is unsound."""
     try:
         yield
-    except RefusedError as refusal:
+    except UnsoundCasesError as refusal:
         print_lines(refusal_lines(refusal.run))
         raise typer.Exit(refusal.run.exit_code) from None
 

@@ -21,8 +21,7 @@ from harness.cloud.format import (
 from harness.cloud.library import Library, Pattern, same_responses
 from harness.cloud.messages import Request, Response
 from harness.cloud.transcribe import client_of, written_request, written_response
-from harness.config.fixtures import fixture_places
-from harness.config.settings import Suite
+from harness.config import Suite, fixture_places
 from harness.errors import ConfigError, HarnessError
 
 Calls = list[tuple[Request, Response]]

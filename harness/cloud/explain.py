@@ -7,7 +7,7 @@ from functools import cache, partial
 from rapidfuzz.distance import Prefix
 
 from harness.cloud.credentials import REDACTED, Secrets
-from harness.cloud.facts import Address, Content, Facts, Leaf, Literal, Place, sent_facts, spelt
+from harness.cloud.facts import Address, Content, ExactValue, Facts, Leaf, Place, sent_facts, spelt
 from harness.cloud.library import Exchange, Library, Pattern
 from harness.cloud.messages import Request
 from harness.wording import counted, shortened, visible
@@ -75,7 +75,9 @@ def _text(value: str | None) -> Content | None:
 
 def _body_gaps(pattern: Pattern, sent: Facts | None) -> list[Gap]:
     if sent is None:
-        return [("body", (), Literal(f"{pattern.reading}"), Literal(f"not {pattern.reading}"))]
+        return [
+            ("body", (), ExactValue(f"{pattern.reading}"), ExactValue(f"not {pattern.reading}"))
+        ]
     return [
         (spelt(place) if place else "body", place, pattern.facts.get(place), sent.get(place))
         for place in pattern.facts | sent
@@ -119,6 +121,6 @@ def _summary(leaf: Leaf | None) -> str:
     if isinstance(leaf, Content):
         size = "" if leaf.value is None else f" ({counted(len(leaf.value), 'byte')})"
         return f"sha256 {leaf.sha256[:12]}…{size}"
-    if isinstance(leaf, Literal):
+    if isinstance(leaf, ExactValue):
         return leaf.json
     return "(absent)" if leaf is None else shortened(str(leaf), WIDTH)

@@ -13,14 +13,8 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from harness.cloud.credentials import Secrets, is_url
 from harness.cloud.format import WrittenPart, WrittenRequest
-from harness.cloud.messages import (
-    DEFAULT_PORTS,
-    Request,
-    parse_form,
-    parse_json,
-    parse_multipart,
-)
-from harness.config.paths import Item, JsonPath, Key, key_step, parse_path
+from harness.cloud.messages import DEFAULT_PORTS, Request, parse_form, parse_json, parse_multipart
+from harness.rules import Item, JsonPath, Key, key_step, parse_path
 
 DIGEST_KEY = "$sha256"
 Place = tuple[str | int, ...]
@@ -40,13 +34,13 @@ class Content:
 
 
 @dataclass(frozen=True, slots=True)
-class Literal:
+class ExactValue:
     """JSON that is neither text nor a number. As a plain value, `true` would equal 1."""
 
     json: str
 
 
-Leaf = Content | Literal | Decimal | int
+Leaf = Content | ExactValue | Decimal | int
 Facts = dict[Place, Leaf]
 
 
@@ -206,7 +200,7 @@ def _flatten(tree: Any, place: Place, ignored: Ignored) -> Iterator[tuple[Place,
     members = tree.items() if isinstance(tree, dict) else enumerate(tree)
     kept = [(key, value) for key, value in members if not ignored.covers((*place, key))]
     if not kept:
-        yield place, Literal("{}" if isinstance(tree, dict) else "[]")
+        yield place, ExactValue("{}" if isinstance(tree, dict) else "[]")
     for key, value in kept:
         yield from _flatten(value, (*place, key), ignored)
 
@@ -215,8 +209,8 @@ def _leaf(value: Any) -> Leaf:
     if isinstance(value, str):
         return Content.of(Secrets().strip_url(value) if is_url(value) else value)
     if value is None or isinstance(value, bool):
-        return Literal(json.dumps(value))
+        return ExactValue(json.dumps(value))
     if isinstance(value, Decimal) and not value.is_finite():
-        return Literal(str(value))
+        return ExactValue(str(value))
     leaf: Leaf = value
     return leaf

@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from harness.cloud.messages import Response
-from harness.config.schema import read_text, require_version
+from harness.config import read_text, require_version
 from harness.errors import ConfigError, did_you_mean
 
 VERSION = 1

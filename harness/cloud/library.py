@@ -11,8 +11,7 @@ from harness.cloud.credentials import may_be_credential
 from harness.cloud.facts import Address, Facts, Ignored, reading_of, sent_facts, written_facts
 from harness.cloud.format import REMEDY, WrittenExchange, WrittenRequest, read_fixture
 from harness.cloud.messages import Request
-from harness.config.fixtures import files_at, fixture_places
-from harness.config.settings import Suite
+from harness.config import Suite, files_at, fixture_places
 from harness.errors import ConfigError
 
 

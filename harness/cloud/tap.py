@@ -15,7 +15,7 @@ from harness.cloud.connection import Connection
 from harness.cloud.environment import LOOPBACK, chosen_direct_hosts, is_loopback, proxied
 from harness.cloud.library import Fixtures, Library
 from harness.cloud.session import Interval, Playback, Session
-from harness.config.settings import Suite
+from harness.config import Suite
 from harness.errors import PrerequisiteError, ToolingError
 from harness.model import SideName
 

@@ -1,1 +1,25 @@
 """The two TOML files and the corpora they name, as validated, immutable settings."""
+
+from harness.config.contracts import (
+    check_contracts,
+    contract_tolerances,
+    expected_json,
+    read_contract,
+    result_name,
+)
+from harness.config.corpus import list_cases
+from harness.config.demands import require_demands_in_force
+from harness.config.fixtures import files_at, fixture_files, fixture_places
+from harness.config.project import TOLERANCES, find_config, load_project
+from harness.config.schema import parse_toml, read_json, read_text, require_version, validate
+from harness.config.selection import Selection, case_matches, narrow, select_suites
+from harness.config.settings import Project, Side, Suite
+from harness.config.tolerances import load_tolerances, make_rule, parse_tolerances
+
+__all__ = [
+    "TOLERANCES", "Project", "Selection", "Side", "Suite", "case_matches", "check_contracts",
+    "contract_tolerances", "expected_json", "files_at", "find_config", "fixture_files",
+    "fixture_places", "list_cases", "load_project", "load_tolerances", "make_rule", "narrow",
+    "parse_tolerances", "parse_toml", "read_contract", "read_json", "read_text",
+    "require_demands_in_force", "require_version", "result_name", "select_suites", "validate",
+]  # fmt: skip

@@ -10,13 +10,12 @@ from msgspec import UNSET, Struct, field
 from msgspec.structs import replace
 
 from harness.config.corpus import place_of
-from harness.config.paths import key_step
-from harness.config.rules import Check, Rule, Tolerances
 from harness.config.schema import validate
 from harness.config.settings import Seed, Suite
 from harness.config.tolerances import make_check, make_rule
 from harness.errors import ConfigError
 from harness.model import Case
+from harness.rules import Check, Rule, Tolerances, key_step
 
 SourceClass = Literal[
     "DERIVED", "HEURISTIC", "REGRESSION", "CONSTRAINT", "RELATIONAL", "DETERMINISM"

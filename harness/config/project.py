@@ -11,12 +11,12 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config.rules import Tolerances
 from harness.config.schema import parse_toml, read_text, require_version, validate
 from harness.config.settings import Project, Seed, Side, Suite
 from harness.config.tolerances import load_tolerances
 from harness.errors import ConfigError, did_you_mean
 from harness.model import SideName
+from harness.rules import Tolerances
 
 CONFIG = "harness.toml"
 TOLERANCES = "tolerances.toml"

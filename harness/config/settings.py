@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from harness.config.rules import Tolerances
 from harness.model import SideName
+from harness.rules import Tolerances
 
 Seed = Annotated[int, Meta(ge=0, lt=2**32)]
 

@@ -8,10 +8,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from harness.config.rules import Check, Rule, Tolerances
 from harness.config.schema import parse_toml, read_text, require_version, validate
-from harness.config.sense import check_faults, rule_faults
 from harness.errors import ConfigError
+from harness.rules import Check, Rule, Tolerances, check_faults, rule_faults
 
 
 class _File(Struct):

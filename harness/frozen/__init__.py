@@ -1,1 +1,45 @@
 """The project's `frozen/` folder: evidence that the harness writes and people review."""
+
+from harness.frozen.digests import (
+    Fixtures,
+    code_digests,
+    digest_of,
+    measure_case,
+    sha256,
+    text_digest,
+)
+from harness.frozen.lock import (
+    LOCK,
+    Lock,
+    LockCheck,
+    LockedSuite,
+    current_lock,
+    read_lock,
+    updated_lock,
+    with_missing,
+    write_lock,
+)
+from harness.frozen.noise import NOISE, Noise, noise_key, read_noise, why_stale
+from harness.frozen.snapshots import (
+    MANIFEST,
+    SNAPSHOTS,
+    Conditions,
+    Manifest,
+    Shelf,
+    Snapshot,
+    UnusableError,
+    kept_folder,
+    safe_name,
+    write_outputs,
+)
+from harness.frozen.state_digests import frozen_digest, tolerances_digest
+from harness.frozen.stored import FROZEN, keep_line_ends, today, write_json
+
+__all__ = [
+    "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Fixtures", "Lock",
+    "LockCheck", "LockedSuite", "Manifest", "Noise", "Shelf", "Snapshot", "UnusableError",
+    "code_digests", "current_lock", "digest_of", "frozen_digest", "keep_line_ends", "kept_folder",
+    "measure_case", "noise_key", "read_lock", "read_noise", "safe_name", "sha256", "text_digest",
+    "today", "tolerances_digest", "updated_lock", "why_stale", "with_missing", "write_json",
+    "write_lock", "write_outputs",
+]  # fmt: skip

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from harness.config.fixtures import fixture_files, fixture_places
-from harness.config.settings import Suite
+from harness.config import Suite, fixture_files, fixture_places
 from harness.errors import ConfigError
 from harness.model import Case
 

@@ -5,10 +5,16 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness.config.corpus import list_cases
-from harness.config.schema import read_json
-from harness.config.selection import Selection, case_matches, narrow, select_suites
-from harness.config.settings import Project, Suite
+from harness.config import (
+    Project,
+    Selection,
+    Suite,
+    case_matches,
+    list_cases,
+    narrow,
+    read_json,
+    select_suites,
+)
 from harness.frozen.digests import Fixtures, measure_case, only_line_ends_differ
 from harness.frozen.stored import keep_line_ends, write_json
 from harness.model import Case, SideName

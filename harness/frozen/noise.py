@@ -6,14 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness.config.schema import read_json
-from harness.config.settings import Project, Suite
+from harness.config import Project, Suite, read_json
 from harness.errors import PrerequisiteError
-from harness.execute.legacy_files import full_path, legacy_files
-from harness.execute.site import is_own_code, locate
 from harness.frozen.digests import code_digests, digest_of
 from harness.frozen.snapshots import SNAPSHOTS, Shelf
-from harness.results import Spread
+from harness.model import Spread
+from harness.sides import full_path, is_own_code, legacy_files, locate
 
 NOISE = "frozen/noise"
 

@@ -8,11 +8,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.config.schema import read_json
-from harness.files import write_whole
+from harness.config import read_json
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import write_json
 from harness.model import Outcome, SideName, Traffic
+from harness.system.atomic_files import write_whole
 
 SNAPSHOTS = "frozen/snapshots"
 MANIFEST = "manifest.json"
@@ -173,3 +173,7 @@ def _verified(name: str, content: bytes | None, digest: str) -> bytes:
             "as after a checkout with core.autocrlf"
         )
     raise UnusableError(f"the snapshot was edited: {name} does not match its digest")
+
+
+def kept_folder(run_folder: Path, suite: str, case_id: str, side: SideName) -> Path:
+    return run_folder / "outputs" / suite / safe_name(case_id) / side

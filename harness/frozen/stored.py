@@ -8,8 +8,8 @@ from pathlib import Path
 
 import msgspec
 
-from harness.config.settings import Suite
-from harness.files import write_whole
+from harness.config import Suite
+from harness.system.atomic_files import write_whole
 
 FROZEN = "frozen"
 

@@ -1,1 +1,5 @@
-"""Intentional regressions, and the policy that a pull request must keep."""
+"""The policy that a pull request must keep."""
+
+from harness.gate.policy import policy_notices, require_current
+
+__all__ = ["policy_notices", "require_current"]

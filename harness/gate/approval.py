@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from harness.gate.blame import UNCOMMITTED
-from harness.judge.loosening import Level, Loosening
-from harness.results import Notice
+from harness.gate.loosening.state import Level, Loosening
+from harness.model import Notice
 from harness.vcs.github import ApiError, GitHub
 from harness.vcs.history import Branch, Commit
 

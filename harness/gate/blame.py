@@ -7,11 +7,12 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config.settings import Project
+from harness.config import Project
 from harness.gate.legacy_code import changed_legacy_code
+from harness.gate.loosening.compare import UNKNOWN_PAST, loosenings
+from harness.gate.loosening.state import Loosening, State
 from harness.gate.states import States
-from harness.judge.loosening import UNKNOWN_PAST, Loosening, State, loosenings
-from harness.results import Provenance
+from harness.model import Provenance
 from harness.vcs.history import Branch, Commit, Objects
 
 UNCOMMITTED = ""

@@ -6,10 +6,9 @@ from fnmatch import fnmatchcase
 from glob import escape
 from pathlib import Path
 
-from harness.config.settings import Project, Side, Suite
-from harness.execute.imports import module_names
-from harness.execute.legacy_files import full_path, legacy_files, own_names, tree_site
-from harness.results import Provenance
+from harness.config import Project, Side, Suite
+from harness.model import Provenance
+from harness.sides import full_path, legacy_files, module_names, own_names, tree_site
 
 
 def changed_legacy_code(

@@ -3,21 +3,26 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from harness import __version__
-from harness.config.selection import Selection
-from harness.config.settings import Project, Side
+from harness.config import Project, Selection, Side
 from harness.errors import ConfigError
-from harness.frozen.digests import text_digest
-from harness.frozen.lock import LOCK, Lock, current_lock, read_lock
+from harness.frozen import (
+    LOCK,
+    Lock,
+    current_lock,
+    frozen_digest,
+    read_lock,
+    text_digest,
+    tolerances_digest,
+)
 from harness.gate.approval import Approval
 from harness.gate.blame import blamed_loosenings
-from harness.gate.upkeep import ledger_notices
-from harness.pipeline.plan import Plan, make_plan
-from harness.pipeline.provenance import frozen_digest, tolerances_digest
-from harness.pipeline.store import Run
-from harness.results import Notice, Provenance, SideRecord
+from harness.model import Notice, Provenance, SideRecord
+from harness.pipeline import Plan, make_plan
 from harness.vcs import git
 from harness.vcs.history import Branch
+from harness.verdict import Run
+from harness.version import __version__
+from harness.waivers import ledger_notices
 
 
 def policy_notices(project: Project, branch: Branch, run: Run, *, verify: bool) -> list[Notice]:

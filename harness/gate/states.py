@@ -12,17 +12,26 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from harness.config.project import TOLERANCES, load_project
-from harness.config.schema import require_version
-from harness.config.settings import Project, Suite
+from harness.config import TOLERANCES, Project, Suite, load_project, require_version
 from harness.errors import ConfigError, HarnessError
-from harness.frozen.ledger import EXCEPTIONS, Ledger, is_ledger_file, parse_ledger, read_ledger
-from harness.frozen.lock import LOCK, Lock, LockedSuite, current_lock, read_lock
-from harness.frozen.noise import NOISE, Noise, read_noise
-from harness.frozen.snapshots import MANIFEST, SNAPSHOTS, Manifest, Shelf
-from harness.judge.loosening import Evidence, State
+from harness.frozen import (
+    LOCK,
+    MANIFEST,
+    NOISE,
+    SNAPSHOTS,
+    Lock,
+    LockedSuite,
+    Manifest,
+    Noise,
+    Shelf,
+    current_lock,
+    read_lock,
+    read_noise,
+)
+from harness.gate.loosening.state import Evidence, State
 from harness.vcs import git
 from harness.vcs.history import Branch, Objects
+from harness.waivers import EXCEPTIONS, Ledger, is_ledger_file, parse_ledger, read_ledger
 
 T = TypeVar("T", bound=msgspec.Struct)
 _MAYBE_HARD = re.compile(r'CONSTRAINT|constraint|"hard"|\\u00')

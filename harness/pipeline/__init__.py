@@ -1,1 +1,20 @@
 """One case from its input to its verdict, and a run of many over an executor."""
+
+from harness.pipeline.baselines import Frozen
+from harness.pipeline.calibrating import Variation, calibrate
+from harness.pipeline.findings import Findings
+from harness.pipeline.freezing import freeze
+from harness.pipeline.jobs import do_locally
+from harness.pipeline.judging import Judging
+from harness.pipeline.merging import merge
+from harness.pipeline.plan import Assignment, Plan, Task, make_plan
+from harness.pipeline.running import Progress, RunOptions, run_project
+from harness.pipeline.store import last_run
+from harness.pipeline.tally import as_nothing_compared
+from harness.pipeline.work import Job, Work
+
+__all__ = [
+    "Assignment", "Findings", "Frozen", "Job", "Judging", "Plan", "Progress", "RunOptions", "Task",
+    "Variation", "Work", "as_nothing_compared", "calibrate", "do_locally", "freeze", "last_run",
+    "make_plan", "merge", "run_project",
+]  # fmt: skip

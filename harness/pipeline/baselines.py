@@ -6,20 +6,20 @@ from typing import Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config.contracts import (
+from harness.config import (
+    Project,
+    Suite,
     contract_tolerances,
     expected_json,
     read_contract,
     result_name,
 )
-from harness.config.settings import Project, Suite
-from harness.execute.runner import is_blank
-from harness.execute.sameness import same_settings, same_when_run
-from harness.frozen.snapshots import SNAPSHOTS, Shelf, UnusableError
+from harness.frozen import SNAPSHOTS, Shelf, UnusableError
 from harness.model import Cause, Outcome
 from harness.pipeline.findings import Findings
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.sides import Sides
+from harness.sides import is_blank, same_settings, same_when_run
 
 
 class Reference(Struct, frozen=True):

@@ -6,25 +6,30 @@ from itertools import combinations
 
 from msgspec import Struct
 
-from harness.compare import Purpose, Rulebook, spreads_once_sorted
-from harness.config.selection import Selection, select_suites
-from harness.config.settings import Project, Suite
+from harness.config import Project, Selection, Suite, select_suites
 from harness.errors import ConfigError
-from harness.execute.site import THREAD_CAPS
-from harness.files import staging
-from harness.frozen.noise import NOISE, Noise, noise_key
-from harness.frozen.snapshots import MANIFEST, SNAPSHOTS
-from harness.frozen.stored import keep_line_ends, today, write_json
-from harness.judge.outcomes import compare_outcomes, distinct
-from harness.model import Difference, Outcome
+from harness.formats import Rulebook, spreads_once_sorted
+from harness.frozen import (
+    MANIFEST,
+    NOISE,
+    SNAPSHOTS,
+    Noise,
+    keep_line_ends,
+    noise_key,
+    today,
+    write_json,
+)
+from harness.model import CaseResult, Difference, Outcome, Spread
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.plan import Assignment, make_plan, whole_corpus_digest
 from harness.pipeline.running import Progress
-from harness.pipeline.store import RefusedError
 from harness.pipeline.work import Work
-from harness.results import CaseResult, Spread
+from harness.rules import Purpose
+from harness.sides import THREAD_CAPS
+from harness.system.staging import staging
 from harness.vcs import git
+from harness.verdict import UnsoundCasesError, compare_outcomes, distinct
 
 _THREADS = ("1", "2", "4", "3")
 _EXAMPLES = 20
@@ -118,7 +123,7 @@ def calibrate(
             if progress is not None:
                 progress(count, len(unsound), plan.size)
     if unsound:
-        raise RefusedError(unsound)
+        raise UnsoundCasesError(unsound)
     for name, variation in measured.items():
         _forget_what_rules_measure(project, name, variation)
     with staging(project.root, project.root / NOISE) as draft:

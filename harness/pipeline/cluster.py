@@ -14,19 +14,18 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness import __version__
-from harness.config.project import load_project
-from harness.config.settings import Project
+from harness.config import Project, load_project
 from harness.errors import ConfigError, HarnessError, ToolingError
-from harness.frozen.digests import text_digest
+from harness.frozen import frozen_digest, text_digest, tolerances_digest
+from harness.model import CaseResult
 from harness.pipeline.backlog import Backlog, Tasks
-from harness.pipeline.jobs import scratch_folder
 from harness.pipeline.judging import Judging
 from harness.pipeline.plan import Assignment, Task, whole_corpus_digest
-from harness.pipeline.provenance import code_digest, frozen_digest, tolerances_digest
+from harness.pipeline.provenance import code_digest
 from harness.pipeline.sides import Observed
 from harness.pipeline.work import Done, Job
-from harness.results import CaseResult
+from harness.system.folders import scratch_folder
+from harness.version import __version__
 
 try:
     import distributed

@@ -6,14 +6,11 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
-from harness.config.settings import Suite
-from harness.execute.runner import Runner, is_blank
-from harness.execute.sameness import impostor
-from harness.judge.outcomes import Stability
-from harness.judge.verdict import Determinism, Evidence, Match, Parity, decide_verdict
-from harness.model import Cause, Comparison, Difference, Outcome, SideName, Verdict
+from harness.config import Suite
+from harness.model import CaseResult, Cause, Comparison, Difference, Outcome, SideName, Verdict
 from harness.pipeline.plan import Task
-from harness.results import CaseResult
+from harness.sides import Runner, impostor, is_blank
+from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
 
 ADVICE = {
     Cause.PREREQUISITE_MISSING: "provide what is missing, then run again",

@@ -7,24 +7,19 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config.selection import Selection, select_suites
-from harness.config.settings import Project
+from harness.config import Project, Selection, select_suites
 from harness.errors import ConfigError, UnreadableError
-from harness.files import staging
-from harness.frozen.digests import sha256
-from harness.frozen.snapshots import SNAPSHOTS, Shelf, Snapshot, UnusableError
-from harness.frozen.stored import keep_line_ends, today
-from harness.judge.verdict import Determinism
-from harness.model import Outcome, SideName
+from harness.frozen import SNAPSHOTS, Shelf, Snapshot, UnusableError, keep_line_ends, sha256, today
+from harness.model import CaseResult, Outcome, SideName
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.plan import Assignment, Plan, Task, make_plan
 from harness.pipeline.running import Progress
-from harness.pipeline.store import RefusedError
 from harness.pipeline.tally import as_nothing_compared
 from harness.pipeline.work import Work
-from harness.results import CaseResult
+from harness.system.staging import staging
 from harness.vcs import git
+from harness.verdict import Determinism, UnsoundCasesError
 from harness.wording import counted
 
 
@@ -178,7 +173,7 @@ def _require_sound(results: list[CaseResult], plan: Plan) -> None:
     hollow = {name for name, suite in plan.suites.items() if empty[name] == suite.corpus_cases}
     judged = (as_nothing_compared(r) if r.suite in hollow else r for r in results)
     if unsound := [result for result in judged if not result.passed]:
-        raise RefusedError(unsound)
+        raise UnsoundCasesError(unsound)
 
 
 def _require_reason(drafts: dict[str, _Draft], reason: str) -> None:

@@ -1,24 +1,24 @@
 """Spreading tasks over job processes on this machine."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from harness.errors import HarnessError, ToolingError
-from harness.execute.folders import remove_tree
-from harness.execute.process import end_strays, end_tree
 from harness.pipeline.backlog import Backlog, Tasks
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.sides import Observed
 from harness.pipeline.work import Done, Job, Work
+from harness.system.deadlines import uninterrupted
+from harness.system.folders import scratch_folder
+from harness.system.processes import end_tree
 
 T = TypeVar("T")
 _START = "import sys; sys.path[:] = sys.argv[2:]; from harness.pipeline.jobs import serve; serve()"
@@ -26,18 +26,6 @@ _START = "import sys; sys.path[:] = sys.argv[2:]; from harness.pipeline.jobs imp
 
 def default_jobs() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """When it ends, no file in it and no process that was started in it is left."""
-    folder = os.path.realpath(tempfile.mkdtemp(prefix="harness-"))
-    try:
-        yield Path(folder)
-    finally:
-        with _uninterrupted():
-            end_strays(folder)
-            remove_tree(folder)
 
 
 def do_locally(
@@ -79,7 +67,7 @@ class _Crew(Generic[T]):
             for channel in self._processes:
                 self._hear_out(channel)
         finally:
-            with _uninterrupted():
+            with uninterrupted():
                 for channel in list(self._processes):
                     self._dismiss(channel)
 
@@ -163,12 +151,3 @@ def _answer(step: Callable[..., object], *arguments: object) -> object:
         return step(*arguments)
     except (HarnessError, OSError) as error:
         return error
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)

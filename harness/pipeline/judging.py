@@ -4,21 +4,27 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.compare import check_outputs
-from harness.config.selection import case_matches
-from harness.frozen.snapshots import safe_name, write_outputs
-from harness.judge.outcomes import compare_outcomes, distinct
-from harness.judge.parity import ParityFinding, judge_parity
-from harness.judge.verdict import Determinism, Match, Parity, decide_verdict
-from harness.model import Cause, Kind, Outcome, SideName
+from harness.config import case_matches
+from harness.formats import check_outputs
+from harness.frozen import kept_folder, write_outputs
+from harness.model import CaseResult, Cause, Kind, Outcome
 from harness.pipeline.baselines import Baseline, Expected, Frozen, Live, Reference
 from harness.pipeline.findings import Findings
-from harness.pipeline.hints import Hints
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
-from harness.pipeline.waivers import Waived
 from harness.pipeline.work import Work
-from harness.results import CaseResult
+from harness.verdict import (
+    Determinism,
+    Hints,
+    Match,
+    Parity,
+    ParityFinding,
+    compare_outcomes,
+    decide_verdict,
+    distinct,
+    judge_parity,
+)
+from harness.waivers import Waived
 
 KEPT_CASES = 100
 _KEPT_BYTES = 256 * 2**20
@@ -152,10 +158,6 @@ class Judging(Work[CaseResult]):
             write_outputs(
                 kept_folder(self.assignment.keep_in, case.suite, case.id, side), run.outputs
             )
-
-
-def kept_folder(run_folder: Path, suite: str, case_id: str, side: SideName) -> Path:
-    return run_folder / "outputs" / suite / safe_name(case_id) / side
 
 
 def _match(waived: Waived, reference: Reference) -> Match:

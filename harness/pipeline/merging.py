@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.errors import ConfigError
-from harness.model import SideName
+from harness.model import Provenance, Shard, SideName, SideRecord
 from harness.pipeline.sides import Observed
-from harness.pipeline.store import Recorder, Run
+from harness.pipeline.store import Recorder
 from harness.pipeline.tally import Tally
-from harness.results import Provenance, Shard, SideRecord
+from harness.verdict import Run
 
 
 def merge(root: Path, reports: Iterable[tuple[str, Run]]) -> Run:

@@ -5,18 +5,32 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness.config.contracts import check_contracts
-from harness.config.corpus import list_cases
-from harness.config.selection import Selection, narrow, select_suites
-from harness.config.settings import Project, Suite
+from harness.config import (
+    Project,
+    Selection,
+    Suite,
+    check_contracts,
+    list_cases,
+    narrow,
+    require_demands_in_force,
+    select_suites,
+)
 from harness.errors import ConfigError
-from harness.frozen.digests import Fixtures, digest_of, measure_case, sha256
-from harness.frozen.lock import Lock, LockCheck, read_lock, with_missing
-from harness.frozen.noise import Noise, read_noise, why_stale
-from harness.frozen.snapshots import Conditions
-from harness.model import Case
-from harness.pipeline.scopes import require_demands_in_force
-from harness.results import Shard
+from harness.frozen import (
+    Conditions,
+    Fixtures,
+    Lock,
+    LockCheck,
+    Noise,
+    digest_of,
+    measure_case,
+    read_lock,
+    read_noise,
+    sha256,
+    why_stale,
+    with_missing,
+)
+from harness.model import Case, Shard
 
 
 class Task(Struct, frozen=True, gc=False):

@@ -10,20 +10,25 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness import __version__
-from harness.config.project import TOLERANCES
-from harness.config.rules import CLASS_EPSILON
-from harness.config.settings import Project, Suite
+from harness.config import Project, Suite
 from harness.errors import PrerequisiteError
-from harness.execute.site import locate
-from harness.frozen.digests import code_digests, digest_of, text_digest
-from harness.frozen.snapshots import MANIFEST, SNAPSHOTS, Shelf
-from harness.frozen.stored import FROZEN
+from harness.frozen import (
+    SNAPSHOTS,
+    Shelf,
+    code_digests,
+    digest_of,
+    frozen_digest,
+    text_digest,
+    tolerances_digest,
+)
+from harness.model import Bound, Provenance, SideRecord, SuiteRecord
 from harness.pipeline.plan import Assignment, Plan, SuitePlan
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.sides import Observed
-from harness.results import Bound, Provenance, SideRecord, SuiteRecord
+from harness.rules import CLASS_EPSILON
+from harness.sides import locate
 from harness.vcs import git
+from harness.version import __version__
 
 _SOURCE_FILE = re.compile(
     r"\.(py|pyx|[cm]?js|[jt]sx?|java|kt|scala|go|rs|c|cc|cpp|h|hpp|cs|swift|rb|php|p[lm]|lua|r|jl"
@@ -52,17 +57,6 @@ def start_provenance(assignment: Assignment, plan: Plan) -> Provenance:
             for name, suite_plan in plan.suites.items()
         },
     )
-
-
-def tolerances_digest(project: Project) -> str:
-    return text_digest(project.root / TOLERANCES)
-
-
-def frozen_digest(root: Path) -> str:
-    """Snapshots count through their manifests, which hold their digests."""
-    patterns = ("*.json", "noise/*", "exceptions/*", f"snapshots/*/{MANIFEST}")
-    files = [path for pattern in patterns for path in (root / FROZEN).glob(pattern)]
-    return digest_of(code_digests(root, files))
 
 
 def code_digest(project: Project) -> str:

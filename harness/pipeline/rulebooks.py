@@ -5,12 +5,10 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from harness.compare import Purpose, Rulebook
-from harness.compare.policy import is_exact, is_hard, tolerance_of
-from harness.config.rules import OPTIONS, Rule, Tolerances
-from harness.judge.outcomes import Stability, judge_stability
-from harness.model import Outcome, SideName
-from harness.results import Spread
+from harness.formats import Rulebook
+from harness.model import Outcome, SideName, Spread
+from harness.rules import OPTIONS, Purpose, Rule, Tolerances, is_exact, is_hard, tolerance_of
+from harness.verdict import Stability, judge_stability
 
 _NEVER_FREE = ("encoding", "identical", "issue")
 

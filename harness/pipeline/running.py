@@ -6,18 +6,17 @@ from contextlib import closing
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config.corpus import list_cases
-from harness.config.selection import Selection
-from harness.config.settings import Project
+from harness.config import Project, Selection, list_cases
 from harness.errors import ConfigError, ToolingError
+from harness.model import CaseResult, Shard
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.judging import Judging
 from harness.pipeline.plan import Assignment, Plan, make_plan, share_of
 from harness.pipeline.provenance import code_digest, start_provenance
-from harness.pipeline.store import Recorder, Run, last_run
+from harness.pipeline.store import Recorder, last_run
 from harness.pipeline.tally import Tally
 from harness.pipeline.work import Done
-from harness.results import CaseResult, Shard
+from harness.verdict import Run
 
 Progress = Callable[[int, int, int], None]
 """Told how many cases are done, how many of them failed, and how many there are."""

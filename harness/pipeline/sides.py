@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from harness.config.settings import Project, Side, Suite
+from harness.config import Project, Side, Suite
 from harness.errors import PrerequisiteError
-from harness.execute.runner import Runner
-from harness.model import SideName
-from harness.results import SideRecord
+from harness.model import SideName, SideRecord
+from harness.sides import Runner
 
 if TYPE_CHECKING:
     from harness.cloud import Replay

@@ -7,18 +7,16 @@ import time
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
-from harness.config.schema import read_json
+from harness.config import read_json
 from harness.errors import ConfigError
-from harness.files import STATE_FOLDER, state_folder, write_whole
-from harness.judge.grouping import Summary
-from harness.judge.verdict import exit_code
-from harness.results import CaseResult, Notice, Provenance
+from harness.model import CaseResult, Provenance
+from harness.system.atomic_files import STATE_FOLDER, state_folder, write_whole
+from harness.verdict import Run
 
 KEPT_RUNS = 5
 _HEAD = "run.json"
@@ -26,49 +24,6 @@ _CASES = "cases.msgpack"
 _SIZE_BYTES = 8
 _encoder = msgspec.msgpack.Encoder()
 _decoder = msgspec.msgpack.Decoder(CaseResult)
-
-
-class Run:
-    """A finished run. `cases` can be iterated again and again, and is read from disk each time."""
-
-    def __init__(
-        self,
-        cases: Iterable[CaseResult],
-        provenance: Provenance | None = None,
-        notices: Iterable[Notice] = (),
-        folder: Path | None = None,
-    ) -> None:
-        self.cases = cases
-        self.provenance = provenance
-        self.notices = list(notices)
-        self.folder = folder
-
-    @cached_property
-    def summary(self) -> Summary:
-        return Summary(self.cases)
-
-    @property
-    def exit_code(self) -> int:
-        levels = {notice.level for notice in self.notices}
-        code = exit_code(verdict for verdict, _ in self.summary.causes)
-        if "failure" in levels:
-            return 1
-        return 3 if code == 0 and "inconclusive" in levels else code
-
-    @property
-    def passed(self) -> bool:
-        return self.exit_code == 0
-
-    def __bool__(self) -> bool:
-        """Or `assert harness.run()` would always pass."""
-        raise TypeError("a Run is neither true nor false. Use its `passed`.")
-
-
-class RefusedError(Exception):
-    """Evidence was not stored, because of the cases in `run`."""
-
-    def __init__(self, cases: list[CaseResult]) -> None:
-        self.run = Run(sorted(cases, key=lambda result: result.position))
 
 
 class _Head(Struct, frozen=True):

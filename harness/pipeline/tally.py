@@ -5,13 +5,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from harness.judge.verdict import FAULTS
-from harness.model import Cause, Verdict
+from harness.model import CaseResult, Cause, Provenance, SideRecord, SuiteRecord, Verdict
 from harness.pipeline.findings import advice_for
 from harness.pipeline.provenance import with_observed
 from harness.pipeline.sides import Observed
-from harness.pipeline.store import Recorder, Run
-from harness.results import CaseResult, Provenance, SideRecord, SuiteRecord
+from harness.pipeline.store import Recorder
+from harness.verdict import FAULTS, Run
 
 
 class Tally:

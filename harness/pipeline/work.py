@@ -8,16 +8,16 @@ from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from harness.compare import Purpose
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
-from harness.execute.folders import remove_tree
-from harness.judge.outcomes import compare_outcomes
 from harness.model import Cause, Outcome, SideName
 from harness.pipeline.findings import OUR_FAULT, Findings
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.sides import Observed, Sides
-from harness.pipeline.waivers import Waivers
+from harness.rules import Purpose
+from harness.system.folders import remove_tree
+from harness.verdict import compare_outcomes
+from harness.waivers import Waivers
 
 T = TypeVar("T")
 

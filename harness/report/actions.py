@@ -4,10 +4,9 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from harness.judge.grouping import Group
-from harness.pipeline.store import Run
 from harness.report import markdown, phrases
 from harness.report.text import Line
+from harness.verdict import Group, Run
 from harness.wording import counted, shortened, visible
 
 MOST_ANNOTATIONS = 10

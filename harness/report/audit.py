@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from harness.config.rules import Tolerances
-from harness.judge.grouping import Summary
 from harness.report.columns import aligned
 from harness.report.text import Line, problem_lines
+from harness.rules import Tolerances
 from harness.triage.audit import Audit
+from harness.verdict import Summary
 from harness.wording import counted, shortened, visible
 
 _MOST = 20

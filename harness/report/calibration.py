@@ -5,12 +5,12 @@ import json
 import re
 from collections.abc import Iterator
 
-from harness.compare import format_of
-from harness.frozen.noise import NOISE
-from harness.judge.outcomes import OUTCOME
+from harness.formats import format_of
+from harness.frozen import NOISE
 from harness.model import Difference, Kind
-from harness.pipeline.calibrating import Variation
+from harness.pipeline import Variation
 from harness.report.text import Line
+from harness.verdict import OUTCOME
 from harness.wording import counted, number, visible
 
 _MASKS = {

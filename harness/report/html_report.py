@@ -12,18 +12,16 @@ from typing import Any, BinaryIO, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from harness.frozen.ledger import Entry, read_ledger, utc_today
-from harness.judge.grouping import Group, Problem
-from harness.model import Cause, Verdict
-from harness.pipeline.store import Run
+from harness.model import CaseResult, Cause, Verdict
 from harness.report import drift, phrases
 from harness.report.histogram import histogram
 from harness.report.pictures import Gallery
 from harness.report.side_by_side import shrink_command
 from harness.report.text import caveats, next_steps
 from harness.report.words import marked
-from harness.results import CaseResult
 from harness.triage.drift import find_drift, timings
+from harness.verdict import Group, Problem, Run
+from harness.waivers import Entry, read_ledger, utc_today
 from harness.wording import counted, number, shortened, visible
 
 _FOLDER = Path(__file__).with_name("html")

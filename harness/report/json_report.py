@@ -9,12 +9,21 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Raw, Struct
 
-from harness.config.schema import require_version
+from harness.config import require_version
 from harness.errors import ConfigError
-from harness.judge.grouping import Group
-from harness.model import Allowance, Cause, Difference, Kind, Movement, SideName, Verdict
-from harness.pipeline.store import Run
-from harness.results import CaseResult, Notice, Provenance
+from harness.model import (
+    Allowance,
+    CaseResult,
+    Cause,
+    Difference,
+    Kind,
+    Movement,
+    Notice,
+    Provenance,
+    SideName,
+    Verdict,
+)
+from harness.verdict import Group, Run
 
 VERSION = 1
 LISTED_DIFFERENCES = 1000

@@ -7,10 +7,9 @@ from typing import BinaryIO
 
 from lxml import etree
 
-from harness.model import Difference, Verdict
-from harness.pipeline.store import Run
+from harness.model import CaseResult, Difference, Notice, Verdict
 from harness.report import phrases
-from harness.results import CaseResult, Notice
+from harness.verdict import Run
 from harness.wording import counted, shortened, visible
 
 _LISTED_DIFFERENCES = 20

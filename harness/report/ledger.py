@@ -3,12 +3,10 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from harness.frozen.ledger import Entry, Ledger, utc_today
-from harness.gate.choosing import OpenCause
-from harness.gate.excepting import Change
 from harness.report import markdown, phrases
 from harness.report.columns import aligned
 from harness.report.text import Line
+from harness.waivers import Change, Entry, Ledger, OpenCause, utc_today
 from harness.wording import counted, shortened, visible
 
 _HEADER = ("Date", "Issue", "Phase", "Suite", "Reason", "Status")

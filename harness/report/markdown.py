@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO
 
-from harness.judge.grouping import Group, Problem, Summary
-from harness.model import Verdict
-from harness.pipeline.store import Run
+from harness.model import Notice, Verdict
 from harness.report import phrases
 from harness.report.text import caveats, next_steps
-from harness.results import Notice
+from harness.verdict import Group, Problem, Run, Summary
 from harness.wording import counted, shortened, visible
 
 MOST_BYTES = 60_000

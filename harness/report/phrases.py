@@ -3,8 +3,8 @@
 import os
 import shlex
 
-from harness.judge.grouping import Group, Summary
 from harness.model import Allowance, Cause, Difference, Kind, Verdict
+from harness.verdict import Group, Summary
 from harness.wording import counted, number, shortened, visible
 
 ABSENT = "(nothing)"

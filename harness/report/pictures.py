@@ -6,10 +6,8 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from harness.frozen.snapshots import safe_name
-from harness.model import SideName
-from harness.pipeline.judging import kept_folder
-from harness.results import CaseResult
+from harness.frozen import kept_folder, safe_name
+from harness.model import CaseResult, SideName
 
 _TYPES = {
     **{f".{name}": name for name in ("png", "jpeg", "gif", "webp", "avif", "bmp")},

@@ -8,10 +8,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from harness.model import Cause
+from harness.model import CaseResult, Cause
 from harness.report import phrases
 from harness.report.words import Piece, marked
-from harness.results import CaseResult
 from harness.wording import shortened, visible
 
 _VALUE_WIDTH = 400

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TextIO
 from harness.report.text import Line, plain
 
 if TYPE_CHECKING:
-    from harness.pipeline.running import Progress
+    from harness.pipeline import Progress
 
 
 def print_lines(lines: Iterable[Line], stream: TextIO | None = None) -> None:

@@ -5,11 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
-from harness.judge.grouping import Group, Problem, Summary
-from harness.model import Allowance, Cause, Comparison, Kind, Verdict
-from harness.pipeline.store import Run
+from harness.model import (
+    Allowance,
+    CaseResult,
+    Cause,
+    Comparison,
+    Kind,
+    Notice,
+    SuiteRecord,
+    Verdict,
+)
 from harness.report import phrases
-from harness.results import CaseResult, Notice, SuiteRecord
+from harness.verdict import Group, Problem, Run, Summary
 from harness.wording import counted, shortened, visible
 
 Line = list[tuple[str, str]]

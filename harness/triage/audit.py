@@ -11,24 +11,31 @@ from random import Random
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.compare import Rulebook, compare_outputs
-from harness.compare.reading import Reading
-from harness.compare.rulebook import in_scope
-from harness.config.contracts import contract_tolerances, expected_json, read_contract, result_name
-from harness.config.rules import Encodings, Rule
-from harness.config.selection import Selection
-from harness.config.settings import Project
+from harness.config import (
+    Project,
+    Selection,
+    contract_tolerances,
+    expected_json,
+    read_contract,
+    result_name,
+)
 from harness.errors import ConfigError
-from harness.model import Cause, Outputs
-from harness.pipeline.baselines import Frozen
-from harness.pipeline.findings import Findings
-from harness.pipeline.jobs import do_locally
-from harness.pipeline.plan import Assignment, Plan, Task, make_plan
-from harness.pipeline.provenance import tolerances_digest
-from harness.pipeline.running import Progress
-from harness.pipeline.store import last_run
-from harness.pipeline.work import Work
-from harness.results import CaseResult
+from harness.formats import Reading, Rulebook, compare_outputs
+from harness.frozen import tolerances_digest
+from harness.model import CaseResult, Cause, Outputs
+from harness.pipeline import (
+    Assignment,
+    Findings,
+    Frozen,
+    Plan,
+    Progress,
+    Task,
+    Work,
+    do_locally,
+    last_run,
+    make_plan,
+)
+from harness.rules import Encodings, Rule, in_scope
 from harness.triage.planting import Trial, plant, with_rules
 from harness.triage.reach import Target, names_in, reached, targets
 

@@ -8,9 +8,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.judge.wildcards import Wildcards
 from harness.model import Movement
-from harness.pipeline.store import Run
+from harness.verdict import Run, Wildcards
 
 ALPHA = 0.01
 """The chance of any false alarm in a run whose deltas are symmetric and independent."""

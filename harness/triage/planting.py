@@ -4,12 +4,10 @@ from collections.abc import Iterator
 from random import Random
 from typing import Any, NamedTuple
 
-from harness.compare import Rulebook, compare_outputs
-from harness.config.rules import Rule, Tolerances
 from harness.errors import UnreadableError
+from harness.formats import PAST_EPSILON, Rulebook, changes_in, compare_outputs
 from harness.model import Comparison
-from harness.triage.changes import changes_in
-from harness.triage.changes.edits import PAST_EPSILON
+from harness.rules import Rule, Tolerances
 
 _MOST_CHANGES = 150
 _FEWEST_CHANGES = 12

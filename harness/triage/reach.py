@@ -4,11 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from harness.compare.formats.document import Document
-from harness.compare.formats.layout import Table
-from harness.compare.protocol import Comparator, Format
-from harness.compare.rulebook import OutputRules, in_scope
-from harness.config.rules import Check, Rule
+from harness.formats import Comparator, Document, Format, OutputRules, Table
+from harness.rules import Check, Rule, in_scope
 
 _PLACES = ("path", "column", "select")
 _MOST_LOOKED_AT = 20_000

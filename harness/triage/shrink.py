@@ -3,10 +3,9 @@
 import glob
 import hashlib
 import os
-import signal
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 from typing import Literal
@@ -14,19 +13,15 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config.selection import Selection
-from harness.config.settings import Project
+from harness.config import Project, Selection
 from harness.errors import ConfigError, ToolingError
-from harness.execute.folders import remove_tree
-from harness.files import write_whole
-from harness.judge.wildcards import is_markup, tip
-from harness.model import Case, Cause, Difference
-from harness.pipeline.jobs import scratch_folder
-from harness.pipeline.judging import Judging
-from harness.pipeline.plan import Assignment, Task, make_plan
-from harness.pipeline.work import Job
-from harness.results import CaseResult
-from harness.triage.cutting import cut_file, cut_folder
+from harness.formats import cut_file, cut_folder
+from harness.model import Case, CaseResult, Cause, Difference
+from harness.pipeline import Assignment, Job, Judging, Task, make_plan
+from harness.system.atomic_files import write_whole
+from harness.system.deadlines import OutOfTime, time_limit
+from harness.system.folders import remove_tree, scratch_folder
+from harness.verdict import is_markup, tip
 
 Files = dict[str, bytes]
 """A folder's files by their paths in it, or one file by its name."""
@@ -48,10 +43,6 @@ class Shrunk(Struct, kw_only=True):
     @property
     def size(self) -> int:
         return _size(self.files)
-
-
-class _OutOfTime(BaseException):
-    """Like Ctrl-C, it must get past whatever handles a side's failure."""
 
 
 def shrink(
@@ -142,12 +133,12 @@ class _Search:
 
     def run(self, seconds: float) -> None:
         try:
-            with _time_limit(seconds):
+            with time_limit(seconds):
                 before = None
                 while self._best.files != before:
                     before = self._best.files
                     self._cut(before)
-        except _OutOfTime:
+        except OutOfTime:
             self._best.ending = "budget"
         except KeyboardInterrupt:
             self._best.ending = "interrupted"
@@ -242,18 +233,3 @@ def _chosen(found: list[Difference], place: str | None) -> Difference:
             return difference
     places = ", ".join(list(dict.fromkeys(f"`{each.pattern}`" for each in found))[:10])
     raise ConfigError(f"--path: the case does not differ at `{place}`. It does at {places}.")
-
-
-@contextmanager
-def _time_limit(seconds: float) -> Iterator[None]:
-    def expire(*_: object) -> None:
-        raise _OutOfTime
-
-    before = signal.signal(signal.SIGALRM, expire)
-    try:
-        # It fires again each second, as a finalizer that it lands in would swallow it.
-        signal.setitimer(signal.ITIMER_REAL, max(seconds, 0.001), 1)
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, before)

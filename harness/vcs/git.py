@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from harness.errors import PrerequisiteError
-from harness.files import state_folder
+from harness.system.atomic_files import state_folder
 
 
 class GitError(PrerequisiteError):

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from harness.cloud import Replay
+from harness.cloud.tap import Replay
 from harness.config.settings import Side, Suite
 from tests.support.cloud import URL, exchange, fixture
 from tests.support.scratch import clean_environment, require

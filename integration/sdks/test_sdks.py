@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 import trustme
 
-from harness.cloud import Replay
 from harness.cloud.session import Session
+from harness.cloud.tap import Replay
 from harness.config.corpus import list_cases
 from harness.config.project import load_project
-from harness.execute.runner import Runner
+from harness.sides.runner import Runner
 from tests.support.cloud import company_proxy
 from tests.support.scratch import REPO
 

@@ -16,5 +16,5 @@ def test_a_passing_json_comparison_loads_no_heavy_library(project):
     project.write("a.json", '{"a": [1, 2]}')
     project.write("b.json", '{"a":[1,2]}')
     loaded = loaded_by(project, "compare", "a.json", "b.json")
-    assert "harness.compare.walker" in loaded
+    assert "harness.diff.walker" in loaded
     assert not loaded & installed(*HEAVY, "lxml", "selectolax", "jiwer")

@@ -7,7 +7,8 @@ from threading import Barrier
 
 import pytest
 
-from harness.cloud import Replay, namespace
+from harness.cloud import namespace
+from harness.cloud.tap import Replay
 from harness.config.settings import Side, Suite
 from harness.errors import PrerequisiteError, ToolingError
 from tests.support.cloud import exchange, fixture

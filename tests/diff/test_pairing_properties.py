@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.compare import arrays, pairing, points
-from harness.compare.numbers import Tolerance, canonical_number
+from harness.diff import arrays
+from harness.diff.set_matching import pairing, sorting
+from harness.values.numbers import Tolerance, canonical_number
 from tests.support.comparing import compared
 
 decimals = st.builds(
@@ -58,7 +59,7 @@ def _each_method(request, monkeypatch):
     if request.param in ("columns", "flow"):
         monkeypatch.setattr(arrays, "LARGE", 1)
     if request.param == "flow":
-        monkeypatch.setattr(points, "_SEARCH_PER_ROW", 1)
+        monkeypatch.setattr(sorting, "_SEARCH_PER_ROW", 1)
 
 
 @pytest.mark.usefixtures("_each_method")

@@ -1,6 +1,6 @@
 """Values that are compared as a partition or as a ranking."""
 
-from harness.compare import groupings
+from harness.diff import groupings
 from tests.support.comparing import found, told
 
 RANKING = {"path": "$", "compare": "ranking"}

@@ -11,9 +11,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.compare import value_at
-from harness.compare.formats import records
+from harness.diff.set_matching import cancelling
 from harness.errors import UnreadableError
+from harness.formats.pinning import value_at
+from harness.formats.table import csv_records as records
 from tests.support.comparing import book, compared, content, found
 
 seeds = st.integers(0, 2**32).map(random.Random)
@@ -116,9 +117,9 @@ def test_the_quick_csv_reader_agrees_with_the_plain_one(monkeypatch):
         cases.append(("\n".join(["k,v", *lines]), "\n".join(["k,v", *other]), rules))
     plain = [outcome(*case) for case in cases]
     monkeypatch.setattr(records, "LARGE_BYTES", 0)
-    monkeypatch.setattr(records, "LARGE_ROWS", 1)
+    monkeypatch.setattr(cancelling, "LARGE_ROWS", 1)
     monkeypatch.setattr(records, "_BLOCK", 5)
-    monkeypatch.setattr(records, "_BATCH", 2)
+    monkeypatch.setattr(cancelling, "_BATCH", 2)
     for case, expected in zip(cases, plain, strict=True):
         quick = outcome(*case)
         assert bool(quick) == bool(expected), case

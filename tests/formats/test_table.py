@@ -1,6 +1,6 @@
 """CSV outputs."""
 
-from harness.compare.formats.records import read_rows
+from harness.formats.table.csv_records import read_rows
 from tests.support.comparing import compared, found, told
 
 

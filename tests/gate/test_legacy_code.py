@@ -2,14 +2,7 @@
 
 import pytest
 
-from tests.support.pull_request import (
-    append,
-    branch_off,
-    failure,
-    gate,
-    lock,
-    notices,
-)
+from tests.support.pull_request import append, branch_off, failure, gate, lock, notices
 
 
 @pytest.mark.parametrize(

@@ -6,12 +6,15 @@ from contextlib import suppress
 
 import pytest
 
-from harness.compare import Rulebook, check_outputs, compare_outputs
-from harness.config.rules import Tolerances
 from harness.config.settings import Side, Suite
 from harness.config.tolerances import make_check, make_rule
 from harness.errors import HarnessError
-from harness.judge.loosening import Level, State, loosenings
+from harness.formats.checks import check_outputs
+from harness.formats.outputs import compare_outputs
+from harness.formats.rulebook import Rulebook
+from harness.gate.loosening.compare import loosenings
+from harness.gate.loosening.state import Level, State
+from harness.rules.rule import Tolerances
 
 SUITE = Suite(name="s", legacy=None, rewrite=Side(command=("new", "{output}")))
 ASSERTIONS = {"min", "max", "equals", "one_of", "empty"}

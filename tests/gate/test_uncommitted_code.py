@@ -2,10 +2,7 @@
 
 import pytest
 
-from tests.support.pull_request import (
-    branch_off,
-    gate,
-)
+from tests.support.pull_request import branch_off, gate
 
 
 def test_a_shard_that_was_run_with_uncommitted_changes(project, tmp_path):

@@ -4,11 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from harness.compare import (
-    Purpose,
-    compare_outputs,
-)
 from harness.errors import ConfigError
+from harness.formats.outputs import compare_outputs
+from harness.rules.policy import Purpose
 from tests.support.comparing import book, compared, failed, found
 
 

@@ -2,9 +2,11 @@
 
 import json
 
-from harness.compare import Rulebook, check_outputs, compare_outputs
-from harness.config.rules import Tolerances
 from harness.config.tolerances import make_check, make_rule
+from harness.formats.checks import check_outputs
+from harness.formats.outputs import compare_outputs
+from harness.formats.rulebook import Rulebook
+from harness.rules.rule import Tolerances
 
 
 def book(*rules, checks=(), **options):

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from harness import Cause, Evidence, Verdict, decide_verdict
 from harness.config.tolerances import parse_tolerances
 from harness.errors import UnreadableError
-from harness.judge.outcomes import compare_outcomes
-from harness.judge.parity import judge_parity
-from harness.judge.verdict import Determinism, Match, Parity
-from harness.model import Outcome
+from harness.model.outcome import Outcome
 from harness.pipeline.rulebooks import Rulebooks
+from harness.verdict.decide import Determinism, Match, Parity
+from harness.verdict.outcomes import compare_outcomes
+from harness.verdict.parity import judge_parity
 
 FAULTS = [
     "prerequisite_missing",

@@ -9,7 +9,7 @@ from datetime import timedelta
 
 import pytest
 
-from harness.frozen.ledger import utc_today
+from harness.waivers.ledger import utc_today
 from tests.support.pull_request import RULES, fake_github, notices
 from tests.support.scratch import HARNESS, clean_environment
 

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from harness.errors import ConfigError
-from harness.frozen.ledger import EXCEPTIONS, Pin, read_ledger, write_entries
+from harness.waivers.ledger import EXCEPTIONS, Pin, read_ledger, write_entries
 from tests.support.scratch import REPO
 
 SAMPLE = REPO / "tests/compatibility/v1"

@@ -2,7 +2,8 @@
 
 import json
 
-from harness.compare import UNKNOWN, same_within, value_at
+from harness.diff.lookup import UNKNOWN
+from harness.formats.pinning import same_within, value_at
 from tests.support.comparing import book, compared
 
 

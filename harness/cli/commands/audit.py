@@ -18,7 +18,7 @@ def command(
     config: options.Config = None,
 ) -> None:
     """Test the tolerances by planting changes in the baseline."""
-    from harness.config.project import load_project
+    from harness.config import load_project
     from harness.report.audit import audit_lines
     from harness.report.terminal import print_lines, progress_bar
     from harness.triage.audit import audit

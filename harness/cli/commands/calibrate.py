@@ -17,8 +17,8 @@ def command(
 ) -> None:
     """Measure how far the legacy side's outputs vary by themselves."""
     from harness.cli.reporting import refusals_reported
-    from harness.config.project import load_project
-    from harness.pipeline.calibrating import calibrate
+    from harness.config import load_project
+    from harness.pipeline import calibrate
     from harness.report.calibration import calibration_lines
     from harness.report.terminal import print_lines, progress_bar
 

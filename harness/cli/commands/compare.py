@@ -26,13 +26,13 @@ def command(
     from msgspec.structs import replace
 
     from harness.cli.reporting import Reports
-    from harness.compare import Rulebook, compare_paths
-    from harness.config.rules import Tolerances
-    from harness.config.tolerances import load_tolerances
+    from harness.config import load_tolerances
+    from harness.formats import Rulebook, compare_paths
     from harness.model import Cause, Comparison
-    from harness.pipeline.store import Run
     from harness.report.json_report import write_comparison
     from harness.report.text import as_result, comparison_lines
+    from harness.rules import Tolerances
+    from harness.verdict import Run
     from harness.wording import visible
 
     def write_page(run: Run, stream: BinaryIO) -> None:

@@ -18,12 +18,12 @@ def command(
     config: options.Config = None,
 ) -> None:
     """Show how numbers moved in the last run, and if they lean."""
-    from harness.config.project import load_project
-    from harness.files import replacing
+    from harness.config import load_project
     from harness.model import Verdict
-    from harness.pipeline.store import last_run
+    from harness.pipeline import last_run
     from harness.report.drift import drift_lines, write_csv
     from harness.report.terminal import print_lines
+    from harness.system.atomic_files import replacing
     from harness.triage.drift import find_drift, timings
     from harness.wording import counted
 

@@ -53,7 +53,7 @@ def command(
 ) -> None:
     """Accept the last run's differences as intended, under an issue."""
     from harness.cli import excepting
-    from harness.config.project import load_project
+    from harness.config import load_project
 
     selects = {"--suite": suite, "--case": case, "--output": output, "--path": path, "--kind": kind}
     given = {

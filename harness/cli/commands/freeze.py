@@ -20,9 +20,9 @@ def command(
 ) -> None:
     """Store the legacy side's outputs as snapshots."""
     from harness.cli.reporting import refusals_reported
-    from harness.config.project import load_project
-    from harness.frozen.snapshots import SNAPSHOTS
-    from harness.pipeline.freezing import freeze
+    from harness.config import load_project
+    from harness.frozen import SNAPSHOTS
+    from harness.pipeline import freeze
     from harness.report.terminal import progress_bar
 
     project = load_project(config)

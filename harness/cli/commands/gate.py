@@ -34,9 +34,9 @@ def command(
 ) -> None:
     """Run every suite, and fail any loosening that has no issue."""
     from harness.cli.reporting import Reports
-    from harness.config.project import load_project
-    from harness.gate.policy import policy_notices, require_current
-    from harness.pipeline.running import RunOptions, run_project
+    from harness.config import load_project
+    from harness.gate import policy_notices, require_current
+    from harness.pipeline import RunOptions, run_project
     from harness.report import actions, json_report
     from harness.report.terminal import progress_bar
     from harness.report.text import run_lines

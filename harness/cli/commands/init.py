@@ -14,7 +14,7 @@ def command(
     """Write a small working project to edit. Overwrites nothing."""
     import os
 
-    from harness.files import write_whole
+    from harness.system.atomic_files import write_whole
 
     sources = [path for path in _STARTER.rglob("*.*") if "__pycache__" not in path.parts]
     names = sorted(path.relative_to(_STARTER) for path in sources)

@@ -8,9 +8,7 @@ def command(
     config: options.Config = None,
 ) -> None:
     """List the suites, with their phases and case counts."""
-    from harness.config.corpus import list_cases
-    from harness.config.project import load_project
-    from harness.config.selection import narrow, select_suites
+    from harness.config import list_cases, load_project, narrow, select_suites
     from harness.report.columns import aligned
     from harness.report.terminal import print_lines
 

@@ -8,8 +8,8 @@ def command(
     config: options.Config = None,
 ) -> None:
     """Write the digest of every case and fixture to frozen/lock.json."""
-    from harness.config.project import load_project
-    from harness.frozen.lock import LOCK, read_lock, updated_lock, write_lock
+    from harness.config import load_project
+    from harness.frozen import LOCK, read_lock, updated_lock, write_lock
     from harness.wording import counted
 
     project = load_project(config)

@@ -16,10 +16,10 @@ def command(
 ) -> None:
     """Join the shards of a run into one, which becomes the last run."""
     from harness.cli.reporting import Reports
-    from harness.config.project import find_config, load_project
-    from harness.gate.upkeep import ledger_notices
-    from harness.pipeline.merging import merge
+    from harness.config import find_config, load_project
+    from harness.pipeline import merge
     from harness.report.json_report import read
+    from harness.waivers import ledger_notices
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     project = load_project(config) if config or find_config(Path.cwd()) else None

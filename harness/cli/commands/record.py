@@ -20,8 +20,8 @@ def command(
     config: options.Config = None,
 ) -> None:
     """Store the real cloud's responses to legacy as fixtures."""
-    from harness.config.project import load_project
-    from harness.frozen.lock import read_lock
+    from harness.config import load_project
+    from harness.frozen import read_lock
     from harness.record import record
     from harness.report.terminal import progress_bar
     from harness.wording import counted, visible

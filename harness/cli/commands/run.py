@@ -34,11 +34,11 @@ def command(
 ) -> None:
     """Run both sides on the corpus and compare their outputs."""
     from harness.cli.reporting import Reports
-    from harness.config.project import load_project
-    from harness.gate.upkeep import ledger_notices
-    from harness.pipeline.running import RunOptions, run_project
+    from harness.config import load_project
+    from harness.model import Shard
+    from harness.pipeline import RunOptions, run_project
     from harness.report.terminal import progress_bar
-    from harness.results import Shard
+    from harness.waivers import ledger_notices
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     asked = RunOptions(

@@ -20,10 +20,9 @@ def command(
 
     from rich.console import Console
 
-    from harness.config.project import load_project
-    from harness.config.selection import case_matches
-    from harness.pipeline.judging import kept_folder
-    from harness.pipeline.store import last_run
+    from harness.config import case_matches, load_project
+    from harness.frozen import kept_folder
+    from harness.pipeline import last_run
     from harness.report.side_by_side import print_case
 
     run = last_run(load_project(config).root)

@@ -21,7 +21,7 @@ def command(
     config: options.Config = None,
 ) -> None:
     """Cut a failing input down to the least that shows its cause."""
-    from harness.config.project import load_project
+    from harness.config import load_project
     from harness.report.shrink import shrink_lines, shrink_progress
     from harness.report.terminal import print_lines
     from harness.triage.shrink import shrink

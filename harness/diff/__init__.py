@@ -1,0 +1,18 @@
+"""Comparing two JSON values under the rules. Every format is compared through this."""
+
+from harness.diff.alignment import Features, Pair, Side, align, nearest, without
+from harness.diff.arrays import are_scattered
+from harness.diff.collector import WHOLE, Findings, Hidden
+from harness.diff.lookup import UNKNOWN, Found, Unknown, find_values, value_at_path
+from harness.diff.prepare import Prepared, Trail, spell
+from harness.diff.set_matching.cancelling import cancel
+from harness.diff.set_matching.pairing import Shape, distinct, pair_up
+from harness.diff.strings import Pieces, masked, same_pieces, split_numbers, text_fault
+from harness.diff.walker import Walker
+
+__all__ = [
+    "UNKNOWN", "WHOLE", "Features", "Findings", "Found", "Hidden", "Pair", "Pieces", "Prepared",
+    "Shape", "Side", "Trail", "Unknown", "Walker", "align", "are_scattered", "cancel", "distinct",
+    "find_values", "masked", "nearest", "pair_up", "same_pieces", "spell", "split_numbers",
+    "text_fault", "value_at_path", "without",
+]  # fmt: skip

@@ -1,0 +1,145 @@
+"""One side's JSON data with ignored places taken out, masks applied and inner JSON read."""
+
+from typing import Any
+
+from harness.diff.collector import Hidden
+from harness.diff.shapes import is_unordered
+from harness.diff.strings import masked
+from harness.errors import ConfigError
+from harness.rules import Place, key_step, record_step
+from harness.values import (
+    ABSENT,
+    Encoded,
+    Repeated,
+    Thinned,
+    Unreadable,
+    Value,
+    canonical,
+    indices_of,
+    parse_json,
+)
+
+Trail = tuple[Any, ...]
+"""The way to a value, spelt out only if it is reported: `()`, `(trail, key)`, or
+`(trail, index, item, fields that name the item)`."""
+
+
+def spell(trail: Trail) -> str:
+    steps = []
+    while trail:
+        steps.append(key_step(trail[1]) if len(trail) == 2 else _item_step(*trail[1:]))
+        trail = trail[0]
+    return "$" + "".join(reversed(steps))
+
+
+def _item_step(index: int, item: Value, names: tuple[str, ...] | None) -> str:
+    if names and isinstance(item, dict):
+        values = [item.get(name, ABSENT) for name in names]
+        if all(value is None or isinstance(value, str | bytes | bool) for value in values):
+            return record_step(zip(names, map(canonical, values), strict=True))
+    return f"[{index}]"
+
+
+def key_of(place: Place) -> tuple[str, ...] | None:
+    return place.policy.key or (("type",) if place.policy.compare == "facts" else None)
+
+
+class Prepared:
+    def __init__(self, value: Value, place: Place, trail: Trail = ()) -> None:
+        self.raw = value
+        self.place = place
+        self.trail = trail
+        self.hidden: Hidden = {}
+        self.ranked: list[tuple[Trail, Place, list[Value]]] = []
+        """The arrays whose order must respect a priority."""
+        self.has_content = False
+        self.value = self._visit(value, place, trail)
+
+    def essence(self) -> str:
+        return "" if self.value is ABSENT else canonical(_sets_sorted(self.value, self.place))
+
+    def _visit(self, value: Value, place: Place, trail: Trail) -> Value:
+        if not place.prepares:
+            self.has_content = True
+            return value
+        if isinstance(value, Repeated):
+            kept = [self._visit(each, place, trail) for each in value.values]
+            kept = [each for each in kept if each is not ABSENT]
+            return Repeated(kept) if kept else ABSENT
+        if place.policy.compare == "json" and isinstance(value, str):
+            return Encoded(self._content(inner_json(value, trail), place, trail))
+        return self._content(value, place, trail)
+
+    def _content(self, value: Value, place: Place, trail: Trail) -> Value:
+        policy = place.policy
+        if value and isinstance(value, dict | list) and (place.may_revive or not policy.ignored):
+            visit = self._object if isinstance(value, dict) else self._array
+            kept = visit(value, place, trail)
+            return kept if kept or not policy.ignored else ABSENT
+        if policy.ignored:
+            self._hide(value, place)
+            return ABSENT
+        self.has_content = True
+        if policy.masks and isinstance(value, str):
+            return masked(value, policy, place.pattern, self.hidden)
+        return value
+
+    def _object(self, record: Any, place: Place, trail: Trail) -> Value:
+        field = place.fields(record)
+        return {
+            key: kept
+            for key, value in record.items()
+            if (kept := self._visit(value, field(key), (trail, key))) is not ABSENT
+        }
+
+    def _array(self, items: Any, place: Place, trail: Trail) -> Value:
+        _require_reason_for_key(place)
+        if place.policy.priority:
+            self.ranked.append((trail, place, items))
+        names = key_of(place)
+        kept, indices = [], []
+        for index, item in zip(indices_of(items), items, strict=True):
+            value = self._visit(item, place.item(index, item), (trail, index, item, names))
+            if value is not ABSENT:
+                kept.append(value)
+                indices.append(index)
+        whole = len(kept) == len(items) and not isinstance(items, Thinned)
+        return kept if whole else Thinned.of(kept, indices)
+
+    def _hide(self, value: Value, place: Place) -> None:
+        source = (place.policy.origin("compare") or "", "ignore", place.pattern)
+        self.hidden.setdefault(source, []).append(canonical(value))
+
+
+def _sets_sorted(value: Value, place: Place) -> Value:
+    if isinstance(value, dict):
+        field = place.fields(value)
+        return {key: _sets_sorted(item, field(key)) for key, item in value.items()}
+    if not isinstance(value, list):
+        return value
+    numbered = zip(indices_of(value), value, strict=True)
+    items = [_sets_sorted(item, place.item(index, item)) for index, item in numbered]
+    return (
+        sorted(items, key=canonical) if is_unordered(place) and not place.policy.priority else items
+    )
+
+
+def inner_json(text: str, trail: Trail) -> Value:
+    try:
+        return parse_json(text)
+    except Unreadable as error:
+        problem = str(error).partition(" Correct")[0]
+        raise Unreadable(
+            f"the text at {spell(trail)} cannot be read: {problem} "
+            'Correct what wrote it, or remove `compare = "json"` there.'
+        ) from None
+
+
+def _require_reason_for_key(place: Place) -> None:
+    """A rule for any output may give a `key` with no reason, which suits only CSV."""
+    rule, output = place.policy.owners.get("key"), place.rules.output
+    if rule and not rule.why.strip() and output.format != "csv":
+        raise ConfigError(
+            f"{rule.origin}: `key` frees the order of {output.name}, so it needs a reason. "
+            'Add `why = "…"`, or narrow the rule with `output`.'
+        )

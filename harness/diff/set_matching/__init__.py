@@ -1,0 +1,1 @@
+"""Pairing the items of two sets, when equal means close enough."""

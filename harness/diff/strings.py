@@ -1,0 +1,134 @@
+"""Comparing two texts: masks, the numbers inside them, and error rates."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from decimal import Decimal
+from fractions import Fraction
+
+from harness.diff.collector import Findings, Hidden, Use
+from harness.rules import Policy
+from harness.values import NUMBER, Tolerance, same_number
+
+BLANK = "▒"
+"""Stands for a masked match, so that a match never equals its own absence."""
+# Read as two numbers, `12,05` would equal `12,5`, and `5,000` would be within 1 of `6,000`.
+_AT_A_COMMA = r"[-+]?[0-9]++,(?:0[0-9]|[0-9]{3}(?![0-9]))|(?<=[0-9],)0[0-9]"
+# Digits that are part of a word, a version or `1_000` are not a number.
+_NUMBER_IN_TEXT = re.compile(
+    rf"(?<![\w])(?<![0-9]\.)(?!{_AT_A_COMMA})((?:(?<!\.)|(?!\.)){NUMBER})(?![._]?[0-9])", re.ASCII
+)
+_CHEAP_EDITS = 2000
+
+Pieces = tuple[tuple[str, ...], list[bytes]]
+"""The words of a text, and the numbers between them."""
+
+
+def masked(text: str, policy: Policy, pattern: str, hidden: Hidden) -> str:
+    """Every mask is matched against the original, so their order cannot matter."""
+    spans = []
+    for mask, rule in policy.masks:
+        for found in mask.finditer(text):
+            if found[0]:
+                spans.append(found.span())
+                hidden.setdefault((rule, "mask", pattern), []).append(found[0])
+    kept, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            kept += [text[position:start], BLANK]
+        position = max(position, end)
+    return "".join(kept) + text[position:]
+
+
+def split_numbers(text: str) -> Pieces:
+    parts = _NUMBER_IN_TEXT.split(text)
+    return tuple(parts[::2]), [part.encode() for part in parts[1::2]]
+
+
+def same_pieces(
+    legacy: Pieces,
+    rewrite: Pieces,
+    pattern: str,
+    policy: Policy,
+    tolerance: Tolerance | None,
+    findings: Findings,
+) -> bool:
+    if legacy[0] != rewrite[0]:
+        return False
+    moved = [(a, b) for a, b in zip(legacy[1], rewrite[1], strict=True) if a != b]
+    same = all(same_number(a, b, tolerance) for a, b in moved)
+    for a, b in moved:
+        findings.moved((pattern, policy, tolerance, same), a, b)
+    return same
+
+
+def text_fault(
+    legacy: str,
+    rewrite: str,
+    pattern: str,
+    policy: Policy,
+    tolerance: Tolerance | None,
+    findings: Findings,
+) -> tuple[str, str] | None:
+    """For two unlike texts: `None` if a rule lets them pass, else the option at fault and why."""
+    if policy.numbers:
+        pieces = split_numbers(legacy), split_numbers(rewrite)
+        if same_pieces(*pieces, pattern, policy, tolerance, findings):
+            return None
+    if policy.rates_text:
+        return _rate_fault(legacy, rewrite, pattern, policy, findings)
+    findings.differs()
+    if tolerance and not policy.numbers and split_numbers(legacy)[0] == split_numbers(rewrite)[0]:
+        return "", "only numbers in it differ: the tolerance reaches them with `numbers = true`"
+    return "", hint(legacy, rewrite)
+
+
+def hint(legacy: str, rewrite: str) -> str:
+    """Names a change that is hard to see."""
+    if legacy.replace("\r\n", "\n") == rewrite.replace("\r\n", "\n"):
+        return "only the line ends inside it differ (CRLF and LF)"
+    if "".join(legacy.split()) == "".join(rewrite.split()):
+        return "only whitespace differs"
+    if unicodedata.normalize("NFC", legacy) == unicodedata.normalize("NFC", rewrite):
+        return "only the Unicode normal form differs (composed and decomposed accents)"
+    return ""
+
+
+def _rate_fault(
+    legacy: str, rewrite: str, pattern: str, policy: Policy, findings: Findings
+) -> tuple[str, str] | None:
+    uses = []
+    for option, limit in (("max_cer", policy.max_cer), ("max_wer", policy.max_wer)):
+        if limit is None:
+            continue
+        a, b = (legacy, rewrite) if option == "max_cer" else _numbered_words(legacy, rewrite)
+        if not a:
+            return option, "against an empty text, only the same text passes"
+        rate = _error_rate(a, b, limit)
+        name = option[-3:].upper()
+        if rate is None:
+            return option, f"{name} is above {limit}"
+        if rate > Fraction(limit):
+            return option, f"{name} is {float(rate):.4g}, above {limit}"
+        share = float(rate / Fraction(limit)) if limit else 0.0
+        rule = policy.origin(option) or ""
+        uses.append(Use(rule, option, pattern, 1, float(rate), float(limit), share))
+    findings.log += uses
+    return None
+
+
+def _numbered_words(*texts: str) -> list[list[int]]:
+    known: dict[str, int] = {}
+    return [[known.setdefault(word, len(known)) for word in text.split()] for text in texts]
+
+
+def _error_rate(
+    legacy: Sequence[str | int], rewrite: Sequence[str | int], limit: Decimal
+) -> Fraction | None:
+    """`None` where the rate is past the limit and would be slow to work out."""
+    from rapidfuzz.distance import Levenshtein
+
+    allowed = min(int(Fraction(limit) * len(legacy)), len(legacy) + len(rewrite))
+    cutoff = max(allowed, _CHEAP_EDITS)
+    edits = Levenshtein.distance(legacy, rewrite, score_cutoff=cutoff, score_hint=32)
+    return Fraction(edits, len(legacy)) if edits <= cutoff else None

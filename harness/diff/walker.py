@@ -1,0 +1,212 @@
+"""Comparing two JSON values under the rules. Tables and texts are compared as such values too."""
+
+from harness.diff import arrays
+from harness.diff.collector import Findings
+from harness.diff.groupings import (
+    compare_partitions,
+    compare_rankings,
+    counterparts,
+    priority_faults,
+)
+from harness.diff.prepare import Prepared, Trail, spell
+from harness.diff.shapes import is_unordered
+from harness.diff.strings import text_fault
+from harness.model import Kind
+from harness.rules import Place
+from harness.values import (
+    ABSENT,
+    BY_VALUE,
+    Encoded,
+    Repeated,
+    Tolerance,
+    Value,
+    is_integer,
+    same_number,
+    type_name,
+)
+
+_GROUPINGS = {"partition": compare_partitions, "ranking": compare_rankings}
+
+
+class Walker:
+    lenient = True
+    """Whether two values that are not `==` can still be equal."""
+
+    def __init__(self, findings: Findings, prefix: str = "") -> None:
+        self.findings = findings
+        self.prefix = prefix
+
+    def compare(self, legacy: Prepared, rewrite: Prepared) -> None:
+        if legacy is not rewrite:
+            if legacy.hidden or rewrite.hidden:
+                self.findings.hid(legacy.hidden, rewrite.hidden)
+            self.member(legacy.value, rewrite.value, legacy.place, legacy.trail)
+        self.require_priority(rewrite)
+
+    def require_priority(self, rewrite: Prepared) -> None:
+        for trail, place, facts in rewrite.ranked:
+            for at, found, detail in priority_faults(facts, place, trail):
+                message = "out of priority order"
+                self.report(Kind.ORDER, ABSENT, found, place.item(), at, message, detail, place)
+
+    def walk(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        if a != b:
+            self.unlike(a, b, place, trail)
+
+    def unlike(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        """As `walk`, for values that are known not to be `==`."""
+        grouping = _GROUPINGS.get(place.policy.compare) if place.policy.compare else None
+        if grouping and grouping(self, a, b, place, trail):
+            self._exact_within(a, b, place, trail)
+            return
+        kind = type(a)
+        if kind is dict and type(b) is dict:
+            self._objects(a, b, place, trail)
+        elif kind is bytes and type(b) is bytes:
+            self._numbers(a, b, place, trail)
+        elif isinstance(a, list) and isinstance(b, list):
+            compare = arrays.compare_sets if is_unordered(place) else arrays.compare_in_order
+            self.findings.descend(compare, a, b, place, trail, self)
+        elif kind is not type(b):
+            self._retyped(a, b, place, trail)
+        elif kind is str:
+            self.strings(a, b, place, trail)
+        else:
+            self._others(a, b, place, trail)
+
+    def _exact_within(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        """A grouping frees its labels and scores, but not those that a deeper rule makes exact."""
+        if not place.may_revive:
+            return
+        for ours, theirs, inner, way in counterparts(a, b, place, trail):
+            if inner.policy.compare == "exact":
+                self.member(ours, theirs, inner, way)
+            elif ours != theirs:
+                self._exact_within(ours, theirs, inner, way)
+
+    def member(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        """As `walk`, where either side may have nothing."""
+        if a is not ABSENT and b is not ABSENT:
+            self.walk(a, b, place, trail)
+        elif a is not ABSENT:
+            self.report(Kind.REMOVED, a, b, place, trail, f"{self.noun(trail)} removed")
+        elif b is not ABSENT and self.may_add(place):
+            self.findings.used(place.policy, "allow", place.pattern)
+        elif b is not ABSENT:
+            self.report(Kind.ADDED, a, b, place, trail, f"{self.noun(trail)} added")
+
+    def may_add(self, place: Place) -> bool:
+        return bool(place.policy.allow)
+
+    def _objects(
+        self, a: dict[str, Value], b: dict[str, Value], place: Place, trail: Trail
+    ) -> None:
+        field = place.fields(a or b)
+        lost = 0
+        for key, ours in a.items():
+            theirs = b.get(key, ABSENT)
+            if theirs is ABSENT:
+                lost += 1
+                self.member(ours, theirs, field(key), (trail, key))
+            elif ours != theirs:
+                self.unlike(ours, theirs, field(key), (trail, key))
+        if len(b) > len(a) - lost:
+            for key in sorted(b.keys() - a.keys()):
+                self.member(ABSENT, b[key], field(key), (trail, key))
+
+    def _numbers(self, a: bytes, b: bytes, place: Place, trail: Trail) -> None:
+        same = same_number(a, b, place.tolerance)
+        self.findings.moved((place.pattern, place.policy, place.tolerance, same), a, b)
+        if same:
+            return
+        self.findings.differs()
+        if is_integer(a) != is_integer(b) and BY_VALUE.holds(a, b):
+            detail = "the value is the same: `epsilon = 0` compares values alone"
+            self.report(Kind.TYPE, a, b, place, trail, "integer against decimal", detail)
+        else:
+            self.report(Kind.CHANGED, a, b, place, trail, "number changed")
+
+    def strings(self, a: str, b: str, place: Place, trail: Trail) -> None:
+        fault = text_fault(a, b, place.pattern, place.policy, place.tolerance, self.findings)
+        if fault:
+            option, detail = fault
+            message = "text changed"
+            self.report(Kind.CHANGED, a, b, place, trail, message, detail, option=option)
+
+    def _others(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        if isinstance(a, Encoded):
+            self.walk(a.value, b.value, place, trail)
+        elif isinstance(a, Repeated) and len(a.values) == len(b.values):
+            for ours, theirs in zip(a.values, b.values, strict=True):
+                self.walk(ours, theirs, place, trail)
+        else:
+            self.report(Kind.CHANGED, a, b, place, trail, f"{type_name(a)} changed")
+
+    def _retyped(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        self.findings.differs()
+        self.report(Kind.TYPE, a, b, place, trail, f"{type_name(a)} became {type_name(b)}")
+
+    def report(
+        self,
+        kind: Kind,
+        a: Value,
+        b: Value,
+        place: Place,
+        trail: Trail,
+        message: str,
+        detail: str = "",
+        ruled_at: Place | None = None,
+        *,
+        option: str = "",
+        about: Value = ABSENT,
+    ) -> None:
+        """`ruled_at` is the array whose rule decided. `about` is the value that `a` and `b`
+        describe, where they are not themselves values from the output."""
+        self.findings.differs()
+        described = about is not ABSENT or kind is Kind.ORDER
+        tolerance = None if described else _tolerance_throughout(a, b, place)
+        hard = any(place.holds_hard(value) for value in ((about,) if described else (a, b)))
+        if ruled_at and not tolerance:
+            option = "compare" if "compare" in ruled_at.policy.owners else "key"
+        self.findings.add(
+            self.path(trail),
+            place.pattern,
+            kind,
+            a,
+            b,
+            message,
+            (ruled_at if ruled_at and not tolerance else place).policy,
+            tolerance=tolerance,
+            hard=hard,
+            unordered=kind is not Kind.ORDER and ruled_at is not None and is_unordered(ruled_at),
+            detail=detail or self.whereabouts(trail, kind),
+            option=option,
+        )
+
+    def reordered(self, place: Place, option: str) -> None:
+        self.findings.used(place.policy, option, place.pattern)
+
+    def path(self, trail: Trail) -> str:
+        return self.prefix + spell(trail)
+
+    def noun(self, trail: Trail) -> str:
+        return "key" if len(trail) == 2 else "item" if trail else "value"
+
+    def whereabouts(self, trail: Trail, kind: Kind) -> str:
+        return ""
+
+    def traits(self, value: Value) -> list[str]:
+        """What makes two unlike items of an ordered array worth comparing with each other."""
+        return list(value) if isinstance(value, dict) else []
+
+
+def _tolerance_throughout(a: Value, b: Value, place: Place) -> Tolerance | None:
+    """The place's tolerance, if it is really in force for these values."""
+    if place.tolerance is None:
+        return None
+    if isinstance(a, Encoded) or isinstance(b, Encoded):
+        return None
+    if isinstance(a, str) or isinstance(b, str):
+        return place.tolerance if place.policy.numbers or bytes in (type(a), type(b)) else None
+    inside = (at for value in (a, b) for at, part in place.within(value) if type(part) is bytes)
+    return place.tolerance if all(at.tolerance == place.tolerance for at in inside) else None

@@ -1,1 +1,0 @@
-"""(entry point, case) -> outcome: commands, warm workers and their environment."""

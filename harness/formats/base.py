@@ -1,0 +1,115 @@
+"""What a comparator is, and what it is given to work with."""
+
+import codecs
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
+
+from harness.diff import UNKNOWN, Findings, Found, Prepared, Unknown, Walker
+from harness.formats.rulebook import OutputRules
+from harness.model import Kind, SideName
+from harness.rules import Check
+from harness.values import Unreadable, Value, from_python
+
+_BLOCK = 1 << 16
+
+
+class Context:
+    """One output that is being compared."""
+
+    def __init__(self, rules: OutputRules, side: SideName = "legacy") -> None:
+        self.output = rules.name
+        self.side = side
+        """The side that is being read."""
+        self.rules = rules
+        self.findings = Findings(rules.name)
+        self.has_content = True
+        """False once the rules turn out to ignore all that the output holds."""
+
+    def decode(self, content: bytes, declared: str | None = None) -> str:
+        """The text of the side being read: in its `encoding`, else `declared`, else UTF-8."""
+        encoding = self.rules.encoding(self.side) or declared or "utf-8"
+        try:
+            return content.decode(encoding).removeprefix("\ufeff")
+        except UnicodeDecodeError as error:
+            line = content.count(b"\n", 0, error.start) + 1
+            wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+            likely = "utf-16" if wide else "cp1252"
+            raise Unreadable(
+                f"line {line} (byte {error.start}) is not {encoding}. Name its encoding in a rule, "
+                f'such as `encoding = "{likely}"`, or set `format = "bytes"`.'
+            ) from None
+        except (LookupError, UnicodeError):
+            raise Unreadable(
+                f"it cannot be read as `{encoding}`. Name its `encoding` in a rule."
+            ) from None
+
+    def as_utf8(self, content: bytes, declared: str | None = None) -> bytes:
+        """As `decode`, for a parser that takes bytes."""
+        if (self.rules.encoding(self.side) or declared or "utf-8").lower() != "utf-8":
+            return self.decode(content, declared).encode()
+        blocks = (content[start : start + _BLOCK] for start in range(0, len(content), _BLOCK))
+        try:
+            deque(codecs.iterdecode(blocks, "utf-8"), maxlen=0)
+        except UnicodeDecodeError:
+            self.decode(content, declared)  # Which says where.
+        return content.removeprefix(codecs.BOM_UTF8)
+
+    def compare_data(self, legacy: object, rewrite: object) -> None:
+        """Compares two values made of dicts, lists, strings and numbers, under the `path` rules."""
+        ours, theirs = (Prepared(from_python(side), self.rules.root) for side in (legacy, rewrite))
+        Walker(self.findings).compare(ours, theirs)
+        self.has_content = ours.has_content
+
+    def report(self, path: str, legacy: object, rewrite: object, message: str = "changed") -> None:
+        """Records one difference. Both values are JSON data, by which an exception can pin it."""
+        a, b = from_python(legacy), from_python(rewrite)
+        self.findings.add(path, path, Kind.CHANGED, a, b, message, self.rules.policy)
+
+
+class Comparator(Protocol):
+    """A way to compare one format. The `harness.comparators` entry point names a class of it."""
+
+    def read(self, content: bytes, context: Context) -> Any:
+        """One side, parsed. Raises `ValueError`, saying what is wrong, if it is malformed."""
+
+    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None:
+        """Tells `context` of every difference between two results of `read`."""
+
+
+class Spelt(str):
+    """Text from a format that has no types, which a check may also read as a number."""
+
+    decimal = "."
+
+
+class Format:
+    """A built-in comparator, which can also answer questions about what it has read."""
+
+    @abstractmethod
+    def read(self, content: bytes, context: Context) -> Any: ...
+
+    @abstractmethod
+    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None: ...
+
+    def find(self, document: Any, check: Check, places: Iterable[str]) -> Iterator[Found]:
+        """The values at these paths, columns or selectors; with none, the whole content."""
+        return iter(())
+
+    def value_at(self, document: Any, path: str) -> Value | Unknown:
+        return UNKNOWN
+
+    def essence(self, document: Any) -> str | None:
+        """The compared parts, written in one way; `None` if those are the bytes themselves."""
+        return None
+
+    def holds_hard(self, document: Any) -> bool:
+        return False
+
+    def has_content(self, document: Any) -> bool:
+        return True
+
+    def data(self, document: Any) -> list[Prepared]:
+        """The parts of a document that `path` rules apply to."""
+        return []

@@ -1,0 +1,238 @@
+"""Comparing two trees of elements."""
+
+from collections.abc import Hashable
+
+from harness.diff import (
+    Features,
+    Findings,
+    Pair,
+    Shape,
+    Side,
+    Walker,
+    align,
+    distinct,
+    nearest,
+    pair_up,
+    same_pieces,
+    text_fault,
+    without,
+)
+from harness.formats.markup.document import Document, attribute_step
+from harness.formats.markup.geometry import GEOMETRY, geometry
+from harness.formats.markup.tree import Data, Element, Node, form_of, markup
+from harness.model import Kind
+from harness.values import ABSENT, BY_VALUE, Tolerance, Value
+
+
+class TreeWalker:
+    """The options in force are those on the legacy side's element."""
+
+    def __init__(self, legacy: Document, findings: Findings) -> None:
+        self.legacy = legacy
+        self.rules = legacy.rules
+        self.findings = findings
+
+    def elements(self, a: Element, b: Element) -> None:
+        if a.form == b.form:
+            return
+        if a.tag != b.tag:
+            self.findings.differs()
+            message = "element changed" if a.name != b.name else "namespace changed"
+            self._report(Kind.TYPE, a, "", markup(a), markup(b), message, about=(a, b))
+            return
+        if a.kept != b.kept:
+            for name in sorted(a.kept.keys() | b.kept.keys()):
+                self._attribute(a, b, name)
+        if a.policy.compare == "set":
+            self._children_as_set(a, b)
+        else:
+            self._children_in_order(a, b)
+
+    def _attribute(self, a: Element, b: Element, name: str) -> None:
+        ours, theirs = a.kept.get(name), b.kept.get(name)
+        if ours == theirs:
+            return
+        step, tolerance = attribute_step(name), None
+        if ours is None and a.policy.allow:
+            self.findings.used(a.policy, "allow", a.pattern() + step)
+            return
+        if ours is not None and theirs is not None and a.svg and name in GEOMETRY:
+            tolerance = self._tolerance(a, step)
+            x, y, pattern = geometry(name, ours), geometry(name, theirs), a.pattern() + step
+            if same_pieces(x, y, pattern, a.policy, tolerance or BY_VALUE, self.findings):
+                return
+        kind = Kind.ADDED if ours is None else Kind.REMOVED if theirs is None else Kind.CHANGED
+        values = [ABSENT if value is None else value for value in (ours, theirs)]
+        hard = bool(b.policy.hard)
+        self._report(kind, a, step, values[0], values[1], f"attribute {kind}", tolerance, hard=hard)
+
+    def _tolerance(self, element: Element, step: str = "") -> Tolerance | None:
+        if not element.policy.noise:
+            return element.policy.tolerance
+        return self.rules.tolerance(element.policy, element.pattern() + step)
+
+    def _pair(self, a: Element, b: Element, i: int, j: int) -> None:
+        x, y = a.content[i], b.content[j]
+        if isinstance(x, Element) and isinstance(y, Element):
+            self.findings.descend(self.elements, x, y)
+        elif isinstance(x, str) and isinstance(y, str):
+            self._texts(a, b, x, y)
+        elif isinstance(x, Data) and isinstance(y, Data):
+            walker = Walker(self.findings, self.legacy.data_prefix(a))
+            walker.member(x.prepared.value, y.prepared.value, x.prepared.place, ())
+        else:
+            self._unpaired(a, b, [i], [j])
+
+    def _texts(self, a: Element, b: Element, ours: str, theirs: str) -> None:
+        if ours == theirs:
+            return
+        if not (a.policy.numbers or a.policy.rates_text):
+            self.findings.differs()
+        tolerance = self._tolerance(a) if a.policy.numbers else None
+        if fault := text_fault(ours, theirs, a.pattern(), a.policy, tolerance, self.findings):
+            self.findings.differs()
+            self.findings.add(
+                *(a.path(), a.pattern(), Kind.CHANGED, ours, theirs, "text changed", a.policy),
+                tolerance=tolerance,
+                hard=bool(b.policy.hard),
+                option=fault[0],
+                detail=fault[1],
+            )
+
+    def _same(self, a: Element, b: Element, i: int, j: int) -> bool:
+        if form_of(a.content[i]) == form_of(b.content[j]):
+            return True
+        return self.findings.probe(self._pair, a, b, i, j)
+
+    def _one_by_one(self, a: Element, b: Element) -> None:
+        for n in range(len(a.content)):
+            self._pair(a, b, n, n)
+
+    def _children_in_order(self, a: Element, b: Element) -> None:
+        if len(a.content) == len(b.content):
+            if self.findings.on_trial or len(a.content) <= 1:
+                self._one_by_one(a, b)
+                return
+            if self.findings.attempt(self._one_by_one, a, b):
+                return
+        self.findings.differs()
+        aligned = align(self._side(a), self._side(b), lambda i, j: self._same(a, b, i, j))
+        for i, j in sorted(aligned.pairs + aligned.moves):
+            self._pair(a, b, i, j)
+        for i, j in aligned.moves:
+            node = a.content[i]
+            at, noun = (node, "element") if isinstance(node, Element) else (a, "text")
+            before, after = b"%d" % (i + 1), b"%d" % (j + 1)
+            self._report(Kind.ORDER, at, "", before, after, f"{noun} moved", about=(node,))
+        self._unpaired(a, b, aligned.removed, aligned.added)
+
+    def _side(self, parent: Element) -> Side:
+        def identity(n: int) -> Hashable:
+            node = parent.content[n]
+            if isinstance(node, Element) and node.kept.get("id"):
+                return node.tag, node.kept["id"]
+            return self._shape(node, parent).exact if self.rules.rules else form_of(node)
+
+        return Side(len(parent.content), identity, lambda n: _features(parent.content[n]))
+
+    def _children_as_set(self, a: Element, b: Element) -> None:
+        ours, theirs = (
+            {n: self._shape(node, parent) for n, node in enumerate(parent.content)}
+            for parent in (a, b)
+        )
+        if a.policy.duplicates == "ignore":
+            ours, theirs = distinct(ours), distinct(theirs)
+            if len(a.content) - len(ours) != len(b.content) - len(theirs):
+                self.findings.used(a.policy, "duplicates", a.pattern())
+        pairs: list[Pair] = sorted(pair_up(ours, theirs, lambda i, j: self._same(a, b, i, j)))
+        removed, added = without(list(ours), list(theirs), pairs)
+        if removed or added:
+            self.findings.differs()
+        if pairs != sorted(pairs, key=lambda pair: pair[1]):
+            self.findings.used(a.policy, "compare", a.pattern())
+        changed = nearest(
+            {i: _features(a.content[i]) for i in removed},
+            {j: _features(b.content[j]) for j in added},
+        )
+        for i, j in sorted(pairs + changed):
+            self._pair(a, b, i, j)
+        self._unpaired(a, b, *without(removed, added, changed))
+
+    def _shape(self, node: Node, parent: Element) -> Shape:
+        shape = Shape()
+        shape.exact = self._exact(node, parent, shape)
+        return shape
+
+    def _exact(self, node: Node, parent: Element, shape: Shape) -> Hashable:
+        if isinstance(node, str):
+            return shape.text(node, parent.policy, self._tolerance(parent))
+        if isinstance(node, Data):
+            return shape.unsure(node.form)
+        if node.policy.allow:
+            attributes = shape.unsure(tuple(sorted(node.kept.items())))
+        else:
+            attributes = tuple([self._exact_value(node, name, shape) for name in sorted(node.kept)])
+        if node.policy.compare == "set":
+            items = [self._shape(child, node) for child in node.content]
+            inside = shape.unordered(items, counted=node.policy.duplicates != "ignore")
+        else:
+            inside = tuple([self._exact(child, node, shape) for child in node.content])
+        return node.tag, attributes, inside
+
+    def _exact_value(self, element: Element, name: str, shape: Shape) -> Hashable:
+        if not (element.svg and name in GEOMETRY):
+            return name, element.kept[name]
+        words, numbers = geometry(name, element.kept[name])
+        tolerance = self._tolerance(element, attribute_step(name)) or BY_VALUE
+        return name, words, tuple([shape.number(number, tolerance) for number in numbers])
+
+    def _unpaired(self, a: Element, b: Element, removed: list[int], added: list[int]) -> None:
+        for kind, parent, indices in ((Kind.REMOVED, a, removed), (Kind.ADDED, b, added)):
+            for node in (parent.content[n] for n in indices):
+                self.findings.differs()
+                at, noun = (node, "element") if isinstance(node, Element) else (a, "text")
+                x, y = (markup(node), ABSENT) if kind is Kind.REMOVED else (ABSENT, markup(node))
+                hard = bool(a.policy.hard or b.policy.hard)
+                free = at is node and a.policy.compare == "set"
+                told = f"{noun} {kind}"
+                self._report(kind, at, "", x, y, told, about=(node,), hard=hard, unordered=free)
+
+    def _report(
+        self,
+        kind: Kind,
+        at: Element,
+        step: str,
+        ours: Value,
+        theirs: Value,
+        message: str,
+        tolerance: Tolerance | None = None,
+        *,
+        about: tuple[Node, ...] = (),
+        hard: bool = False,
+        unordered: bool = False,
+    ) -> None:
+        self.findings.differs()
+        hard = hard or (self.rules.any_hard and any(map(holds_hard, about)))
+        path, pattern = at.path() + step, at.pattern() + step
+        self.findings.add(
+            *(path, pattern, kind, ours, theirs, message, at.policy),
+            tolerance=tolerance,
+            hard=hard,
+            unordered=unordered,
+        )
+
+
+def holds_hard(node: Node) -> bool:
+    if isinstance(node, Data):
+        return node.prepared.place.holds_hard(node.prepared.value)
+    if isinstance(node, Element):
+        return bool(node.policy.hard) or any(map(holds_hard, node.content))
+    return False
+
+
+def _features(node: Node) -> Features:
+    if isinstance(node, str):
+        return [str, *node.split()]
+    if isinstance(node, Data):
+        return [Data]
+    return [(node.tag,), *node.kept.items(), *[(form_of(child), None) for child in node.content]]

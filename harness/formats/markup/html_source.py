@@ -1,0 +1,127 @@
+"""Reading HTML into the tree that a browser would build."""
+
+import re
+from collections import Counter
+from typing import Any
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from harness.formats.markup.tree import ROOT, Element
+from harness.values import MAX_DEPTH, require_depth
+
+_CHARSET = re.compile(
+    rb"<!--.*?-->|<meta\s[^>]*?charset\s*=\s*[\"']?\s*([\w.:-]+)", re.IGNORECASE | re.DOTALL
+)
+_DOCUMENT_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)[\s>].*?(?:</\1|\Z)"
+    r"|<(!doctype|(?:html|head|body)[\s/>])",
+    re.IGNORECASE | re.DOTALL,
+)
+_CELL_TAG = re.compile(r"<t[dh][\s/>]", re.IGNORECASE)
+_NESTING_TAG = re.compile(
+    r"<(/?)(?!(?:t[dhr]|p|li|d[dt]|option|tbody|br|hr|img|input|link|meta|col|wbr)[\s/>])"
+    r"([a-zA-Z][^\s/><]*+)"
+)
+# A space beside one of these is never shown. All other elements are inline, as in a browser.
+_BLOCKS = frozenset(
+    """
+    address article aside base blockquote body br caption center col colgroup dd details dialog
+    dir div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr
+    html legend li link listing main menu meta nav ol optgroup option p pre search section
+    source summary table tbody td tfoot th thead title tr track ul xmp
+    """.split()  # noqa: SIM905
+)
+_KEEP_SPACE = frozenset(("pre", "textarea", "listing", "plaintext", "xmp"))
+
+
+def declared_encoding(content: bytes) -> str | None:
+    names = (found[1].decode().lower() for found in _CHARSET.finditer(content[:1024]) if found[1])
+    name = next(names, None)
+    # As in a browser: a declaration that could be read as ASCII is not in UTF-16.
+    return "utf-8" if name and name.startswith("utf-16") else name
+
+
+def parse_html(text: str) -> tuple[Element, str]:
+    """The tree, under a root that stands for the document, and the doctype."""
+    if text.count("<") > 4 * MAX_DEPTH:
+        _refuse_deep_early(text)
+    return _tree(text)
+
+
+def _tree(text: str) -> tuple[Element, str]:
+    root = Element(ROOT, {}, None)
+    if any(found[2] for found in _DOCUMENT_TAG.finditer(text)):
+        parser = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
+        assert parser.root
+        assert parser.root.parent
+        _fill(root, parser.root, 1)
+        nodes = parser.root.parent.iter(include_text=True)
+        doctypes = [node.html_pretty(full_doctype=True) for node in nodes if node.tag == "-doctype"]
+        return root, "".join(filter(None, doctypes)).strip()
+    for reading in _fragment_readings(text):
+        _fill(root, reading.root, 1)
+    return root, ""
+
+
+def _fragment_readings(text: str) -> list[LexborHTMLParser]:
+    def inside(tag: str) -> LexborHTMLParser:
+        options = LexborDocumentOptions.WO_EVENTS
+        return LexborHTMLParser(text, is_fragment=True, fragment_tag=tag, options=options)
+
+    parser = inside("template")
+    if (first := parser.css_first("*")) and first.tag == "col":
+        # A template that starts with a column drops everything else.
+        return [inside("table")]
+    written = len(_CELL_TAG.findall(text))
+    # One that starts with any other element drops the tags of rows that follow it.
+    if written and (kept := _cells(parser)) < written and _cells(rows := inside("tbody")) > kept:
+        # Among bare rows it is a table's own tag that is dropped, so both readings count.
+        return [parser, rows] if parser.css_first("table") else [rows]
+    return [parser]
+
+
+def _cells(parser: LexborHTMLParser) -> int:
+    return len(parser.css("td, th"))
+
+
+def _fill(parent: Element, node: LexborNode | None, depth: int) -> None:
+    children = parent.children
+    while node is not None:
+        if node.is_text_node:
+            children.append(node.text_content or "")
+        elif node.is_element_node:
+            children.append(_element(node, parent, depth))
+        node = node.next
+
+
+def _element(node: LexborNode, parent: Element, depth: int) -> Element:
+    if depth > 30:
+        require_depth(depth)
+    tag = node.tag or ""
+    attributes: dict[str, Any] = node.attributes
+    if attributes and None in attributes.values():
+        attributes = {name: value or "" for name, value in attributes.items()}
+    element = Element(tag, attributes, parent)
+    element.svg = tag == "svg" or (parent.svg and parent.tag != "foreignObject")
+    element.keeps_space = parent.keeps_space or tag in _KEEP_SPACE
+    element.inline = tag not in _BLOCKS
+    first = node.first_child
+    if tag == "template" and first is None and (fragments := node.template_fragments()):
+        first = fragments[0].first_child
+    _fill(element, first, depth + 1)
+    return element
+
+
+def _refuse_deep_early(text: str) -> None:
+    """Parsing takes time in the square of the depth, so a start that looks deep is tried alone."""
+    unclosed: Counter[str] = Counter()
+    depth, suspicious = 0, 4 * MAX_DEPTH
+    for tag in _NESTING_TAG.finditer(text):
+        name = tag[2].lower()
+        if unclosed[name] or not tag[1]:
+            step = -1 if tag[1] else 1
+            unclosed[name] += step
+            depth += step
+            if depth > suspicious:
+                _tree(text[: tag.start()])
+                suspicious *= 4

@@ -1,0 +1,129 @@
+"""The tree of an HTML or XML document, and the CSS selectors that name its places."""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from html import escape
+from typing import NamedTuple
+
+from harness.diff import Prepared
+from harness.rules import Policy, is_data
+from harness.values import ABSENT, canonical
+
+ROOT = ":root"
+_NOT_IN_A_NAME = re.compile(r"^-?[0-9]|[^\w-]")
+
+
+class Data(NamedTuple):
+    """JSON that stands in an element's text."""
+
+    prepared: Prepared
+    form: Hashable
+
+
+class Element:
+    """`attributes` and `children` are as parsed; `kept` and `content` are what is compared."""
+
+    __slots__ = (
+        *("_pattern", "_position", "attributes", "children", "content", "form", "inline"),
+        *("keeps_space", "kept", "name", "parent", "policy", "svg", "tag"),
+    )
+    policy: Policy
+    kept: dict[str, str]
+    content: "list[Node]"
+    form: Hashable
+    """The same for two elements whose compared parts are exactly the same."""
+
+    def __init__(self, tag: str, attributes: dict[str, str], parent: "Element | None") -> None:
+        self.tag = self.name = tag
+        """`tag` has the namespace, as `{uri}name`; `name` is the local name."""
+        self.attributes = attributes
+        self.parent = parent
+        self.children: list[Element | str] = []
+        self.svg = self.keeps_space = False
+        self.inline = True
+        self._position: int | None = None
+        self._pattern = ""
+
+    def add_text(self, text: str | None) -> None:
+        if text:
+            self.children.append(text)
+
+    def descendants(self) -> Iterator["Element"]:
+        """This element and all below it, in document order."""
+        pending = [self]
+        while pending:
+            element = pending.pop()
+            yield element
+            pending += [child for child in reversed(element.children) if type(child) is Element]
+
+    def text(self) -> str:
+        return "".join(
+            [child if isinstance(child, str) else child.text() for child in self.children]
+        )
+
+    def path(self) -> str:
+        if self.parent is None:
+            return ROOT
+        if identifier := self.kept.get("id"):
+            return f"{css_name(self.name)}#{css_name(identifier)}"
+        if self._position is None:
+            self.parent._number_children()
+        step = css_name(self.name) + (f":nth-of-type({self._position})" if self._position else "")
+        return f"{self.parent.path()} > {step}" if self.parent.parent else step
+
+    def _number_children(self) -> None:
+        elements = [child for child in self.children if isinstance(child, Element)]
+        total = Counter(element.name for element in elements)
+        seen: Counter[str] = Counter()
+        for element in elements:
+            seen[element.name] += 1
+            element._position = seen[element.name] if total[element.name] > 1 else 0
+
+    def pattern(self) -> str:
+        if not self._pattern:
+            self._pattern = self._wildcarded() if self.parent else ROOT
+        return self._pattern
+
+    def _wildcarded(self) -> str:
+        assert self.parent
+        step, identifier = css_name(self.name), self.kept.get("id")
+        if identifier and not (identifier[-1].isdigit() or is_data(identifier)):
+            return f"{step}#{css_name(identifier)}"
+        return f"{self.parent.pattern()} > {step}" if self.parent.parent else step
+
+
+Node = Element | Data | str
+
+
+def form_of(node: Node) -> Hashable:
+    return node if isinstance(node, str) else node.form
+
+
+def local_name(name: str) -> str:
+    return name.rpartition("}")[2]
+
+
+def css_name(name: str) -> str:
+    if name.isidentifier():
+        return name
+    return _NOT_IN_A_NAME.sub(lambda found: "".join(map(_escaped, found[0])), name)
+
+
+def _escaped(character: str) -> str:
+    plain = character.isprintable() and not character.isalnum() and character != " "
+    return f"\\{character}" if plain else f"\\{ord(character):06x}"
+
+
+def markup(node: Node, namespace: str = "") -> str:
+    """The compared parts of a node, written out in one way."""
+    if isinstance(node, str):
+        return escape(node, quote=False)
+    if isinstance(node, Data):
+        value = node.prepared.value
+        return "" if value is ABSENT else escape(canonical(value), quote=False)
+    own = node.tag.removesuffix(node.name).strip("{}")
+    attributes = [("xmlns", own)] * (own != namespace) + sorted(node.kept.items())
+    written = "".join([f' {name}="{escape(value)}"' for name, value in attributes])
+    inside = "".join([markup(child, own) for child in node.content])
+    return f"<{node.name}{written}>{inside}</{node.name}>"

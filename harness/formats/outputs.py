@@ -1,0 +1,98 @@
+"""Comparing every output of two sides."""
+
+from msgspec.structs import replace
+
+from harness.diff import WHOLE
+from harness.errors import UnreadableError
+from harness.formats.base import Context, Format
+from harness.formats.binary import byte_change, report_bytes
+from harness.formats.reading import Reading
+from harness.formats.rulebook import Rulebook
+from harness.model import Allowance, Comparison, Difference, Kind, Movement, Outputs, SideName
+from harness.values import ABSENT, fingerprint
+
+
+def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Comparison:
+    """Raises `UnreadableError`, or `ConfigError` where two rules own one option."""
+    differences: list[Difference] = []
+    allowances: list[Allowance] = []
+    movements: list[Movement] = []
+    names, passed_over = sorted({*legacy, *rewrite}), set()
+    for name in names:
+        with Reading(rulebook.for_output(name)) as reading:
+            if not _compare(name, legacy, rewrite, reading):
+                passed_over.add(name)
+            findings = reading.context.findings
+            differences += findings.differences
+            if findings.log:
+                allowed, moved = findings.summary()
+                allowances += allowed
+                movements += moved
+    return Comparison(
+        differences=tuple(differences),
+        allowances=tuple(allowances),
+        movements=tuple(movements),
+        compared=len(names) - len(passed_over),
+        passed_over=frozenset(passed_over),
+    )
+
+
+def _compare(name: str, legacy: Outputs, rewrite: Outputs, reading: Reading) -> bool:
+    """Whether the output had anything to compare."""
+    context = reading.context
+    if context.rules.skipped:
+        context.findings.used(context.rules.policy, "compare", WHOLE)
+        return False
+    if name not in rewrite:
+        return _one_sided(legacy[name], "legacy", reading)
+    if name not in legacy:
+        return _one_sided(rewrite[name], "rewrite", reading)
+    return _two_sided(legacy[name], rewrite[name], reading)
+
+
+def _two_sided(legacy: bytes, rewrite: bytes, reading: Reading) -> bool:
+    comparator, context = reading.comparator, reading.context
+    rules, same_bytes = context.rules, legacy == rewrite
+    ours = theirs = reading.read(legacy, "legacy")
+    if not same_bytes or rules.encoding("legacy") != rules.encoding("rewrite"):
+        theirs = reading.read(rewrite, "rewrite")
+    comparator.compare(ours, theirs, context)
+    if rules.policy.identical and not same_bytes:
+        _demand_same_bytes(legacy, rewrite, context)
+    if context.findings.differences or rules.policy.identical:
+        return True
+    if isinstance(comparator, Format):
+        # What only the rewrite has was allowed, and not compared.
+        return comparator.has_content(ours)
+    return context.has_content
+
+
+def _demand_same_bytes(legacy: bytes, rewrite: bytes, context: Context) -> None:
+    """Beside other differences the bytes are no news, but an exception must hold them too."""
+    found = context.findings.differences
+    if not found:
+        report_bytes(legacy, rewrite, "equal, but not the same bytes", context)
+    else:
+        change = byte_change(legacy, rewrite)
+        found[:] = [replace(each, byte_change=change) for each in found]
+
+
+def _one_sided(content: bytes, side: SideName, reading: Reading) -> bool:
+    comparator, rules = reading.comparator, reading.context.rules
+    hard = rules.any_hard
+    if isinstance(comparator, Format) and (hard or rules.policy.ignored):
+        try:
+            with Reading(rules) as attempt:
+                document = attempt.read(content, side)
+        except UnreadableError:
+            pass  # It is a difference whatever it holds, and is taken to hold a hard place.
+        else:
+            if rules.policy.ignored and not comparator.has_content(document):
+                return False
+            hard = comparator.holds_hard(document)
+    kind = Kind.REMOVED if side == "legacy" else Kind.ADDED
+    a, b = (fingerprint(content), ABSENT) if side == "legacy" else (ABSENT, fingerprint(content))
+    reading.context.findings.add(
+        WHOLE, WHOLE, kind, a, b, f"output {kind}", rules.policy, hard=hard
+    )
+    return True

@@ -1,0 +1,1 @@
+"""Tables: rows under named columns."""

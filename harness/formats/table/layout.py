@@ -1,0 +1,163 @@
+"""One side's table, and the places of its columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from msgspec.structs import replace
+
+from harness.errors import did_you_mean
+from harness.formats.base import Context
+from harness.formats.rulebook import OutputRules
+from harness.formats.table import csv_records as records
+from harness.rules import Place, below, in_scope, key_step
+from harness.values import Unreadable, Value, read_number
+
+ROW = "$[*]"
+EXTRA = "(extra cells)"
+# Lone surrogates, which no decoded cell can hold.
+_BETWEEN, _NO_CELL = "\ud800", "\ud801"
+
+
+class Table:
+    def __init__(self, content: bytes, context: Context) -> None:
+        self.rules = context.rules
+        policy = context.rules.policy
+        self.data = records.skip_lines(context.as_utf8(content), policy.skip_rows or 0)
+        usual = ";" if policy.decimal == "," else ","
+        usual = "\t" if context.output.lower().endswith(".tsv") else usual
+        self.stated = policy.delimiter or records.header_delimiter(self.data, usual)
+        self.delimiter = self.stated or usual
+        rows = records.read_rows(self.data, self.delimiter, policy.skip_rows or 0)
+        self.header = next(rows, [])
+        self.all_skipped = bool(policy.skip_rows and not self.header and content.strip())
+        self.columns = _unique_names(self.header)
+        self.places = column_places(self.rules, tuple(self.header))
+        self.compared = [name for name, place in self.places.items() if not place.policy.ignored]
+        large = len(self.data) >= records.LARGE_BYTES
+        raw = records.split_records(self.data, self.delimiter) if large else None
+        self.raw = raw and raw[1:]
+        """The raw text of each row, for a large table."""
+        self.size = sum(1 for _ in rows) if self.raw is None else len(self.raw)
+        if context.side == "legacy":
+            self._require_key(policy.key or ())
+
+    def _require_key(self, key: tuple[str, ...]) -> None:
+        for name in key:
+            if name not in self.columns:
+                nearest = did_you_mean(name, self.header) or "."
+                raise Unreadable(
+                    f"its header has no key column `{name}`{nearest} "
+                    f"Correct the `key` at {self.rules.policy.origin('key')}, or pass over title "
+                    "lines with `skip_rows`."
+                )
+
+    @cached_property
+    def by_plain_name(self) -> dict[str, str]:
+        return {plain_name(name): name for name in self.columns}
+
+    def shares(self, column: str, other: "Table") -> bool:
+        if column not in other.columns:
+            return False
+        return self.header[self.columns[column]] == other.header[other.columns[column]]
+
+    def rows(self, chosen: Sequence[int] | None = None) -> Iterator[list[str]]:
+        if self.raw is not None:
+            raw = self.raw if chosen is None else map(self.raw.__getitem__, chosen)
+            return records.parse_records(raw, self.delimiter)
+        rows = islice(records.read_rows(self.data, self.delimiter), 1, None)
+        if chosen is None or len(chosen) == self.size:
+            return rows
+        wanted = set(chosen)
+        return (row for number, row in enumerate(rows) if number in wanted)
+
+    def cells(self, column: str, chosen: Sequence[int] | None = None) -> Iterator[str]:
+        position = self.columns[column]
+        return (row[position] for row in self.rows(chosen) if position < len(row))
+
+    def joined(
+        self, columns: list[str], chosen: Sequence[int] | None = None, *, extra: bool = True
+    ) -> Iterator[str]:
+        """Each row's cells in these columns, as one string that no other such row gives."""
+        positions, width = [self.columns[name] for name in columns], len(self.header)
+        if extra and positions == list(range(width)):
+            return map(_BETWEEN.join, self.rows(chosen))
+        return (_join(row, positions, width, extra) for row in self.rows(chosen))
+
+
+def plain_name(column: str) -> str:
+    return "".join(column.split()).casefold()
+
+
+def _join(row: list[str], positions: list[int], width: int, extra: bool) -> str:
+    if len(row) < width:
+        row += [_NO_CELL] * (width - len(row))
+    cells = [row[position] for position in positions]
+    if extra and len(row) > width:
+        cells += row[width:]
+    return _BETWEEN.join(cells) if cells else _NO_CELL
+
+
+def as_records(joined: Iterable[str], columns: list[str], row: Place) -> list[dict[str, Value]]:
+    """Rows as objects, in which a cell is a number if its column has a tolerance."""
+    numeric = [name for name in columns if row.keys[name].tolerance]
+    decimal, width = row.policy.decimal or ".", len(columns)
+    found = []
+    for text in joined:
+        cells = text.split(_BETWEEN)
+        record: dict[str, Value] = dict(zip(columns, cells, strict=False))
+        if _NO_CELL in text:
+            record = {name: cell for name, cell in record.items() if cell != _NO_CELL}
+        elif len(cells) > width:
+            record[EXTRA] = cells[width:]
+        for name in numeric:
+            if name in record and (number := read_number(record[name], decimal)):
+                record[name] = number
+        found.append(record)
+    return found
+
+
+def _unique_names(header: Sequence[str]) -> dict[str, int]:
+    """Each column's position. A name that repeats is `a`, then `a (2)`."""
+    names: dict[str, int] = {}
+    seen: Counter[str] = Counter()
+    for position, written in enumerate(header):
+        name = written
+        while name in names or name == EXTRA:
+            seen[written] += 1
+            name = f"{written} ({seen[written] + 1})"
+        names[name] = position
+    return names
+
+
+@lru_cache(maxsize=256)
+def column_places(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Place]:
+    places = {}
+    for name, position in _unique_names(header).items():
+        own = [
+            rule
+            for rule in rules.rules
+            if rule.column and any(in_scope(n, rule.column) for n in (name, header[position]))
+        ]
+        policy = rules.refine(below(rules.policy), own, f"the column `{name}`")
+        pattern = ROW + key_step(name)
+        if policy.compare == "json":
+            places[name] = rules.paths.place(pattern, policy, rules.paths.anchored)
+        else:
+            places[name] = Place(rules.paths, pattern, policy, [])
+    return places
+
+
+def table_place(rules: OutputRules, columns: dict[str, Place]) -> Place:
+    """The place of a table as an array of objects with these keys."""
+    policy = replace(rules.policy, lasting=None, priority=None)
+    key = policy.key if policy.key and set(policy.key) <= columns.keys() else None
+    order = {"compare": None, "key": None} if policy.ordered else {"compare": "set", "key": key}
+    table = Place(rules.paths, "$", replace(policy, **order), [])
+    row = table.any_item = Place(rules.paths, ROW, replace(below(policy), compare=None), [])
+    extra = Place(rules.paths, ROW + key_step(EXTRA), below(policy), [])
+    row.fixed, row.keys = True, columns | {EXTRA: extra}
+    row.may_harden = rules.any_hard
+    table.prepares = row.prepares = any(place.prepares for place in row.keys.values())
+    return table

@@ -1,0 +1,189 @@
+"""Comparing the rows of two tables. Those that are the same are set aside first."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from functools import cached_property
+
+from harness.diff import Findings, Hidden, Prepared, Trail, Walker, are_scattered, cancel, spell
+from harness.formats.table.layout import ROW, Table, as_records, table_place
+from harness.model import Kind
+from harness.rules import Place
+from harness.values import BY_VALUE, Thinned, Tolerance, read_number
+
+Rows = dict[int, str]
+"""Joined cells, by the row's position."""
+_LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
+
+
+class RowWalker(Walker):
+    """The rows of two tables, in the columns that they share."""
+
+    def __init__(self, legacy: Table, rewrite: Table, findings: Findings) -> None:
+        super().__init__(findings)
+        self.tables = self.legacy, self.rewrite = legacy, rewrite
+        self.policy = legacy.rules.policy
+        self.columns = [name for name in legacy.compared if legacy.shares(name, rewrite)]
+        places = {name: legacy.places[name] for name in self.columns}
+        self.place = table_place(legacy.rules, places)
+        self.firm = [name for name, place in places.items() if not _is_loose(place)]
+        self.lenient = len(self.firm) < len(self.columns)
+        self.inner_json = any(place.policy.compare == "json" for place in places.values())
+
+    def compare_rows(self) -> None:
+        if self.inner_json:
+            self._compare(*(self._joined(table) for table in self.tables))
+        elif self.legacy.data == self.rewrite.data:
+            return
+        elif self.policy.ordered:
+            self._compare(*self._unlike_in_order())
+        elif self.policy.duplicates == "ignore":
+            self._compare(*self._distinct())
+        else:
+            self._compare_as_sets()
+
+    def _compare(self, ours: Rows, theirs: Rows) -> None:
+        row = self.place.item()
+        a, b = (
+            Prepared(
+                Thinned.of(as_records(rows.values(), self.columns, row), list(rows)), self.place
+            )
+            for rows in (ours, theirs)
+        )
+        self.compare(a, b)
+
+    def _joined(self, table: Table, chosen: Sequence[int] | None = None) -> Rows:
+        positions = range(table.size) if chosen is None else chosen
+        return dict(zip(positions, table.joined(self.columns, chosen), strict=True))
+
+    def _compare_as_sets(self) -> None:
+        legacy, rewrite = self.tables
+        left: Sequence[int] | None = None
+        right: Sequence[int] | None = None
+        alike = (legacy.header, legacy.delimiter) == (rewrite.header, rewrite.delimiter)
+        if alike and legacy.raw and rewrite.raw:
+            left, right = cancel(legacy.raw, rewrite.raw)
+        self._count_ignored(left, right)
+        ours, theirs = _cancelled(self._joined(legacy, left), self._joined(rewrite, right))
+        if not self.lenient or (len(ours), len(theirs)) == (legacy.size, rewrite.size):
+            self._compare(ours, theirs)
+        elif not self.findings.attempt(self._compare, ours, theirs):
+            # Under a tolerance, a row that was cancelled may be the only partner for another.
+            self._compare(*self._with_rivals(ours, theirs))
+
+    def _with_rivals(self, ours: Rows, theirs: Rows) -> list[Rows]:
+        """These rows, and all that are the same as one of them in every exact column."""
+        legacy, rewrite = self.tables
+        wanted = {
+            *legacy.joined(self.firm, list(ours), extra=False),
+            *rewrite.joined(self.firm, list(theirs), extra=False),
+        }
+        return [
+            self._joined(
+                table,
+                [n for n, row in enumerate(table.joined(self.firm, extra=False)) if row in wanted],
+            )
+            for table in self.tables
+        ]
+
+    def _unlike_in_order(self) -> tuple[Rows, Rows]:
+        self._count_ignored(None, None)
+        a, b = (list(table.joined(self.columns)) for table in self.tables)
+        unlike = [n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y]
+        if len(a) == len(b) and are_scattered(unlike):
+            return {n: a[n] for n in unlike}, {n: b[n] for n in unlike}
+        head, tail = unlike[0] if unlike else min(len(a), len(b)), 0
+        while head + tail < min(len(a), len(b)) and a[-1 - tail] == b[-1 - tail]:
+            tail += 1
+        ours, theirs = ({n: rows[n] for n in range(head, len(rows) - tail)} for rows in (a, b))
+        return ours, theirs
+
+    def _distinct(self) -> tuple[Rows, Rows]:
+        self._count_ignored(None, None)
+        firsts = [
+            {row: n for n, row in reversed(self._joined(table).items())} for table in self.tables
+        ]
+        ours, theirs = (dict(sorted((n, row) for row, n in first.items())) for first in firsts)
+        if self.legacy.size - len(ours) != self.rewrite.size - len(theirs):
+            self.findings.used(self.policy, "duplicates", ROW)
+        return (ours, theirs) if self.lenient else _cancelled(ours, theirs)
+
+    def _count_ignored(self, left: Sequence[int] | None, right: Sequence[int] | None) -> None:
+        hidden: list[Hidden] = [{}, {}]
+        for side, table, chosen in zip(hidden, self.tables, (left, right), strict=True):
+            for name, place in table.places.items():
+                if place.policy.ignored:
+                    source = place.policy.origin("compare") or "", "ignore", place.pattern
+                    side[source] = list(map(hash, table.cells(name, chosen)))
+        self.findings.hid(*hidden)
+
+    @cached_property
+    def names(self) -> tuple[str, ...] | None:
+        """The columns that name a row. Its position would not be the same in the next run."""
+        if self.policy.key and set(self.policy.key) <= set(self.columns):
+            return self.policy.key
+        if self.policy.ordered:
+            return None
+        for count in range(1, min(len(self.firm), 4)):
+            seen: set[str] = set()
+            rows = self.legacy.joined(self.firm[:count], extra=False)
+            if not any(row in seen or seen.add(row) for row in rows):  # type: ignore[func-returns-value]
+                return tuple(self.firm[:count])
+        return tuple(self.firm or self.columns)
+
+    def path(self, trail: Trail) -> str:
+        return spell(self._renamed(trail))
+
+    def _renamed(self, trail: Trail) -> Trail:
+        if trail and trail[0]:
+            return self._renamed(trail[0]), *trail[1:]
+        return trail and (*trail[:3], self.names)
+
+    def may_add(self, place: Place) -> bool:
+        """A column may be added, but a row that grew a cell is still another row."""
+        return super().may_add(place) and place not in self.place.item().keys.values()
+
+    def noun(self, trail: Trail) -> str:
+        if not trail or trail[0]:
+            return "cell"
+        blank = all(isinstance(cell, str) and not cell.strip() for cell in trail[2].values())
+        return "row of blank cells" if blank else "row"
+
+    def whereabouts(self, trail: Trail, kind: Kind) -> str:
+        side = "rewrite" if kind is Kind.ADDED and not trail[0] else "legacy"
+        while trail[0]:
+            trail = trail[0]
+        return f"{side} row {trail[1] + 1}"
+
+    def reordered(self, place: Place, option: str) -> None:
+        """Row order is the format's own freedom, not a rule's."""
+
+    def strings(self, a: str, b: str, place: Place, trail: Trail) -> None:
+        decimal = self.policy.decimal or "."
+        x, y = read_number(a, decimal), read_number(b, decimal)
+        if not (x and y) or place.policy.numbers or place.policy.rates_text:
+            super().strings(a, b, place, trail)
+            return
+        self.findings.differs()
+        self.findings.moved((place.pattern, place.policy, None, False), x, y)
+        self.report(Kind.CHANGED, a, b, place, trail, "text changed", _number_hint(x, y))
+
+
+def _number_hint(legacy: bytes, rewrite: bytes) -> str:
+    if BY_VALUE.holds(legacy, rewrite):
+        return "the same number, spelt another way: `epsilon = 0` compares values alone"
+    if _LAST_DIGITS.holds(legacy, rewrite):
+        return (
+            "only the last digits differ: cells are text until a `column` rule gives an `epsilon`"
+        )
+    return ""
+
+
+def _is_loose(place: Place) -> bool:
+    policy = place.policy
+    return bool(place.tolerance or place.prepares or policy.numbers or policy.rates_text)
+
+
+def _cancelled(ours: Rows, theirs: Rows) -> tuple[Rows, Rows]:
+    left, right = cancel(list(ours.values()), list(theirs.values()))
+    i, j = list(ours), list(theirs)
+    return {i[x]: ours[i[x]] for x in left}, {j[y]: theirs[j[y]] for y in right}

@@ -1,0 +1,111 @@
+"""Plain text, compared as an array of its lines."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from harness.diff import UNKNOWN, WHOLE, Found, Hidden, Trail, Unknown, Walker, masked
+from harness.formats.base import Context, Format, Spelt
+from harness.formats.rulebook import OutputRules
+from harness.model import Kind
+from harness.rules import Check, Place
+from harness.values import ABSENT, Value
+
+LINES = "line *"
+_END = "(end of text)"
+
+
+class Lines(NamedTuple):
+    raw: str
+    text: str
+    hidden: Hidden
+    rules: OutputRules
+
+
+class _LineWalker(Walker):
+    ordered = True
+
+    def path(self, trail: Trail) -> str:
+        # Where order is free, a line's number can change from run to run.
+        return WHOLE if not trail else f"line {trail[1] + 1}" if self.ordered else LINES
+
+    def noun(self, trail: Trail) -> str:
+        return "line"
+
+    def whereabouts(self, trail: Trail, kind: Kind) -> str:
+        return f"line {trail[1] + 1}" if trail and not self.ordered else ""
+
+    def traits(self, value: Value) -> list[str]:
+        return list(value.split())
+
+    def reordered(self, place: Place, option: str) -> None:
+        self.findings.used(place.policy, "ordered", LINES)
+
+
+class Text(Format):
+    def read(self, content: bytes, context: Context) -> Lines:
+        raw = text = context.decode(content).replace("\r\n", "\n")
+        hidden: Hidden = {}
+        if context.rules.policy.masks:
+            text = masked(raw, context.rules.policy, LINES, hidden)
+        return Lines(raw, text, hidden, context.rules)
+
+    def compare(self, legacy: Lines, rewrite: Lines, context: Context) -> None:
+        policy, findings = context.rules.policy, context.findings
+        if policy.masks:
+            findings.hid(legacy.hidden, rewrite.hidden)
+        if legacy.text == rewrite.text:
+            return
+        whole, lines = _places(context.rules)
+        walker = _LineWalker(findings)
+        walker.ordered, walker.lenient = policy.ordered is not False, bool(policy.numbers)
+        a, b = _split(legacy.text), _split(rewrite.text)
+        ends = [text.endswith("\n") for text in (legacy.text, rewrite.text)]
+        if policy.rates_text:
+            if (
+                walker.ordered
+                or ends[0] != ends[1]
+                or not findings.attempt(walker.walk, a, b, lines, ())
+            ):
+                walker.walk(legacy.text, rewrite.text, whole, ())
+            return
+        walker.walk(a, b, lines, ())
+        if a and b and ends[0] != ends[1]:
+            message = f"final line end {'removed' if ends[0] else 'added'}"
+            findings.add(_END, _END, Kind.CHANGED, "\n" * ends[0], "\n" * ends[1], message, policy)
+
+    def find(self, document: Lines, check: Check, places: Iterable[str]) -> Iterator[Found]:
+        yield Found(WHOLE, WHOLE, Spelt(document.raw.removesuffix("\n")))
+
+    def value_at(self, document: Lines, path: str) -> Value | Unknown:
+        if path == WHOLE and document.rules.policy.rates_text:
+            return document.text
+        if path == _END:
+            return "\n" * document.text.endswith("\n")
+        if found := re.fullmatch(r"line ([1-9][0-9]{0,17})", path):
+            lines = _split(document.text)
+            return lines[int(found[1]) - 1] if int(found[1]) <= len(lines) else ABSENT
+        return UNKNOWN
+
+    def essence(self, document: Lines) -> str:
+        if document.rules.policy.ordered is not False:
+            return document.text
+        return "\n".join(sorted(_split(document.text))) + "\n" * document.text.endswith("\n")
+
+
+def _split(text: str) -> list[str]:
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+@lru_cache(maxsize=256)
+def _places(rules: OutputRules) -> tuple[Place, Place]:
+    """The place of the text as one string, and as an array of lines."""
+    policy = replace(rules.policy, compare=None, key=None, priority=None, lasting=None)
+    line = replace(policy, max_cer=None, max_wer=None)
+    array = replace(line, compare="set" if policy.ordered is False else None)
+    lines = Place(rules.paths, LINES, array, [])
+    lines.any_item = Place(rules.paths, LINES, line, [])
+    return Place(rules.paths, WHOLE, policy, []), lines

@@ -1,0 +1,1 @@
+"""What counts as looser. Whatever is in doubt is looser."""

@@ -1,0 +1,78 @@
+"""What is looser in one state of a project than in another."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from harness.gate.loosening.checks import looser_checks
+from harness.gate.loosening.rules import looser_rules
+from harness.gate.loosening.state import Evidence, Level, Loosening, State
+from harness.gate.loosening.suites import looser_evidence, looser_settings, possible_outputs
+from harness.gate.loosening.waivers import looser_ledger
+from harness.rules import Check, Rule, Scoped, in_scope, is_hard
+
+UNKNOWN_PAST = ("unknown past",)
+
+
+def loosenings(old: State | None, new: State) -> list[Loosening]:
+    """`old` is `None` before the project adopted the harness."""
+    if old is None or old is new or new.problem:
+        return []
+    if old.problem:
+        words = f"the earlier state cannot be loaded, so anything may be looser ({old.problem})"
+        return [Loosening(UNKNOWN_PAST, words)]
+    found = list(looser_ledger(old.ledger, new.ledger))
+    if old.seed != new.seed:
+        found.append(Loosening(("seed",), f"`seed` {old.seed} -> {new.seed}"))
+    for name in old.suites:
+        found += _kept_suite(name, old, new) if name in new.suites else _lost_suite(name, old, new)
+    return found
+
+
+def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
+    before, now = old.suites[name], new.suites[name]
+    was, evidence = (state.evidence.get(name, Evidence()) for state in (old, new))
+    rules = _rules(old, name), _rules(new, name)
+    if _meanings(rules[0]) != _meanings(rules[1]):
+        yield from looser_rules(name, *rules, possible_outputs(now, evidence.snapshots))
+    checks = _checks(old, name), _checks(new, name)
+    if _meanings(checks[0]) != _meanings(checks[1]):
+        yield from looser_checks(name, *checks)
+    # A rule finds its place by the result's name and format; a contract needs its baseline.
+    hard_keys = ["result"] * any(map(is_hard, rules[0])) + ["baseline"] * bool(was.hard_cases)
+    yield from looser_settings(before, now, hard_keys)
+    yield from looser_evidence(before, now, was, evidence)
+
+
+def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
+    """Renaming a suite must not be a way to shed what was hard in it."""
+    kept = _meanings([*new.tolerances.rules, *new.tolerances.checks])
+    hard = _meanings(filter(is_hard, [*_rules(old, name), *_checks(old, name)]))
+    contracts = _hard_contracts(old.evidence.get(name, Evidence()))
+    heirs = map(_hard_contracts, new.evidence.values())
+    if hard <= kept and (not contracts or any(contracts <= cases for cases in heirs)):
+        yield Loosening(("suite", name), f"the suite {name} was dropped")
+    else:
+        words = f"the suite {name} was dropped, and with it what was hard in it"
+        yield Loosening(("suite", name), words, Level.HARD)
+
+
+def _hard_contracts(evidence: Evidence) -> set[tuple[str, str | None]]:
+    digests = evidence.locked.cases if evidence.locked else {}
+    return {(case, digests.get(case)) for case in evidence.hard_cases}
+
+
+def _rules(state: State, suite: str) -> list[Rule]:
+    """Expiry plays no part: a renewal is a loosening of its own."""
+    open_issues = {None, *(n for n, entry in state.ledger.items() if entry.status == "open")}
+    rules = state.tolerances.rules
+    return [rule for rule in rules if in_scope(suite, rule.suite) and rule.issue in open_issues]
+
+
+def _checks(state: State, suite: str) -> list[Check]:
+    return [check for check in state.tolerances.checks if in_scope(suite, check.suite)]
+
+
+def _meanings(entries: Iterable[Scoped]) -> set[str]:
+    """Only whether an entry names a suite bears on which one wins."""
+    return {repr(replace(e, origin="", why="", suite=("*",) * bool(e.suite))) for e in entries}

@@ -1,0 +1,152 @@
+"""Whether a suite's settings or its evidence let more pass than before."""
+
+from collections.abc import Container, Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+from harness.config import Side, Suite
+from harness.frozen import LockedSuite, Manifest
+from harness.gate.loosening.options import spelt
+from harness.gate.loosening.state import Evidence, Level, Loosening
+from harness.sides import names_in
+from harness.wording import shortened
+
+_MAY_SHRINK = ("ok_codes", "rejects")
+_MAY_GROW = ("outputs", "parity", "sources")
+_STRICTEST_FIRST = {
+    "residue": ("fail", "allow"),
+    "isolation": ("case", "worker"),
+    "network": ("blocked", "auto", "proxy"),
+}
+# Cases are compared by id, and `args` and `kwargs` as a part of the side that gets them.
+_HARMLESS = ("name", "phase", "requires", "corpus", "cases", "args", "kwargs", "legacy", "rewrite")
+
+
+def looser_settings(old: Suite, new: Suite, hard_keys: Container[str]) -> Iterator[Loosening]:
+    """`hard_keys` are the settings on which something hard depends."""
+    for key, before, now in _settings(old, new):
+        if not _is_as_strict(key.rpartition(".")[2], now, before):
+            values = " -> ".join(shortened(spelt(value), 100) for value in (before, now))
+            told = "changed" if key.endswith(".env") else values  # It may hold a secret.
+            level = Level.HARD if key in hard_keys else Level.MAINTENANCE
+            yield Loosening(("setting", new.name, key), f"`{key}` {told}", level, suite=new.name)
+
+
+def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...] | None:
+    """Every name that an output can have, if the sides are given no folder to write in."""
+    sides = [side for side in (suite.legacy, suite.rewrite) if side is not None]
+    templates = [[getattr(side, key) for key in Side.__struct_fields__] for side in sides]
+    if suite.in_place or "output" in names_in(templates):
+        return None
+    frozen = snapshots.cases.values() if snapshots else ()
+    return tuple(suite.result_names.union(*(snapshot.outputs for snapshot in frozen)))
+
+
+def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
+    for key in Suite.__struct_fields__:
+        if key not in _HARMLESS and (key != "timeout" or "timeout" in new.rejects):
+            yield key, getattr(old, key), getattr(new, key)
+    if new.rewrite.ref is not None:  # What is judged is then not the pull request's code.
+        yield "rewrite.ref", old.rewrite.ref, new.rewrite.ref
+    yield "rewrite.probes", _required_probes(old, old.rewrite), _required_probes(old, new.rewrite)
+    if old.baseline == new.baseline == "live" and old.legacy and new.legacy:
+        yield "legacy.probes", _required_probes(old, old.legacy), _required_probes(old, new.legacy)
+        for key in (key for key in Side.__struct_fields__ if key != "probes"):
+            yield f"legacy.{key}", getattr(old.legacy, key), getattr(new.legacy, key)
+
+
+def _required_probes(suite: Suite, side: Side) -> dict[str, object]:
+    return {name: probe for name, probe in side.probes.items() if f"probes.{name}" in suite.parity}
+
+
+def _is_as_strict(key: str, now: Any, before: Any) -> bool:
+    if key in _MAY_SHRINK:
+        return set(map(str, now)) <= set(map(str, before))
+    if key in _MAY_GROW:
+        return set(now) >= set(before)
+    if key in _STRICTEST_FIRST:
+        return _STRICTEST_FIRST[key].index(now) <= _STRICTEST_FIRST[key].index(before)
+    if key == "fixtures":
+        return set(now) == set(before)
+    # Python takes `true` for 1, and a function may not.
+    return bool(now == before) and (key not in ("args", "kwargs") or _typed(now) == _typed(before))
+
+
+def _typed(value: object) -> str:
+    return spelt(sorted(value.items()) if isinstance(value, dict) else value)
+
+
+def looser_evidence(
+    old_suite: Suite, suite: Suite, old: Evidence, new: Evidence
+) -> Iterator[Loosening]:
+    def found(family: str, item: str, words: str, level: Level = Level.MAINTENANCE) -> Loosening:
+        return Loosening((family, suite.name, item), words, level, suite=suite.name, item=item)
+
+    live = old_suite.baseline == suite.baseline == "live"
+    if old.locked and new.locked and old.locked is not new.locked:
+        for case, fate in _lost_or_changed(old.locked.cases, new.locked.cases):
+            if case in old.hard_cases:
+                yield found("case", case, f"a hard contract was {fate}", Level.HARD)
+            else:
+                yield found("case", case, f"a case was {fate}")
+        for name, fate in _fixtures(old.locked, new.locked):
+            yield found("fixture", name, f"a fixture was {fate}")
+        before, now = (locked.refs.get("legacy") for locked in (old.locked, new.locked))
+        if live and before and now and before != now:
+            yield found("ref", "", f"the legacy side's `ref` moved: {before[:7]} -> {now[:7]}")
+    if live:
+        for name in sorted({name for name, _ in old.legacy_code.items() ^ new.legacy_code.items()}):
+            yield found("code", name, "the legacy side's code was changed")
+    if old_suite.baseline == suite.baseline == "snapshot":
+        yield from (found("snapshot", *told) for told in _snapshots(old_suite, old, new))
+    yield from (found("noise", *told) for told in _noise(old, new))
+
+
+def _lost_or_changed(old: Mapping[str, str], new: Mapping[str, str]) -> list[tuple[str, str]]:
+    return [
+        (name, "changed" if name in new else "dropped")
+        for name, digest in old.items()
+        if new.get(name) != digest
+    ]
+
+
+def _fixtures(old: LockedSuite, new: LockedSuite) -> list[tuple[str, str]]:
+    """A fixture that comes with no new case can only be there for an old one."""
+    added = sorted(new.fixtures.keys() - old.fixtures.keys())
+    unexplained = added if added and new.cases.keys() <= old.cases.keys() else []
+    return _lost_or_changed(old.fixtures, new.fixtures) + [(name, "added") for name in unexplained]
+
+
+def _snapshots(suite: Suite, old: Evidence, new: Evidence) -> Iterator[tuple[str, str]]:
+    before, now = old.snapshots or Manifest(1, {}, {}), new.snapshots
+    if now is None or now is before:
+        return
+    for case, snapshot in now.cases.items():
+        if case not in before.cases:
+            if old.locked and case in old.locked.cases:
+                yield case, "an old case got its first snapshot"
+        elif (suite.parity or snapshot != before.cases[case]) and (
+            _as_judged(suite, before, case) != _as_judged(suite, now, case)
+        ):
+            yield case, "a snapshot was changed"
+
+
+def _as_judged(suite: Suite, manifest: Manifest, case: str) -> tuple[object, ...]:
+    snapshot = manifest.cases[case]
+    environment = manifest.environments.get(snapshot.environment, {})
+    required = [environment.get(dimension) for dimension in suite.parity]
+    return snapshot.content, snapshot.by, snapshot.exchanges, snapshot.folded, required
+
+
+def _noise(old: Evidence, new: Evidence) -> Iterator[tuple[str, str]]:
+    if new.noise is None or new.noise is old.noise:
+        return
+    before = {(s.output, s.path): s.spread for s in (old.noise.spreads if old.noise else ())}
+    for spread in new.noise.spreads:
+        was = before.get((spread.output, spread.path), Decimal(0))
+        if spread.spread > was:
+            place = f"{spread.path} in {spread.output}"
+            yield place, "measured noise grew"
+    narrow = set(old.noise.cases) if old.noise else set()
+    if narrow and not (new.noise.cases and set(new.noise.cases) <= narrow):
+        yield "", "measured noise applies to more cases"

@@ -1,1 +1,0 @@
-"""Pure decisions: the verdict, parity, causes, and what counts as looser."""

@@ -1,0 +1,22 @@
+"""The values that flow from a case to its verdict."""
+
+from harness.model.case import Case, SideName
+from harness.model.difference import Allowance, Comparison, Difference, Kind, Movement
+from harness.model.outcome import Outcome, Outputs, Traffic
+from harness.model.run import (
+    Bound,
+    CaseResult,
+    Notice,
+    Provenance,
+    Shard,
+    SideRecord,
+    Spread,
+    SuiteRecord,
+)
+from harness.model.verdict import Cause, Verdict
+
+__all__ = [
+    "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference", "Kind",
+    "Movement", "Notice", "Outcome", "Outputs", "Provenance", "Shard", "SideName", "SideRecord",
+    "Spread", "SuiteRecord", "Traffic", "Verdict",
+]  # fmt: skip

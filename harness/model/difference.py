@@ -1,0 +1,107 @@
+"""What a comparison finds."""
+
+import json
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct
+
+
+class Kind(StrEnum):
+    CHANGED = "changed"
+    ADDED = "added"
+    REMOVED = "removed"
+    TYPE = "type"
+    ORDER = "order"
+    CHECK = "check"
+
+
+class Difference(Struct, frozen=True, kw_only=True, gc=False):
+    """One place where the rewrite departs from the baseline, or fails a check.
+
+    Values are held as canonical JSON text, so that no digit is lost and an exception can pin them.
+    """
+
+    output: str
+    path: str
+    pattern: str
+    """The path with indices and data keys wildcarded; differences that share it are one cause."""
+    kind: Kind
+    legacy_json: str | None = None
+    """`None` where the side has nothing at this place."""
+    rewrite_json: str | None = None
+    message: str = ""
+    """A few words that hold for the whole cause, such as `text changed`."""
+    detail: str = ""
+    """What only this difference can say, such as the offset of the first changed byte."""
+    epsilon: Decimal = Decimal(0)
+    relative: Decimal = Decimal(0)
+    rule: str | None = None
+    hard: bool = False
+    unordered: bool = False
+    """A whole item of a set, so the position in its path means nothing."""
+    byte_change: str = ""
+    """Under `identical`: a digest of how the whole output's bytes differ."""
+    issue: int | None = None
+    """The issue whose exception accepts it."""
+
+    @property
+    def legacy(self) -> Any:
+        return None if self.legacy_json is None else json.loads(self.legacy_json)
+
+    @property
+    def rewrite(self) -> Any:
+        return None if self.rewrite_json is None else json.loads(self.rewrite_json)
+
+
+class Allowance(Struct, frozen=True, kw_only=True, gc=False):
+    """What one rule let through at one pattern."""
+
+    rule: str
+    option: str
+    """The freedom that was used: `epsilon`, `ignore`, `mask`, `set`, `allow` and so on."""
+    output: str
+    pattern: str
+    count: int
+    largest: float = 0.0
+    """For a numeric freedom, the largest absolute delta or error rate."""
+    epsilon: float = 0.0
+    """The bound that was in force there."""
+    share: float = 0.0
+    """The largest delta as a share of its bound."""
+
+
+class Movement(Struct, frozen=True, kw_only=True, gc=False):
+    """The finite numbers that are not equal at one pattern, whether within tolerance or not."""
+
+    output: str
+    pattern: str
+    count: int
+    total: float
+    """The sum of rewrite minus legacy."""
+    largest: Decimal
+    share: float | None
+    """The largest delta as a share of its bound; `None` where the bound is zero."""
+    sample: tuple[float, ...]
+    """Signed deltas: all of them, or an even sample of at most 200."""
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    """The whole result of comparing two sets of outputs. Nothing in it is cut."""
+
+    differences: tuple[Difference, ...] = ()
+    allowances: tuple[Allowance, ...] = ()
+    movements: tuple[Movement, ...] = ()
+    compared: int = 0
+    """How many outputs had anything left to compare once the rules' ignores were applied."""
+    passed_over: frozenset[str] = frozenset()
+    """The names of the others."""
+
+    @property
+    def equal(self) -> bool:
+        return self.compared > 0 and not self.differences
+
+    def __bool__(self) -> bool:
+        """Or `assert compare(a, b)` would always pass."""
+        raise TypeError("a Comparison is neither true nor false. Use its `equal`.")

@@ -1,0 +1,35 @@
+"""How one execution of one side ended."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.model.verdict import Cause
+
+Outputs = Mapping[str, bytes]
+
+
+class Traffic(Struct, frozen=True):
+    """What one execution asked of the cloud fixtures."""
+
+    used: frozenset[str] = frozenset()
+    """A readable, stable name for each exchange that was served."""
+    misses: tuple[str, ...] = ()
+    """For each request that had no answer, why not and what to do."""
+
+
+class Outcome(Struct, frozen=True, kw_only=True):
+    """How one execution of one side ended."""
+
+    status: Literal["ok", "rejected", "error"]
+    ending: str = "0"
+    """The exit code, exception name, signal name or `timeout`."""
+    by: Literal["command", "function"] = "command"
+    outputs: dict[str, bytes] = {}
+    cause: Cause = Cause.REPLAY_ERROR
+    """With `problem`, why the status is `error`."""
+    problem: str = ""
+    stderr: str = ""
+    seconds: float = 0.0
+    traffic: Traffic | None = None

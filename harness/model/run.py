@@ -1,0 +1,116 @@
+"""What a run found for each case, and what it was made from."""
+
+from decimal import Decimal
+from typing import Literal
+
+from msgspec import Struct
+
+from harness.model.difference import Allowance, Difference, Movement
+from harness.model.verdict import Cause, Verdict
+
+
+class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    suite: str
+    case: str
+    position: int
+    """Its place among the selected cases, the same in every shard."""
+    verdict: Verdict
+    cause: Cause | None
+    problem: str = ""
+    """What went wrong, in words that other cases with the same trouble share."""
+    advice: str = ""
+    difference_count: int = 0
+    differences: tuple[Difference, ...] = ()
+    """Accepted ones included. Under `NON_DETERMINISTIC`, between two runs of one side."""
+    allowances: tuple[Allowance, ...] = ()
+    movements: tuple[Movement, ...] = ()
+    hints: tuple[str, ...] = ()
+    stale: tuple[int, ...] = ()
+    """Issues whose exception pins a difference that this case no longer has."""
+    stderr: dict[str, str] = {}
+    empty: bool = False
+    """Both sides refused it, or left only empty outputs to compare."""
+    input_bytes: int = 0
+    legacy_seconds: float | None = None
+    rewrite_seconds: float | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.suite}/{self.case}"
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.FIDELITY_OK
+
+
+class Notice(Struct, frozen=True):
+    """Something about the run as a whole. The first two levels decide the exit code too."""
+
+    level: Literal["failure", "inconclusive", "warning", "note"]
+    text: str
+
+
+class SideRecord(Struct, frozen=True, kw_only=True):
+    call: str
+    commit: str | None = None
+    loaded_from: str | None = None
+    code: tuple[str, ...] = ()
+    """The repository's files that a function loaded."""
+    environments: tuple[dict[str, str], ...] = ()
+    """More than one where machines or snapshots differ."""
+    seconds: float | None = None
+
+
+class Spread(Struct, frozen=True, order=True):
+    output: str
+    path: str
+    spread: Decimal
+
+
+class Bound(Struct, frozen=True, kw_only=True):
+    """One rule's tolerance in one suite."""
+
+    rule: str
+    declared: Decimal
+    relative: Decimal
+    measured: Decimal | None
+
+
+class SuiteRecord(Struct, frozen=True, kw_only=True):
+    phase: int | str | None
+    baseline: Literal["live", "snapshot", "expected"]
+    corpus_cases: int
+    selected_cases: int
+    corpus_digest: str
+    """Of the selected cases."""
+    fixtures_digest: str | None = None
+    network: Literal["blocked", "proxy"] | None = None
+    epsilons: tuple[Bound, ...] = ()
+    noise: tuple[Spread, ...] = ()
+    legacy: SideRecord | None = None
+    rewrite: SideRecord | None = None
+
+
+class Shard(Struct, frozen=True):
+    index: int
+    count: int
+
+
+class Provenance(Struct, frozen=True, kw_only=True):
+    harness: str
+    started: str
+    commit: str | None
+    uncommitted_changes: bool
+    seed: int
+    repeats: int
+    determinism_checked: bool
+    locked: bool
+    settings_digest: str
+    tolerances_digest: str
+    frozen_digest: str
+    code_digest: str | None = None
+    """Only where the work is split between machines."""
+    shard: Shard | None = None
+    merged_shards: int = 0
+    stopped_early: bool = False
+    suites: dict[str, SuiteRecord]

@@ -1,0 +1,176 @@
+"""Places in JSON data. Each knows its pattern and the options in force there.
+
+Rule paths are matched a step at a time on the way down, and places are cached, so the rules
+are worked out once for each kind of place and not once for each value.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from harness.rules.json_path import Item, JsonPath, Key, key_step, parse_path
+from harness.rules.naming import is_data_key, is_map
+from harness.rules.policy import Policy, below, is_hard, rank, revives, settings
+from harness.rules.rule import Rule
+from harness.values import ABSENT, Encoded, Repeated, Value, canonical, indices_of, parse_json
+
+if TYPE_CHECKING:
+    from harness.formats import OutputRules
+
+State = tuple[int, int]
+"""Which path, and how many of its steps have matched."""
+_REMEMBERED_KEYS = 2000
+
+
+class PathRules:
+    """The `path` rules of one output."""
+
+    def __init__(self, output: "OutputRules", rules: list[Rule]) -> None:
+        self.output = output
+        self.paths = [(parse_path(text), rule) for rule in rules for text in rule.path]
+        self.anchored = [(n, 0) for n, (path, _) in enumerate(self.paths) if path.anchored]
+        self.anywhere = [(n, 0) for n, (path, _) in enumerate(self.paths) if not path.anchored]
+        self.preparing = {n for n, (_, rule) in enumerate(self.paths) if _prepares(rule)}
+        for (first, a), (second, b) in combinations(enumerate(self.paths), 2):
+            if _may_clash(*a, *b):
+                self.preparing |= {first, second}
+        self.hardening = {n for n, (_, rule) in enumerate(self.paths) if is_hard(rule)}
+        self.reviving = {n for n, (_, rule) in enumerate(self.paths) if revives(rule)}
+        self._roots: dict[Policy, Place] = {}
+
+    def root(self, policy: Policy) -> "Place":
+        """The place `$` of data that stands under `policy`."""
+        if policy not in self._roots:
+            self._roots[policy] = self.place("$", policy, self.anchored)
+        return self._roots[policy]
+
+    def place(self, pattern: str, policy: Policy, states: Iterable[State]) -> "Place":
+        arrived: dict[int, Rule] = {}
+        under_way = list(self.anywhere)
+        for number, done in states:
+            path, rule = self.paths[number]
+            if done == len(path.steps):
+                arrived[id(rule)] = rule
+            else:
+                under_way.append((number, done))
+        policy = self.output.refine(policy, list(arrived.values()), pattern)
+        return Place(self, pattern, policy, under_way)
+
+
+class Place:
+    def __init__(self, rules: PathRules, pattern: str, policy: Policy, states: list[State]) -> None:
+        self.rules = rules
+        self.pattern = pattern
+        self.policy = policy
+        self.tolerance = rules.output.tolerance(policy, pattern)
+        self.next_steps = [((n, done + 1), rules.paths[n][0].steps[done]) for n, done in states]
+        items = [step for _, step in self.next_steps if isinstance(step, Item)]
+        self.by_index = any(step.index is not None for step in items)
+        self.selective = self.by_index or any(step.fields for step in items)
+        """Whether a rule tells one item of an array here from another."""
+        self.may_harden = any(number in rules.hardening for number, _ in states)
+        self.may_revive = any(number in rules.reviving for number, _ in states)
+        self.prepares = any(number in rules.preparing for number, _ in states) or bool(
+            policy.masks or policy.priority or policy.key or policy.compare in ("ignore", "json")
+        )
+        self.fixed = False
+        """Whether the keys here are known to be names, as a table's columns are."""
+        self.keys: dict[str, Place] = {}
+        self.any_item: Place | None = None
+        self._children: dict[tuple[str, tuple[State, ...]], Place] = {}
+
+    def fields(self, record: dict[str, Value]) -> Callable[[str], "Place"]:
+        """What gives the place of each key of this object."""
+        return self.entry if len(record) > 2 and not self.fixed and is_map(record) else self.field
+
+    def field(self, key: str) -> "Place":
+        place = self.keys.get(key)
+        if place is None:
+            if len(self.keys) > _REMEMBERED_KEYS and not self.fixed:
+                self.keys.clear()
+                self._children.clear()
+            step = ".*" if is_data_key(key, self.pattern) else key_step(key)
+            place = self.keys[key] = self._child(step, self.after_key(key))
+        return place
+
+    def entry(self, key: str) -> "Place":
+        return self._child(".*", self.after_key(key))
+
+    def after_key(self, key: str) -> tuple[State, ...]:
+        steps = self.next_steps
+        return tuple([to for to, step in steps if isinstance(step, Key) and step.matches(key)])
+
+    def item(self, index: int = -1, value: Value = ABSENT) -> "Place":
+        if self.any_item:
+            return self.any_item
+        states = [
+            to
+            for to, step in self.next_steps
+            if isinstance(step, Item) and item_matches(step, index, value)
+        ]
+        place = self._child("[*]", tuple(states))
+        if not self.selective:
+            self.any_item = place
+        return place
+
+    def _child(self, step: str, states: tuple[State, ...]) -> "Place":
+        if (step, states) not in self._children:
+            child = self.rules.place(self.pattern + step, below(self.policy), states)
+            self._children[step, states] = child
+        return self._children[step, states]
+
+    def within(self, value: Value) -> Iterator[tuple["Place", Value]]:
+        """This place and every place below it, each with its value."""
+        pending = [(self, value)]
+        while pending:
+            place, value = pending.pop()
+            yield place, value
+            if isinstance(value, dict):
+                field = place.fields(value)
+                pending += [(field(key), item) for key, item in value.items()]
+            elif isinstance(value, list):
+                numbered = zip(indices_of(value), value, strict=True)
+                pending += [(place.item(index, item), item) for index, item in numbered]
+            elif isinstance(value, Repeated):
+                pending += [(place, item) for item in value.values]
+            elif isinstance(value, Encoded):
+                pending.append((place, value.value))
+
+    def holds_hard(self, value: Value) -> bool:
+        if self.policy.hard:
+            return True
+        return self.may_harden and any(place.policy.hard for place, _ in self.within(value))
+
+
+def item_matches(step: Item, index: int, value: Value) -> bool:
+    if step.fields:
+        return isinstance(value, dict) and all(
+            name in value and canonical(value[name]) == _respelt(text) for name, text in step.fields
+        )
+    return step.index is None or step.index == index
+
+
+@lru_cache(maxsize=1024)
+def _respelt(text: str) -> str:
+    return canonical(parse_json(text))
+
+
+def _prepares(rule: Rule) -> bool:
+    """Whether the rule's places must be visited even where both sides are the same."""
+    return bool(rule.mask or rule.priority or rule.compare in ("ignore", "json"))
+
+
+def _may_clash(first: JsonPath, owner: Rule, second: JsonPath, rival: Rule) -> bool:
+    if owner is rival or rank(owner) != rank(rival):
+        return False
+    if not all(map(_may_meet, reversed(first.steps), reversed(second.steps))):
+        return False
+    return bool(settings(owner).keys() & settings(rival).keys())
+
+
+def _may_meet(first: Key | Item, second: Key | Item) -> bool:
+    if isinstance(first, Key) and isinstance(second, Key):
+        both_wild = first.wild and second.wild
+        return both_wild or first.matches(second.name) or second.matches(first.name)
+    return isinstance(first, Item) and isinstance(second, Item)

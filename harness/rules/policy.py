@@ -1,0 +1,174 @@
+"""The options in force at one place, and which rule owns each."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import Decimal
+from enum import Enum
+from itertools import groupby
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.errors import ConfigError
+from harness.rules.rule import CLASS_EPSILON, OPTIONS, Encodings, Priority, Rule, Scoped
+from harness.values import BY_VALUE, ZERO, Tolerance
+
+
+class Purpose(Enum):
+    BASELINE = "baseline"
+    """The rewrite against the baseline: every rule holds."""
+    REPEAT_EXACT = "repeat_exact"
+    """Two runs of one side: only ignores, masks and order freedoms hold."""
+    REPEAT_DECLARED = "repeat_declared"
+    """Two runs of one side, with the declared numeric tolerances as well."""
+
+
+class Policy(Struct, frozen=True, kw_only=True, eq=False):
+    tolerance: Tolerance | None = None
+    noise: str | None = None
+    compare: str | None = None
+    key: tuple[str, ...] | None = None
+    duplicates: str | None = None
+    priority: Priority | None = None
+    members: str | None = None
+    noise_label: str | int | None = None
+    allow: tuple[str, ...] | None = None
+    masks: tuple[tuple[re.Pattern[str], str], ...] = ()
+    """Each with the origin of its rule."""
+    numbers: bool | None = None
+    max_cer: Decimal | None = None
+    max_wer: Decimal | None = None
+    attributes: tuple[str, ...] | None = None
+    embedded_json: dict[str, str] | None = None
+    ordered: bool | None = None
+    skip_rows: int | None = None
+    identical: bool | None = None
+    hard: bool | None = None
+    format: str | None = None
+    encoding: str | Encodings | None = None
+    delimiter: str | None = None
+    decimal: str | None = None
+    in_fact: bool = False
+    owners: dict[str, Rule] = {}
+    lasting: "Policy | None" = None
+    """What would hold without temporary rules, which is what holds at a `hard` place."""
+
+    @property
+    def ignored(self) -> bool:
+        return self.compare == "ignore"
+
+    @property
+    def rates_text(self) -> bool:
+        return self.max_cer is not None or self.max_wer is not None
+
+    def origin(self, *options: str) -> str | None:
+        """The rule that owns the first of these options that has an owner."""
+        return next((self.owners[name].origin for name in options if name in self.owners), None)
+
+
+_LOCAL = ("key", "duplicates", "priority", "members", "noise_label")
+_NUMERIC = ("tolerance", "noise", "numbers", "max_cer", "max_wer")
+_FREEDOMS = (*_LOCAL, *_NUMERIC, "allow", "attributes", "embedded_json", "skip_rows")
+_BASELINE_ONLY = ("noise", "max_cer", "max_wer", "allow", "priority")
+_PLAIN = tuple(name for name in OPTIONS if name in Policy.__struct_fields__)
+
+
+def below(policy: Policy) -> Policy:
+    """What a place hands down to those directly in it."""
+    stays = policy.compare in (None, "exact", "ignore")
+    if stays and not policy.lasting and all(getattr(policy, name) is None for name in _LOCAL):
+        return policy
+    ended = [*_LOCAL, *(() if stays else ("compare",))]
+    if policy.compare == "facts":
+        policy = replace(policy, in_fact=True)
+        ended += _NUMERIC
+    lasting = policy.lasting and below(policy.lasting)
+    return replace(_without(policy, ended), lasting=lasting)
+
+
+def refine(policy: Policy, rules: Sequence[Rule], purpose: Purpose, where: str) -> Policy:
+    """`policy` under the rules that are on one place, which `where` names for an error."""
+    if not rules:
+        return policy
+    lasting = policy.lasting
+    if lasting or any(rule.issue for rule in rules):
+        lasting = refine(lasting or policy, [r for r in rules if not r.issue], purpose, where)
+    for _, peers in groupby(sorted(rules, key=rank), rank):
+        policy = _apply(policy, list(peers), purpose, where)
+    return lasting if lasting and lasting.hard else replace(policy, lasting=lasting)
+
+
+def rank(rule: Rule) -> tuple[bool, bool, bool]:
+    return bool(rule.issue), bool(rule.suite), bool(rule.output)
+
+
+def tolerance_of(scoped: Scoped) -> Tolerance | None:
+    epsilon = CLASS_EPSILON.get(scoped.class_ or "") if scoped.epsilon is None else scoped.epsilon
+    if epsilon is None and scoped.relative is None:
+        return None
+    return Tolerance.of(epsilon or ZERO, scoped.relative or ZERO)
+
+
+def is_exact(rule: Rule) -> bool:
+    return rule.compare == "exact" or rule.class_ == "constraint"
+
+
+def is_hard(scoped: Scoped) -> bool:
+    return bool(scoped.hard) or scoped.class_ == "constraint"
+
+
+def revives(rule: Rule) -> bool:
+    """Whether a rule can bring a place back that a wider rule ignores."""
+    return rule.compare not in (None, "ignore") or is_hard(rule)
+
+
+def settings(rule: Rule) -> dict[str, Any]:
+    """The options that a rule sets, by their names in a `Policy`. Masks have no single owner."""
+    found = {name: getattr(rule, name) for name in _PLAIN if getattr(rule, name) is not None}
+    if (tolerance := tolerance_of(rule)) or is_exact(rule):
+        found["tolerance"] = tolerance
+    if rule.class_ == "constraint":
+        found["hard"] = True
+    return found
+
+
+def _apply(policy: Policy, peers: list[Rule], purpose: Purpose, where: str) -> Policy:
+    if any(map(is_exact, peers)):
+        loose_order = ["ordered"] * (policy.ordered is False)
+        policy = replace(_without(policy, [*_FREEDOMS, *loose_order]), masks=(), compare="exact")
+    values: dict[str, Any] = {}
+    owners: dict[str, Rule] = {}
+    for rule in peers:
+        for name, value in settings(rule).items():
+            if name in owners:
+                raise _two_owners(owners[name], rule, name, where)
+            values[name], owners[name] = value, rule
+    for name in _out_of_force(policy, purpose):
+        values.pop(name, None)
+        owners.pop(name, None)
+    if purpose is Purpose.REPEAT_EXACT and values.get("tolerance"):
+        values["tolerance"] = BY_VALUE
+    masks = [(re.compile(mask), rule.origin) for rule in peers for mask in rule.mask or ()]
+    return replace(policy, **values, masks=(*policy.masks, *masks), owners=policy.owners | owners)
+
+
+def _out_of_force(policy: Policy, purpose: Purpose) -> Iterator[str]:
+    if policy.in_fact:
+        yield from _NUMERIC
+    if purpose is not Purpose.BASELINE:
+        yield from _BASELINE_ONLY
+
+
+def _without(policy: Policy, options: Iterable[str]) -> Policy:
+    cleared = dict.fromkeys(options)
+    owners = {name: rule for name, rule in policy.owners.items() if name not in cleared}
+    return replace(policy, **cleared, owners=owners)
+
+
+def _two_owners(first: Rule, second: Rule, option: str, where: str) -> ConfigError:
+    what = "the tolerance" if option == "tolerance" else f"`{option}`"
+    return ConfigError(
+        f"{first.origin} and {second.origin} both set {what} for {where}. "
+        "Remove one, or narrow one with `output`, `suite` or a more exact place."
+    )

@@ -1,0 +1,96 @@
+"""Running a command once."""
+
+import os
+import select
+import subprocess
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.sides.ending import Ending, timed_out
+from harness.system.processes import (
+    TICK_MILLISECONDS,
+    TOO_MUCH,
+    Capture,
+    describe_status,
+    end_group,
+    end_tree,
+    status_name,
+)
+
+_GRACE_SECONDS = 2.0
+_LEFT_RUNNING = "left a process running that could still add to its output; wait for it to finish"
+
+
+def run_command(
+    argv: list[str],
+    *,
+    cwd: Path,
+    env: dict[str, str],
+    stdin: str | None,
+    timeout: float,
+    scratch: str,
+    keep_stdout: bool = True,
+) -> Ending:
+    """`stdin` names a file. `scratch` holds the `TMPDIR` of this command and of no other."""
+    started = time.perf_counter()
+    with open(stdin or os.devnull, "rb") as source:
+        try:
+            process = subprocess.Popen(
+                argv,
+                cwd=cwd,
+                env=env,
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            return Ending(name="", problem=f"could not be started ({error})")
+    stdout = Capture(process.stdout, whole=keep_stdout)
+    stderr = Capture(process.stderr, whole=False)
+    ending = None
+    try:
+        ending = _follow(process, stdout, stderr, timeout, keep_stdout)
+    finally:
+        if ending is not None and ending.finished:
+            end_group(process)
+        else:
+            end_tree(process, scratch)
+    return replace(ending, stderr=stderr.take_text(), seconds=time.perf_counter() - started)
+
+
+def _follow(
+    process: "subprocess.Popen[bytes]",
+    stdout: Capture,
+    stderr: Capture,
+    timeout: float,
+    keep_stdout: bool,
+) -> Ending:
+    deadline = time.monotonic() + timeout
+    pipes = {capture.descriptor: capture for capture in (stdout, stderr)}
+    poller = select.poll()
+    for descriptor in pipes:
+        poller.register(descriptor, select.POLLIN)
+    while (stdout.open or stderr.open) and time.monotonic() < deadline:
+        for descriptor, _ in poller.poll(TICK_MILLISECONDS):
+            pipes[descriptor].read()
+            if not pipes[descriptor].open:
+                poller.unregister(descriptor)
+        if stdout.overflowed or stderr.overflowed:
+            return Ending(name="", problem=TOO_MUCH)
+        if process.returncode is None and process.poll() is not None:
+            deadline = time.monotonic() + _GRACE_SECONDS
+    try:
+        status = process.wait(max(0, deadline - time.monotonic()))
+    except subprocess.TimeoutExpired:
+        return timed_out(timeout)
+    if stdout.open:
+        return Ending(name="", problem=_LEFT_RUNNING)
+    return Ending(
+        name=status_name(status),
+        finished=status >= 0,
+        result=stdout.take() if keep_stdout else None,
+        problem=describe_status(status),
+    )

@@ -1,0 +1,22 @@
+"""How a call of a side ended."""
+
+from msgspec import Struct
+
+
+class Ending(Struct, frozen=True, kw_only=True):
+    """How a call ended, before the suite's `ok_codes` and `rejects` are applied."""
+
+    name: str
+    """An exit code, a signal's name, an exception's name or `timeout`; empty for a fault."""
+    aliases: tuple[str, ...] = ()
+    finished: bool = False
+    """It ran to its own end, so its exit code can mean success."""
+    result: bytes | None = None
+    result_is_json: bool = False
+    problem: str = ""
+    stderr: str = ""
+    seconds: float = 0.0
+
+
+def timed_out(seconds: float) -> Ending:
+    return Ending(name="timeout", problem=f"did not finish within {seconds:g} s")

@@ -1,0 +1,202 @@
+"""Calling a function on a warm worker."""
+
+import pickle
+import select
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.sides.ending import Ending, timed_out
+from harness.sides.location import Site
+from harness.system.processes import (
+    KEPT_TAIL,
+    TICK_MILLISECONDS,
+    TOO_MUCH,
+    Capture,
+    describe_status,
+    end_group,
+    end_tree,
+    status_name,
+)
+
+_PROGRAM = str(Path(__file__).with_name("child") / "worker.py")
+_HEADER_BYTES = 8
+_LEAST_IMPORT_SECONDS = 60.0
+
+Wire = Callable[[list[str]], tuple[list[str], dict[str, str]]]
+Message = dict[str, Any]
+
+
+class Loaded(Struct, frozen=True):
+    """What the worker says about the function and its environment."""
+
+    file: str | None
+    identity: str | None
+    prefix: str
+    dimensions: dict[str, str]
+
+
+class Function:
+    """A side's function. Its worker starts on the first call, and again after it is lost."""
+
+    def __init__(self, site: Site, wire: Wire, scratch: str, *, isolated: bool) -> None:
+        self.loaded: Loaded | None = None
+        self.files: set[str] = set()
+        self._site = site
+        self._wire = wire
+        self._scratch = scratch
+        self._isolated = isolated
+        self._worker: _Worker | None = None
+        self._failed_to_load: Ending | None = None
+
+    def call(self, request: Message, timeout: float) -> Ending:
+        if self._worker is None and self._failed_to_load is None:
+            self._start(max(timeout, _LEAST_IMPORT_SECONDS))
+        if self._worker is None:
+            assert self._failed_to_load is not None
+            return self._failed_to_load
+        reply = self._worker.ask(request, timeout)
+        printed = self._worker.printed.take_text()
+        if isinstance(reply, Ending):
+            self._discard()
+            return replace(reply, stderr=printed)
+        self.files.update(reply.get("files", ()))
+        if reply.get("retire"):
+            self.close()
+        stderr = _tail(printed, reply)
+        return replace(_ending(reply), stderr=stderr, seconds=reply.get("seconds", 0.0))
+
+    def close(self) -> None:
+        if self._worker is not None:
+            self._worker.channel.close()
+            end_group(self._worker.process)
+            self._worker = None
+
+    def _discard(self) -> None:
+        if self._worker is not None:
+            end_tree(self._worker.process, self._scratch)
+            self.close()
+
+    def _start(self, timeout: float) -> None:
+        site = self._site
+        self._worker = _Worker(site, self._wire)
+        path = [str(site.cwd), *site.pythonpath]
+        setup = {"function": site.side.function, "path": path, "isolated": self._isolated}
+        reply = self._worker.ask(setup, timeout)
+        printed = self._worker.printed.take_text()
+        if isinstance(reply, dict) and "raised" not in reply:
+            self.files.update(reply.pop("files"))
+            self.loaded = Loaded(**reply)
+            return
+        self._discard()
+        ending = reply if isinstance(reply, Ending) else _ending(reply)
+        # It has no name, so that no `rejects` entry can take a failed import for a refused input.
+        self._failed_to_load = Ending(
+            name="",
+            problem=f"could not load {site.side.function}: it {ending.problem}",
+            stderr=_tail(printed, reply if isinstance(reply, dict) else {}),
+        )
+
+
+class _Worker:
+    def __init__(self, site: Site, wire: Wire) -> None:
+        self.channel, theirs = socket.socketpair()
+        with theirs:
+            argv, env = wire([site.python, _PROGRAM, str(theirs.fileno())])
+            self.process = subprocess.Popen(
+                argv,
+                cwd=site.cwd,
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self.printed = Capture(self.process.stdout, whole=False)
+        self._poller = select.poll()
+        self._poller.register(self.channel, select.POLLIN)
+        self._poller.register(self.printed.descriptor, select.POLLIN)
+
+    def ask(self, message: Message, timeout: float) -> Message | Ending:
+        """The worker's reply, or how it was lost."""
+        deadline = time.monotonic() + timeout
+        body = pickle.dumps(message, 4)
+        try:
+            self.channel.settimeout(timeout)
+            self.channel.sendall(len(body).to_bytes(_HEADER_BYTES, "big") + body)
+            return self._receive(deadline) or timed_out(timeout)
+        except TimeoutError:
+            return timed_out(timeout)
+        except (ConnectionError, EOFError):
+            return self._last_words(deadline)
+
+    def _receive(self, deadline: float) -> Message | Ending | None:
+        received = bytearray()
+        while time.monotonic() < deadline:
+            ready = dict(self._poller.poll(TICK_MILLISECONDS))
+            if self.printed.descriptor in ready:
+                self._read_printed()
+            if self.printed.overflowed:
+                return Ending(name="", problem=TOO_MUCH)
+            if self.channel.fileno() in ready:
+                chunk = self.channel.recv(2**16)
+                if not chunk:
+                    raise EOFError
+                received += chunk
+                if len(received) == _HEADER_BYTES + int.from_bytes(received[:_HEADER_BYTES], "big"):
+                    reply: Message = pickle.loads(received[_HEADER_BYTES:])
+                    return reply
+            elif self.process.poll() is not None:
+                raise EOFError
+        return None
+
+    def _read_printed(self) -> None:
+        self.printed.read()
+        if not self.printed.open:
+            self._poller.unregister(self.printed.descriptor)
+
+    def _last_words(self, deadline: float) -> Ending:
+        while self.process.poll() is None and time.monotonic() < deadline:
+            self.printed.read()
+            time.sleep(0.005)
+        self.printed.read()
+        if self.process.returncode is None:
+            return Ending(name="", problem="closed the file that its worker answers on")
+        return _died(self.process.returncode)
+
+
+def _ending(reply: Message) -> Ending:
+    if "exit" in reply:
+        return Ending(
+            name=str(reply["exit"]),
+            finished=True,
+            result=reply.get("result"),
+            result_is_json="json" in reply,
+            problem=describe_status(reply["exit"] & 0xFF),
+        )
+    if "raised" in reply:
+        name, qualified = reply["raised"]
+        return Ending(name=name, aliases=(qualified,), problem=f"raised {name}")
+    if "died" in reply:
+        return _died(reply["died"])
+    problem = (
+        f"returned a value that cannot be stored ({reply['unstorable']}); "
+        "return text, bytes or plain data"
+    )
+    return Ending(name="", problem=problem)
+
+
+def _died(status: int) -> Ending:
+    return Ending(name=status_name(status), problem=f"{describe_status(status)} before it returned")
+
+
+def _tail(printed: str, reply: Message) -> str:
+    text: str = (printed + reply.get("traceback", ""))[-KEPT_TAIL:]
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,267 @@
+"""One side of one suite, ready to run case after case."""
+
+import os
+import re
+import tempfile
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Protocol
+
+from msgspec.structs import replace
+
+from harness.config import Project, Suite
+from harness.errors import ConfigError, PrerequisiteError, UnreadableError
+from harness.model import Case, Cause, Outcome, SideName, Traffic
+from harness.sides.case_folder import InputError, Stage
+from harness.sides.command import run_command
+from harness.sides.ending import Ending
+from harness.sides.function import Function
+from harness.sides.location import is_own_code, locate, pins, varies
+from harness.sides.outputs import PathTokens, read_folder
+from harness.sides.placeholders import fill_text, fill_value
+from harness.sides.watch import Watch
+from harness.system.folders import Folders
+
+_PROBE_SECONDS = 60.0
+_WRONG_COPY = "updated {input}, which is not compared; under `in_place`, pass it {output}"
+# An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
+_NEVER_STARTED = re.compile(
+    r"^(?:ModuleNotFoundError|ImportError): .*\s*\Z"
+    r"|^\S*python\S*: (?:can't open file|No module named) "
+    r"|^Error(?: \[ERR_MODULE_NOT_FOUND])?: Cannot find (?:module|package) '"
+    r"|^Error: (?:Could not find or load main class|Unable to access jarfile) "
+    r"|^Can't (?:open perl script |locate \S+ in @INC)",
+    re.MULTILINE,
+)
+
+
+class TrafficLog(Protocol):
+    @property
+    def traffic(self) -> Traffic: ...
+
+
+class Tap(Protocol):
+    """Stands between a side and the network."""
+
+    def wire(self, argv: list[str], env: dict[str, str]) -> tuple[list[str], dict[str, str]]: ...
+
+    def serving(self, case_id: str) -> AbstractContextManager[TrafficLog]: ...
+
+
+class Runner:
+    """Two runners share no process. `varied` overrides pins, to measure what they hide."""
+
+    def __init__(
+        self,
+        project: Project,
+        suite: Suite,
+        side_name: SideName,
+        scratch: Path,
+        tap: Tap | None = None,
+        varied: Mapping[str, str] | None = None,
+    ) -> None:
+        side = suite.side(side_name)
+        if side is None:
+            raise ConfigError(
+                f"[suite.{suite.name}] has no legacy side to run. "
+                "Give it `legacy.command` or `legacy.function`, or leave the suite out."
+            )
+        self.site = site = locate(project, side)
+        self._root = project.root
+        self._suite = suite
+        self._tap = tap
+        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="side-", dir=scratch))
+        self._folders = Folders(self._scratch)
+        self._cwd = site.cwd
+        self._cwd_varies = varies(side.cwd)
+        self._case_variables = {key: text for key, text in side.env.items() if varies(text)}
+        self._env = site.environment(varied or {}) | {"TMPDIR": f"{self._scratch}/tmp"}
+        self._tokens = PathTokens(self._scratch, str(self._cwd), str(site.root))
+        self._programs: dict[str, str] = {}
+        os.mkdir(self._env["TMPDIR"])
+        self.watch = Watch(project.root, site, Path(self._scratch)) if site.export else None
+        self.function = None
+        if side.function is not None:
+            isolated = suite.isolation == "case"
+            self.function = Function(site, self._wire, self._scratch, isolated=isolated)
+
+    def run(self, case: Case) -> Outcome:
+        if self._tap is None:
+            return self._run(case)
+        with self._tap.serving(case.id) as log:
+            outcome = self._run(case)
+        return replace(outcome, traffic=log.traffic)
+
+    def close(self) -> None:
+        if self.function is not None:
+            self.function.close()
+
+    def dimensions(self) -> dict[str, str]:
+        """The child's environment, as far as it is known by now."""
+        loaded = self.function and self.function.loaded
+        return self._own_dimensions | (loaded.dimensions if loaded else {})
+
+    def loaded_code(self) -> tuple[str, ...]:
+        """The repository's files that the function has loaded so far, from the project's root."""
+        root, files = self.site.root, self.function.files if self.function else ()
+        top = self._repository
+        near = (
+            file for file in files if file.startswith(f"{top}/") and "site-packages" not in file
+        )
+        return tuple(sorted(os.path.relpath(f, root) for f in near if is_own_code(Path(f), top)))
+
+    @cached_property
+    def _repository(self) -> Path:
+        root = self.site.root
+        tops = (folder for folder in (root, *root.parents) if (folder / ".git").exists())
+        return self.site.export or next(tops, root)
+
+    @cached_property
+    def _own_dimensions(self) -> dict[str, str]:
+        pinned = {name: self._case_variables.get(name, self._env[name]) for name in pins(0)}
+        probed = {name: self._probe(argv) for name, argv in self.site.side.probes.items()}
+        return {f"pins.{name}": value for name, value in pinned.items()} | {
+            f"probes.{name}": value for name, value in probed.items() if value
+        }
+
+    def _probe(self, command: tuple[str, ...] | str) -> str | None:
+        folder = tempfile.mkdtemp(dir=self._scratch)
+        ending = run_command(
+            [self.site.fixed(word) for word in command],
+            cwd=self._cwd,
+            env=self._env | {"TMPDIR": f"{folder}/"},
+            stdin=None,
+            timeout=_PROBE_SECONDS,
+            scratch=folder,
+        )
+        if ending.name != "0":
+            return None
+        printed = (ending.result or b"") + ending.stderr.encode()
+        return self._tokens.apply(printed).decode(errors="replace").strip()
+
+    def _run(self, case: Case) -> Outcome:
+        folder = self._folders.take()
+        stage = Stage(folder, self._root, self.site, case, self._suite.baseline == "expected")
+        try:
+            if self._suite.in_place:
+                stage.make_output(in_place=True)
+            ending = self._call(self.function, stage) if self.function else self._launch(stage)
+            if stage.updated_the_wrong_copy():
+                return Outcome(status="error", ending="", problem=_WRONG_COPY)
+            return self._outcome(ending, stage)
+        except InputError as error:
+            return Outcome(status="error", ending="", problem=f"could not start: {error}")
+        except PrerequisiteError as error:
+            return Outcome(status="error", cause=Cause.PREREQUISITE_MISSING, problem=str(error))
+        except UnreadableError as error:
+            return Outcome(status="error", cause=Cause.OUTPUT_UNREADABLE, problem=str(error))
+        finally:
+            # A process that outlives its case could still write to its cwd under the new name.
+            self._folders.give_back(folder, reuse=not self._cwd_varies)
+            if self.watch is not None:
+                self.watch.read_log()
+
+    def _call(self, function: Function, stage: Stage) -> Ending:
+        side = self.site.side
+        request = {
+            "args": fill_value(side.args, stage.lookup),
+            "kwargs": fill_value(side.kwargs, stage.lookup),
+            "cwd": str(self._cwd_for(stage)),
+            "env": self._variables_for(stage),
+            "seed": stage.seed,
+            "folder": stage.folder,
+            "keep_result": self._suite.result is not False,
+            "output": stage.output,
+        }
+        return function.call(request, float(self._suite.timeout))
+
+    def _launch(self, stage: Stage) -> Ending:
+        side, cwd = self.site.side, self._cwd_for(stage)
+        name, *arguments = (fill_text(word, stage.lookup) for word in side.command or ())
+        if self._cwd_varies or name not in self._programs:
+            self._programs = {name: self.site.program(name, cwd)}
+        argv = [self._programs[name], *arguments]
+        if self.watch is not None:
+            self.watch.saw_command(argv)
+        stdin = None
+        if side.stdin is not None:
+            stdin = f"{stage.folder}/stdin"
+            text = fill_text(side.stdin, stage.lookup)
+            Path(stdin).write_bytes(text.encode(errors="surrogatepass"))
+        own = {"PWD": str(cwd), **self._variables_for(stage)}
+        argv, env = self._wire(argv, own)
+        return run_command(
+            argv,
+            cwd=cwd,
+            env=env,
+            stdin=stdin,
+            timeout=float(self._suite.timeout),
+            scratch=self._scratch,
+            keep_stdout=self._suite.result is not False,
+        )
+
+    def _wire(
+        self, argv: list[str], own: dict[str, str] | None = None
+    ) -> tuple[list[str], dict[str, str]]:
+        env = self._env | (own or {})
+        if self.watch is not None:
+            env = self.watch.wire(env)
+        return (argv, env) if self._tap is None else self._tap.wire(argv, env)
+
+    def _cwd_for(self, stage: Stage) -> Path:
+        if not self._cwd_varies:
+            return self._cwd
+        cwd = self.site.root / fill_text(self.site.side.cwd, stage.lookup)
+        if not cwd.is_dir():
+            raise InputError(f"its cwd `{self.site.side.cwd}` is not a folder for this case")
+        return cwd
+
+    def _variables_for(self, stage: Stage) -> dict[str, str]:
+        own = {key: fill_text(text, stage.lookup) for key, text in self._case_variables.items()}
+        if self._suite.baseline == "expected":
+            own["HARNESS_SEED"] = str(stage.seed)
+        return own | {"TMPDIR": stage.tmp}
+
+    def _outcome(self, ending: Ending, stage: Stage) -> Outcome:
+        status = self._status(ending)
+        return Outcome(
+            status=status,
+            ending=ending.name,
+            by="function" if self.function else "command",
+            outputs=self._outputs(ending, stage) if status == "ok" else {},
+            problem=ending.problem if status == "error" else "",
+            stderr=ending.stderr and self._tokens.apply(ending.stderr.encode()).decode(),
+            seconds=ending.seconds,
+        )
+
+    def _status(self, ending: Ending) -> Literal["ok", "rejected", "error"]:
+        if ending.finished and int(ending.name) in self._suite.ok_codes:
+            return "ok"
+        names = (ending.name, *ending.aliases)
+        refused = ending.name and any(str(reject) in names for reject in self._suite.rejects)
+        return "rejected" if refused and not _NEVER_STARTED.search(ending.stderr) else "error"
+
+    def _outputs(self, ending: Ending, stage: Stage) -> dict[str, bytes]:
+        outputs = read_folder(stage.output) if stage.output else {}
+        if ending.result is not None:
+            name = self._result_name(ending)
+            if name not in outputs:
+                outputs[name] = ending.result
+            elif not is_blank(ending.result):
+                raise UnreadableError(
+                    f"wrote {name}, which is also the name of its result; set `result` to another"
+                )
+        return {name: self._tokens.apply(content) for name, content in outputs.items()}
+
+    def _result_name(self, ending: Ending) -> str:
+        if isinstance(self._suite.result, str):
+            return self._suite.result
+        is_json = ending.result_is_json or self._suite.baseline == "expected"
+        return "result.json" if is_json else "result.txt"
+
+
+def is_blank(content: bytes) -> bool:
+    """Nothing but white space, or the `null` of a function that returns nothing."""
+    return not content or content.isspace() or content == b"null\n"

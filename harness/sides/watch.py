@@ -1,0 +1,67 @@
+"""Whether a `ref` side really runs the code of its revision."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from harness.sides.imports import holds_module
+from harness.sides.location import Site, is_own_code, with_python_path
+from harness.vcs import git
+
+_CHILD = Path(__file__).resolve().with_name("child")
+
+
+class Watch:
+    def __init__(self, root: Path, site: Site, scratch: Path) -> None:
+        self._site = site
+        self._repository = git.top_level(root)
+        self._log = scratch / "watched"
+        self._ran: set[Path] = set()
+        self._ran_python = False
+        self._packages: set[str] = set()
+        self.installed_instead: str | None = None
+        """A package that the revision holds, and that came from the environment."""
+
+    def wire(self, env: dict[str, str]) -> dict[str, str]:
+        own = {
+            "HARNESS_WATCH_LOG": str(self._log),
+            "HARNESS_WATCH_REPOSITORY": f"{self._repository}/",
+        }
+        return with_python_path(env | own, [str(_CHILD / "watch")])
+
+    def saw_command(self, argv: list[str]) -> None:
+        """An absolute path or a program on PATH leads to the work tree in any language."""
+        for word in argv:
+            if os.path.isabs(word) and os.path.isfile(word) and word != self._site.python:
+                in_virtual_environment = Path(word).parent.with_name("pyvenv.cfg").exists()
+                if not in_virtual_environment and "node_modules" not in word:
+                    self._ran.add(Path(word).resolve())
+
+    def read_log(self) -> None:
+        with suppress(FileNotFoundError):
+            names = set(map(os.fsdecode, self._log.read_bytes().split(b"\0"))) - {""}
+            self._log.unlink()
+            self._ran_python = True
+            self._ran.update(map(Path, filter(os.path.isabs, names)))
+            self._saw_packages({name for name in names if not os.path.isabs(name)})
+
+    def _saw_packages(self, names: set[str]) -> None:
+        tops = {self._site.export or self._site.root, self._site.root, self._site.cwd}
+        for name in sorted(names - self._packages):
+            if any(holds_module(top / below, name) for top in tops for below in ("", "src")):
+                self.installed_instead = name
+        self._packages |= names
+
+    @property
+    def work_tree_file(self) -> Path | None:
+        """A file of the work tree that the side ran, if there is one."""
+        own = (path for path in self._ran if is_own_code(path, self._repository))
+        found = min((path for path in own if not path.is_relative_to(_CHILD)), default=None)
+        return found and found.relative_to(self._repository)
+
+    @property
+    def ignored_its_revision(self) -> bool:
+        """It is a Python program, and none of it came from the export."""
+        export = self._site.export or self._site.root
+        from_export = any(path.is_relative_to(export) for path in self._ran)
+        return self._ran_python and not from_export and not self._site.code_files()

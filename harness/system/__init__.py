@@ -1,0 +1,1 @@
+"""Calls to the operating system. Only `atomic_files` works without POSIX."""

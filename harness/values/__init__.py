@@ -1,0 +1,48 @@
+"""JSON values and numbers, held so that no digit is lost, and the limits on their size."""
+
+from harness.values.json_text import dump
+from harness.values.json_values import (
+    ABSENT,
+    Encoded,
+    Repeated,
+    Thinned,
+    Value,
+    canonical,
+    fingerprint,
+    from_python,
+    indices_of,
+    parse_json,
+    parse_json_at,
+    type_name,
+)
+from harness.values.limits import (
+    MAX_DEPTH,
+    MAX_FILE_BYTES,
+    Unreadable,
+    require_depth,
+    require_pairs,
+    require_size,
+)
+from harness.values.numbers import (
+    BY_VALUE,
+    NOT_FINITE,
+    NUMBER,
+    ROUNDING,
+    UNDERFLOW,
+    ZERO,
+    Tolerance,
+    canonical_number,
+    delta,
+    exact,
+    is_integer,
+    read_number,
+    same_number,
+)
+
+__all__ = [
+    "ABSENT", "BY_VALUE", "MAX_DEPTH", "MAX_FILE_BYTES", "NOT_FINITE", "NUMBER", "ROUNDING",
+    "UNDERFLOW", "ZERO", "Encoded", "Repeated", "Thinned", "Tolerance", "Unreadable", "Value",
+    "canonical", "canonical_number", "delta", "dump", "exact", "fingerprint", "from_python",
+    "indices_of", "is_integer", "parse_json", "parse_json_at", "read_number", "require_depth",
+    "require_pairs", "require_size", "same_number", "type_name",
+]  # fmt: skip

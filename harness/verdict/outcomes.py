@@ -1,0 +1,107 @@
+"""Comparing two executions: how they ended, then what they wrote."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.formats import Rulebook, compare_outputs, essences
+from harness.model import Comparison, Difference, Kind, Outcome, SideName
+from harness.rules import is_hard
+from harness.verdict.decide import Determinism
+from harness.wording import shortened
+
+OUTCOME = "(outcome)"
+_INLINE_BYTES = 60
+_LAST_WORDS = 200
+
+
+class Stability(Struct, frozen=True):
+    determinism: Determinism
+    differences: tuple[Difference, ...] = ()
+
+
+def compare_outcomes(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:
+    if "rejected" in (baseline.status, rewrite.status):
+        both = baseline.status == rewrite.status
+        if both and (baseline.by != rewrite.by or baseline.ending == rewrite.ending):
+            return Comparison(compared=1)
+        return Comparison(differences=(_refusal(baseline, rewrite, rulebook),), compared=1)
+    comparison = compare_outputs(baseline.outputs, rewrite.outputs, rulebook)
+    if baseline.ending == rewrite.ending:
+        return comparison
+    codes = _difference("exit code", "exit code changed", int(baseline.ending), int(rewrite.ending))
+    return replace(comparison, differences=(codes, *comparison.differences))
+
+
+def judge_stability(runs: Sequence[Outcome], exact: Rulebook, declared: Rulebook) -> Stability:
+    """From one side's runs alone. Every pair counts: two runs can each be within ε of a third."""
+    if len(runs) < 2:
+        return Stability(Determinism.UNCHECKED)
+    found = Stability(Determinism.STABLE)
+    unlike = distinct(runs)
+    for index, first in enumerate(unlike):
+        for second in unlike[index + 1 :]:
+            if differences := compare_outcomes(first, second, exact).differences:
+                if beyond := compare_outcomes(first, second, declared).differences:
+                    return Stability(Determinism.UNSTABLE, beyond)
+                found = Stability(Determinism.RESIDUE, differences)
+    return found
+
+
+def distinct(runs: Sequence[Outcome]) -> list[Outcome]:
+    kept: list[Outcome] = []
+    for run in runs:
+        if not any(_content(run) == _content(earlier) for earlier in kept):
+            kept.append(run)
+    return kept
+
+
+def _content(run: Outcome) -> tuple[object, ...]:
+    return run.status, run.ending, run.outputs
+
+
+def _refusal(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Difference:
+    both = baseline.status == rewrite.status
+    message = "refused in another way" if both else "refused by one side only"
+    summaries = _summary(baseline, rulebook, "legacy"), _summary(rewrite, rulebook, "rewrite")
+    refuser = rewrite if rewrite.status == "rejected" else baseline
+    last_words = shortened(refuser.stderr.strip().rpartition("\n")[2], _LAST_WORDS)
+    hard = baseline.status == "ok" and _holds_hard(baseline, rulebook)
+    return replace(_difference("refusal", message, *summaries), detail=last_words, hard=hard)
+
+
+def _holds_hard(baseline: Outcome, rulebook: Rulebook) -> bool:
+    if not any(map(is_hard, rulebook.rules)):
+        return False
+    lost = compare_outputs(baseline.outputs, {}, rulebook).differences
+    # A contract made only of assertions has no outputs.
+    return not baseline.outputs or any(found.hard for found in lost)
+
+
+def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> object:
+    """What was accepted is part of the value, so an exception for it covers no other output."""
+    if outcome.status == "rejected":
+        return {"refused": outcome.ending}
+    accepted = essences(outcome.outputs, rulebook, side)
+    return {"accepted": {name: _brief(content) for name, content in sorted(accepted.items())}}
+
+
+def _brief(content: bytes) -> str:
+    if len(content) <= _INLINE_BYTES and content.isascii():
+        return content.decode()
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+
+
+def _difference(place: str, message: str, legacy: object, rewrite: object) -> Difference:
+    return Difference(
+        output=OUTCOME,
+        path=place,
+        pattern=place,
+        kind=Kind.CHANGED,
+        legacy_json=json.dumps(legacy),
+        rewrite_json=json.dumps(rewrite),
+        message=message,
+    )

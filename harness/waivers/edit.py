@@ -1,0 +1,233 @@
+"""What `harness except` does to one issue's entry. Each step checks all before it writes."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from harness.config import TOLERANCES, Project, list_cases
+from harness.errors import ConfigError
+from harness.model import CaseResult, Difference
+from harness.rules import Rule, in_scope, scopes_of, tolerance_of
+from harness.system.atomic_files import write_whole
+from harness.verdict import Run
+from harness.waivers import temporary
+from harness.waivers.choosing import (
+    OpenCause,
+    Selector,
+    pins_by_case,
+    require_same_rules,
+    require_whole,
+)
+from harness.waivers.expiry import idle_rules, ran_in_full, was_compared
+from harness.waivers.ledger import EXCEPTIONS, Entry, Pin, read_ledger, utc_today, write_entries
+from harness.waivers.pins import claim, pin_of, without
+from harness.wording import counted
+
+DEFAULT_DAYS = 90
+
+
+class Change(Struct, frozen=True):
+    entry: Entry
+    told: str
+    verb: str
+    """How the commit's message starts."""
+    tolerances: str | None = None
+    """The new text of `tolerances.toml`."""
+
+    def write(self, project: Project) -> list[str]:
+        """The ledger goes first: a temporary rule does nothing without its open entry."""
+        write_entries(project.root, [self.entry])
+        if self.tolerances is None:
+            return [EXCEPTIONS]
+        write_whole(project.root / TOLERANCES, self.tolerances.encode())
+        return [EXCEPTIONS, TOLERANCES]
+
+
+def existing_entry(project: Project, issue: int, *statuses: str) -> Entry:
+    entry = read_ledger(project.root).get(issue)
+    if entry is None:
+        raise ConfigError(f"there is no exception #{issue}. See them: harness except --list")
+    if entry.status not in statuses:
+        raise ConfigError(f"exception #{issue} is {entry.status}. See: harness except --list")
+    return entry
+
+
+def opened_entry(before: Entry | None, issue: int, reason: str, expires: date | None) -> Entry:
+    today = utc_today()
+    lasts = expires or today + timedelta(DEFAULT_DAYS)
+    if before is None or before.status == "revoked":
+        return Entry(issue=issue, date=today, reason=reason, expires=lasts, status="open")
+    reasons = before.reason if reason in before.reason else f"{before.reason}; {reason}"
+    kept = before.in_force(today) and expires is None
+    return replace(before, reason=reasons, expires=before.expires if kept else lasts)
+
+
+def accept_differences(project: Project, entry: Entry, run: Run, causes: list[OpenCause]) -> Change:
+    """In the cases that it adds to, pins whose differences have gone make way."""
+    chosen: dict[tuple[str, str], list[Difference]] = {}
+    for cause in causes:
+        for case, found in cause.found:
+            chosen.setdefault((cause.group.suite, case), []).append(found)
+    pins = pins_by_case(entry.pins)
+    for result in (result for result in run.cases if (result.suite, result.case) in chosen):
+        key = result.suite, result.case
+        kept, covered = _still_found(pins.get(key, []), result, entry.issue)
+        # What an expired exception pins is open again, and must not be pinned twice.
+        fresh = without(chosen[key], without(covered, _accepted(result, entry.issue)))
+        pins[key] = kept + [pin_of(*key, found) for found in fresh]
+    entry = _with_pins(project, entry, [pin for listed in pins.values() for pin in listed])
+    count = counted(sum(map(len, chosen.values())), "difference")
+    told = f"accepts {count} in {counted(len(chosen), 'case')}, until {entry.expires}"
+    return Change(entry, told, "Accept")
+
+
+def relax_tolerance(
+    project: Project, entry: Entry, causes: list[OpenCause], selector: Selector, epsilon: Decimal
+) -> Change:
+    found = [(cause.group.suite, each) for cause in causes for _, each in cause.found]
+    within = [(suite, each) for suite, each in found if temporary.is_within(each, epsilon)]
+    if not within:
+        raise ConfigError(
+            f"--epsilon {epsilon} lets none of these differences through. "
+            "Give a larger one, or leave it out to pin them."
+        )
+    relative = max(each.relative for _, each in within)
+    bounds = {"epsilon": epsilon} | ({"relative": relative} if relative else {})
+    text = temporary.tolerances_text(project)
+    for scope in temporary.scopes_for(project, within, selector):
+        text = temporary.with_rule(
+            text, {**scope, **bounds, "issue": entry.issue, "why": entry.reason}
+        )
+        text = temporary.without_rules(text, _superseded(project, *temporary.rules_in(text)))
+    suites = {*entry.suites, *(suite for suite, _ in within)}
+    told = (
+        f"lets {len(within):,} of {counted(len(found), 'difference')} through "
+        f"with ε = {epsilon}, until {entry.expires}"
+    )
+    return Change(_in_suites(project, entry, suites), told, "Accept", text)
+
+
+def renew_entry(entry: Entry, expires: date) -> Change:
+    return Change(replace(entry, expires=expires), f"now expires on {expires}", "Renew")
+
+
+def prune_entry(project: Project, entry: Entry, run: Run) -> Change:
+    require_same_rules(project, run)
+    if not entry.in_force(utc_today()):
+        raise ConfigError(f"exception #{entry.issue} has expired. Renew it: --expires DATE")
+    suites = (project.suites[name] for name in {p.suite for p in entry.pins} & {*project.suites})
+    known = {(case.suite, case.id) for suite in suites for case in list_cases(project.root, suite)}
+    pins = {key: listed for key, listed in pins_by_case(entry.pins).items() if key in known}
+    for result in run.cases:
+        if entry.issue in result.stale and (key := (result.suite, result.case)) in pins:
+            require_whole(result)
+            pins[key], _ = _still_found(pins[key], result, entry.issue)
+    kept = [pin for listed in pins.values() for pin in listed]
+    idle, rules = idle_rules(project, run, entry.issue), _own_rules(project, entry)
+    if len(kept) == len(entry.pins) and not idle:
+        raise ConfigError(f"nothing of exception #{entry.issue} had gone in the last run.")
+    if not kept and len(idle) == len(rules):
+        return revoke_entry(project, entry, Selector())
+    gone = counted(len(entry.pins) - len(kept), "pin") + f" and {counted(len(idle), 'rule')}"
+    return Change(replace(entry, pins=tuple(kept)), f"lost {gone}", "Narrow", _less(project, idle))
+
+
+def promote_entry(project: Project, entry: Entry, run: Run | None) -> Change:
+    """`run` is needed only for temporary rules, whose differences become pins."""
+    rules, pins = _own_rules(project, entry), list(entry.pins)
+    if rules:
+        pins += _let_through(project, entry, rules, run)
+    if not pins:
+        raise ConfigError(f"exception #{entry.issue} accepts nothing. End it with --revoke.")
+    turn = 1 + max(other.promotion for other in read_ledger(project.root).values())
+    entry = replace(_with_pins(project, entry, pins), status="promoted", promotion=turn)
+    told = f"is promoted: the baseline now has its {counted(len(pins), 'value')}"
+    return Change(entry, told, "Promote", _less(project, rules))
+
+
+def revoke_entry(project: Project, entry: Entry, selector: Selector) -> Change:
+    if selector == Selector():
+        ended = replace(entry, status="revoked", promotion=0)
+        return Change(ended, "is revoked", "Revoke", _less(project, _own_rules(project, entry)))
+    kept = [
+        p for p in entry.pins if not (selector.takes_case(p.suite, p.case) and selector.takes(p))
+    ]
+    if len(kept) == len(entry.pins):
+        raise ConfigError(f"no pin matches the selectors. See {EXCEPTIONS}/{entry.issue}.jsonl.")
+    if not kept and not _own_rules(project, entry):
+        return revoke_entry(project, entry, Selector())
+    told = f"lost {counted(len(entry.pins) - len(kept), 'pin')}"
+    return Change(replace(entry, pins=tuple(kept)), told, "Narrow")
+
+
+def _accepted(result: CaseResult, issue: int) -> list[Difference]:
+    return [found for found in result.differences if found.issue == issue]
+
+
+def _still_found(
+    pins: list[Pin], result: CaseResult, issue: int
+) -> tuple[list[Pin], list[Difference]]:
+    """The pins that cover a difference of this case, and those differences."""
+    differences = _accepted(result, issue) + [d for d in result.differences if d.issue is None]
+    claimed, unused = claim(pins, differences)
+    gone = set(map(id, unused))
+    return [pin for pin in pins if id(pin) not in gone], [differences[n] for n in claimed]
+
+
+def _let_through(project: Project, entry: Entry, rules: list[Rule], run: Run | None) -> list[Pin]:
+    if not entry.in_force(utc_today()):
+        raise ConfigError(f"exception #{entry.issue} has expired. Renew it first: --expires DATE")
+    if run is not None:
+        require_same_rules(project, run)
+    if run is None or not all(ran_in_full(project, run, rule) for rule in rules):
+        raise ConfigError(
+            f"the values that #{entry.issue}'s rule lets through become the baseline, so every "
+            "case that it applies to must be compared first. Use `harness run`."
+        )
+    origins, pins = {rule.origin for rule in rules}, []
+    for result in filter(was_compared, run.cases):
+        require_whole(result)
+        excused = (found for found in _accepted(result, entry.issue) if found.rule in origins)
+        pins += [pin_of(result.suite, result.case, found) for found in excused]
+    return pins
+
+
+def _own_rules(project: Project, entry: Entry) -> list[Rule]:
+    return [rule for rule in project.tolerances.rules if rule.issue == entry.issue]
+
+
+def _less(project: Project, rules: list[Rule]) -> str | None:
+    return temporary.without_rules(temporary.tolerances_text(project), rules) if rules else None
+
+
+def _with_pins(project: Project, entry: Entry, pins: list[Pin]) -> Entry:
+    suites = {*entry.suites, *(pin.suite for pin in pins)}
+    return _in_suites(project, replace(entry, pins=tuple(pins)), suites)
+
+
+def _in_suites(project: Project, entry: Entry, suites: set[str]) -> Entry:
+    phases = {project.suites[name].phase for name in suites & project.suites.keys()}
+    known = sorted((phase for phase in phases if phase is not None), key=str)
+    return replace(entry, suites=tuple(sorted(suites)), phase=tuple(known))
+
+
+def _superseded(project: Project, *rules: Rule) -> list[Rule]:
+    """The temporary rules for the same place as the last: two could not both own it."""
+    *earlier, added = rules
+    alike = [
+        rule
+        for rule in earlier
+        if rule.issue and tolerance_of(rule) and scopes_of(rule) == scopes_of(added)
+        if bool(rule.suite) and any(in_scope(suite, rule.suite) for suite in added.suite)
+    ]
+    ledger = read_ledger(project.root)
+    for rule in alike:
+        other = ledger.get(rule.issue or 0)
+        if rule.issue != added.issue and other and other.status == "open":
+            raise ConfigError(
+                f"exception #{rule.issue} already relaxes that place ({rule.origin}). "
+                "Widen that one, or end it first."
+            )
+    return [rule for rule in alike if rule.issue == added.issue]

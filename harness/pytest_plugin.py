@@ -41,13 +41,13 @@ def as_tests(
     except HarnessError as error:
         raise pytest.Collector.CollectError(str(error)) from None
     assignment = Assignment(project=project, suites=plan.suites, repeats=max(repeats, 1), live=live)
-    bench = _Bench(project, assignment)
+    warm = _WarmJob(project, assignment)
     tasks = [task for listed in plan.tasks.values() for task in listed]
 
     @pytest.mark.parametrize("task", tasks, ids=[f"{t.case.suite}/{t.case.id}" for t in tasks])
     def test(task: Task, request: pytest.FixtureRequest) -> None:
         try:
-            result = bench.judge(task, request.node.getparent(pytest.Module))
+            result = warm.judge(task, request.node.getparent(pytest.Module))
             failure = "" if result.passed else explain_case(result)
         except HarnessError as error:
             failure = str(error)
@@ -57,7 +57,7 @@ def as_tests(
     return test
 
 
-class _Bench:
+class _WarmJob:
     """Keeps the sides warm from one test of a file to the next."""
 
     def __init__(self, project: Project, assignment: Assignment) -> None:

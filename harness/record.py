@@ -47,7 +47,7 @@ def record(
 ) -> Recorded:
     """A case that fails is left out, so that the others need not be paid for again."""
     selected = _select(project, selection)
-    recorder = _Recorder(project, Secrets(redact))
+    recorder = _Recording(project, Secrets(redact))
     done, total = 0, sum(map(len, selected.values()))
     for name, cases in selected.items():
         suite = project.suites[name]
@@ -85,7 +85,7 @@ def _select(project: Project, selection: Selection) -> dict[str, list[Case]]:
     return selected
 
 
-class _Recorder:
+class _Recording:
     def __init__(self, project: Project, secrets: Secrets) -> None:
         self.secrets = secrets
         self._root = project.root
@@ -147,7 +147,7 @@ class _Recorder:
 
 def _require_reason(replaced: list[str], reason: str) -> None:
     if replaced and not reason:
-        named = ", ".join(replaced[:_NAMED_FILES]) + ", …" * (len(replaced) > _NAMED_FILES)
+        named = ", ".join(replaced[:_NAMED_FILES]) + (", …" if len(replaced) > _NAMED_FILES else "")
         raise ConfigError(
             f"{counted(len(replaced), 'fixture')} would change ({named}), so nothing was written. "
             'Say why with --reason "…".'

@@ -22,12 +22,12 @@ from harness.system.atomic_files import write_whole
 from harness.vcs.github import ApiError, GitHub
 from harness.verdict import Run
 from harness.waivers import (
-    Change,
-    OpenCause,
+    LedgerEdit,
+    OpenGroup,
     Selector,
     accept_differences,
     existing_entry,
-    open_causes,
+    open_groups,
     opened_entry,
     promote_entry,
     prune_entry,
@@ -66,13 +66,15 @@ def selector_of(
     )
 
 
-class Call(Struct, frozen=True):
+class ExceptCall(Struct, frozen=True):
     project: Project
     issue: int
     selector: Selector
     report: Path | None
 
-    def accept(self, reason: str, until: str | None, bound: str | None, *, every: bool) -> Change:
+    def accept(
+        self, reason: str, until: str | None, bound: str | None, *, every: bool
+    ) -> LedgerEdit:
         project, expires, epsilon = self.project, _date(until), _epsilon(bound)
         before = read_ledger(project.root).get(self.issue)
         if before is not None and before.status == "promoted":
@@ -85,7 +87,7 @@ class Call(Struct, frozen=True):
             return renew_entry(before, expires)
         run = self._run()
         require_same_rules(project, run)
-        causes = open_causes(project, run, self.selector)
+        causes = open_groups(project, run, self.selector)
         if len(causes) > 1 and not every and epsilon is None:
             causes = _choose(causes)
         reason = reason or (before.reason if before and is_open else _reason(self.issue))
@@ -97,7 +99,7 @@ class Call(Struct, frozen=True):
         print_lines(cause_lines(causes))
         return change
 
-    def promote(self) -> Change:
+    def promote(self) -> LedgerEdit:
         entry, run = existing_entry(self.project, self.issue, "open"), None
         with suppress(*() if self.report else (ConfigError,)):
             run = self._run()
@@ -110,15 +112,15 @@ class Call(Struct, frozen=True):
             )
         return promote_entry(self.project, entry, run)
 
-    def revoke(self) -> Change:
+    def revoke(self) -> LedgerEdit:
         entry = existing_entry(self.project, self.issue, "open", "promoted")
         return revoke_entry(self.project, entry, self.selector)
 
-    def prune(self) -> Change:
+    def prune(self) -> LedgerEdit:
         entry = existing_entry(self.project, self.issue, "open")
         return prune_entry(self.project, entry, self._run())
 
-    def finish(self, change: Change) -> None:
+    def finish(self, change: LedgerEdit) -> None:
         files = [os.path.relpath(self.project.root / name) for name in change.write(self.project)]
         print_lines(change_lines(change, files))
 
@@ -156,7 +158,7 @@ def _ask(question: str) -> str:
         return ""
 
 
-def _choose(causes: list[OpenCause]) -> list[OpenCause]:
+def _choose(causes: list[OpenGroup]) -> list[OpenGroup]:
     if not _is_terminal():
         raise ConfigError(
             f"the open differences have {len(causes):,} causes:\n"

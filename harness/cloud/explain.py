@@ -39,7 +39,7 @@ def explain_miss(request: Request, library: Library, secrets: Secrets) -> str:
 
     nearest = min(library, key=distance, default=None)
     if nearest is None:
-        places = ", ".join(shelf.label for shelf in library.shelves)
+        places = ", ".join(cache.label for cache in library.shelves)
         return f"{heading}\n  there is no exchange in {visible(places)}"
     found = [gap for group in gaps(nearest) for gap in group]
     lines = [heading, f"  nearest: {nearest.origin}"]
@@ -114,7 +114,7 @@ def _readable(leaf: Leaf | None, field: str, secrets: Secrets) -> str | None:
 
 
 def _window(text: str, start: int) -> str:
-    return json.dumps(shortened("…" * bool(start) + text[start:], WIDTH), ensure_ascii=False)
+    return json.dumps(shortened(f"…{text[start:]}" if start else text, WIDTH), ensure_ascii=False)
 
 
 def _summary(leaf: Leaf | None) -> str:

@@ -113,7 +113,8 @@ class Fixture(_Written, frozen=True, kw_only=True):
 
 def laid_out(json: bytes, indent: int | None, newline: bool) -> bytes:
     """Only white space changes: numbers and escapes stay as they were written."""
-    return msgspec.json.format(json, indent=-1 if indent is None else indent) + b"\n" * newline
+    text = msgspec.json.format(json, indent=-1 if indent is None else indent)
+    return text + b"\n" if newline else text
 
 
 def read_fixture(path: Path, label: str) -> Fixture:

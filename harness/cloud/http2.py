@@ -68,7 +68,7 @@ class _Wire:
 
 
 @dataclass
-class _Call:
+class _Stream:
     head: Request
     finish: Finish
     body: bytearray = field(default_factory=bytearray)
@@ -76,12 +76,12 @@ class _Call:
 
 def serve(channel: Channel, begin: Callable[[str, str, Pairs], Finish]) -> None:
     wire = _Wire(client_side=False)
-    calls: dict[int, _Call] = {}
+    calls: dict[int, _Stream] = {}
     while data := channel.receive():
         for event in wire.receive(data):
             if isinstance(event, h2.events.RequestReceived):
                 head = _head(_decoded(event))
-                calls[event.stream_id] = _Call(head, begin(head.method, head.url, head.headers))
+                calls[event.stream_id] = _Stream(head, begin(head.method, head.url, head.headers))
             elif isinstance(event, h2.events.DataReceived):
                 calls[event.stream_id].body += event.data
                 require_small(len(calls[event.stream_id].body))

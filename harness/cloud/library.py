@@ -70,7 +70,7 @@ class Exchange:
 
 
 @dataclass
-class Shelf:
+class FixtureCache:
     """The exchanges of one `fixtures` entry, indexed so that a large folder is no slower."""
 
     label: str
@@ -110,21 +110,21 @@ def same_responses(first: WrittenExchange, second: WrittenExchange) -> bool:
 
 @dataclass(frozen=True)
 class Library:
-    shelves: tuple[Shelf, ...] = ()
+    shelves: tuple[FixtureCache, ...] = ()
 
     def __iter__(self) -> Iterator[Exchange]:
-        for shelf in self.shelves:
-            yield from shelf.exchanges.values()
+        for cache in self.shelves:
+            yield from cache.exchanges.values()
 
     @property
     def servers(self) -> set[tuple[str, int]]:
-        return {server for shelf in self.shelves for server in shelf.servers}
+        return {server for cache in self.shelves for server in cache.servers}
 
     def find(self, request: Request) -> Exchange | None:
         """From the first entry that has a match, the one that leaves the least open."""
         address = Address.of(request.method, request.url)
-        for shelf in self.shelves:
-            if matches := list(shelf.matches(request, address)):
+        for cache in self.shelves:
+            if matches := list(cache.matches(request, address)):
                 return max(matches, key=lambda found: _exactness(found.pattern, address))
         return None
 
@@ -140,13 +140,13 @@ class Fixtures:
     def __init__(self, root: Path, suite: Suite) -> None:
         self._root = root
         self._suite = suite
-        self._shelf = lru_cache(maxsize=2 * len(suite.fixtures))(self._read_shelf)
+        self._cache = lru_cache(maxsize=2 * len(suite.fixtures))(self._read_shelf)
 
     def library(self, case_id: str) -> Library:
-        return Library(tuple(map(self._shelf, fixture_places(self._root, self._suite, case_id))))
+        return Library(tuple(map(self._cache, fixture_places(self._root, self._suite, case_id))))
 
-    def _read_shelf(self, place: Path) -> Shelf:
-        shelf = Shelf(os.path.relpath(place, self._root))
+    def _read_shelf(self, place: Path) -> FixtureCache:
+        cache = FixtureCache(os.path.relpath(place, self._root))
         for file in files_at(place):
             label = os.path.relpath(file, self._root)
             for index, written in enumerate(read_fixture(file, label).exchanges):
@@ -156,8 +156,8 @@ class Fixtures:
                     field = f"`$.exchanges[{index}].request`"
                     raise ConfigError(f"{label}: {field}: {error}. {REMEDY}") from None
                 origin = f"{label}, exchanges[{index}]"
-                shelf.add(Exchange(pattern, written, origin, [(file, index)]))
-        return shelf
+                cache.add(Exchange(pattern, written, origin, [(file, index)]))
+        return cache
 
 
 def validate_fixtures(root: Path, suite: Suite, case_ids: Iterable[str]) -> None:

@@ -123,7 +123,7 @@ def _call(
     sock: socket.socket, request: Request, headers: Pairs, proxy: SplitResult | None
 ) -> Response:
     url = request.parts
-    target = (url.path or "/") + "?" * bool(url.query) + url.query
+    target = (url.path or "/") + (f"?{url.query}" if url.query else "")
     headers = [("host", url.netloc.rpartition("@")[2]), *headers]
     if proxy:
         target, headers = request.url, [*headers, *_proxy_login(proxy)]

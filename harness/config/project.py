@@ -26,7 +26,7 @@ _FUNCTION = re.compile(r"[\w.]+:\w+(\(\))?(\.\w+(\(\))?)*")
 _DIMENSION = re.compile(r"python|platform|(packages|probes)\..+")
 
 
-class _File(Struct):
+class _ProjectFile(Struct):
     version: int
     seed: Seed = 42
     legacy: dict[str, Any] = {}
@@ -44,7 +44,7 @@ def load_project(config: str | os.PathLike[str] | None = None) -> Project:
     path = _config_path(config)
     data = parse_toml(read_text(path, path.name), path.name)
     require_version(data, path.name)
-    file = validate(data, _File, path.name)
+    file = validate(data, _ProjectFile, path.name)
     validate(file.legacy, Side, f"{path.name}: [legacy]")
     validate(file.rewrite, Side, f"{path.name}: [rewrite]")
     suites = {name: _suite(name, table, file, path.name) for name, table in file.suite.items()}
@@ -68,7 +68,7 @@ def _config_path(config: str | os.PathLike[str] | None) -> Path:
     return path.parent.resolve() / path.name
 
 
-def _suite(name: str, table: object, file: _File, label: str) -> Suite:
+def _suite(name: str, table: object, file: _ProjectFile, label: str) -> Suite:
     where = f"{label}: [suite.{name}]"
     if not _SUITE_NAME.fullmatch(name):
         raise ConfigError(f"{where}: use only letters, digits, `_`, `-` and `.` in a suite's name.")

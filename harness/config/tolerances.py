@@ -13,7 +13,7 @@ from harness.errors import ConfigError
 from harness.rules import Check, Rule, Tolerances, check_faults, rule_faults
 
 
-class _File(Struct):
+class _TolerancesFile(Struct):
     version: int
     rule: tuple[Any, ...] = ()
     check: tuple[Any, ...] = ()
@@ -27,7 +27,7 @@ def load_tolerances(path: Path, label: str | None = None) -> Tolerances:
 def parse_tolerances(text: str, label: str) -> Tolerances:
     data = parse_toml(text, label)
     require_version(data, label)
-    file = validate(data, _File, label)
+    file = validate(data, _TolerancesFile, label)
     return Tolerances(
         tuple(map(make_rule, file.rule, _origins(text, "rule", len(file.rule), label))),
         tuple(map(make_check, file.check, _origins(text, "check", len(file.check), label))),

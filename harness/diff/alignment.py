@@ -15,7 +15,7 @@ _TABLE_CELLS = 2500
 _COMMON_FEATURE = 8
 
 
-class Side(NamedTuple):
+class ItemList(NamedTuple):
     """What the alignment may ask about one side's items, by index."""
 
     size: int
@@ -32,7 +32,7 @@ class Alignment(NamedTuple):
     added: list[int]
 
 
-def align(legacy: Side, rewrite: Side, same: Callable[[int, int], bool]) -> Alignment:
+def align(legacy: ItemList, rewrite: ItemList, same: Callable[[int, int], bool]) -> Alignment:
     left, right, pairs = _trim(range(legacy.size), range(rewrite.size), same)
     moves: list[Pair] = []
     if len(left) > 1 or len(right) > 1:
@@ -93,7 +93,7 @@ def nearest(
 
 
 def _simplest(
-    aligned: Alignment, legacy: Side, rewrite: Side, same: Callable[[int, int], bool]
+    aligned: Alignment, legacy: ItemList, rewrite: ItemList, same: Callable[[int, int], bool]
 ) -> Alignment:
     """Item by item, unless shifting explains it in fewer edits: [1, 2] to [2, 3] is two changes."""
     edits = len(aligned.moves) + len(aligned.removed) + len(aligned.added)
@@ -210,7 +210,9 @@ def _moves(
     return moves
 
 
-def _alike(left: Sequence[int], right: Sequence[int], legacy: Side, rewrite: Side) -> list[Pair]:
+def _alike(
+    left: Sequence[int], right: Sequence[int], legacy: ItemList, rewrite: ItemList
+) -> list[Pair]:
     """Which of the unlike items between two anchors are changed forms of one another."""
     ours = [set(legacy.features(i)) for i in left]
     theirs = [set(rewrite.features(j)) for j in right]

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from harness.diff.alignment import Features, Pair, Side, align, nearest, without
+from harness.diff.alignment import Features, ItemList, Pair, align, nearest, without
 from harness.diff.prepare import Trail, key_of
 from harness.diff.set_matching.columns import pair_by_columns
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
@@ -42,7 +42,7 @@ class _Arrays:
         self, walker: "Walker", a: list[Value], b: list[Value], place: Place, trail: Trail
     ) -> None:
         self.walker = walker
-        self.findings = walker.findings
+        self.collector = walker.collector
         self.place = place
         self.legacy = _Items(a, place, trail)
         self.rewrite = _Items(b, place, trail)
@@ -56,7 +56,7 @@ class _Arrays:
     def same(self, i: int, j: int) -> bool:
         if self.legacy.values[i] == self.rewrite.values[j]:
             return True
-        return self.walker.lenient and self.findings.probe(self.walk, i, j)
+        return self.walker.lenient and self.collector.probe(self.walk, i, j)
 
     def report_unpaired(self, removed: Sequence[int], added: Sequence[int]) -> None:
         facts = self.place.policy.compare == "facts"
@@ -72,7 +72,7 @@ class _Arrays:
                     message = "fact missing" if kind is Kind.REMOVED else "fact invented"
                 self.walker.report(kind, a, b, side.place(n), trail, message, "", self.place)
 
-    def side(self, items: _Items, chosen: Sequence[int]) -> Side:
+    def side(self, items: _Items, chosen: Sequence[int]) -> ItemList:
         def identity(n: int) -> Hashable:
             value = items.values[chosen[n]]
             if not self.walker.lenient and type(value) is str:
@@ -83,30 +83,30 @@ class _Arrays:
             value = items.values[chosen[n]]
             return [None, *features(value, items.place(chosen[n])), *self.walker.traits(value)]
 
-        return Side(len(chosen), identity, traits)
+        return ItemList(len(chosen), identity, traits)
 
 
 def compare_in_order(
     a: list[Value], b: list[Value], place: Place, trail: Trail, walker: "Walker"
 ) -> None:
-    arrays, findings = _Arrays(walker, a, b, place, trail), walker.findings
+    arrays, collector = _Arrays(walker, a, b, place, trail), walker.collector
     left: Sequence[int] = range(len(a))
     right: Sequence[int] = range(len(b))
     if len(a) == len(b):
-        if findings.on_trial or len(a) == 1:
+        if collector.on_trial or len(a) == 1:
             for n in left:
                 arrays.walk(n, n)
             return
-        mark = len(findings.log)
-        unlike = [n for n in left if not findings.attempt(arrays.walk, n, n)]
+        mark = len(collector.log)
+        unlike = [n for n in left if not collector.attempt(arrays.walk, n, n)]
         if len(unlike) == 1:
             arrays.walk(unlike[0], unlike[0])
             return
         if are_scattered(unlike):
             left = right = unlike
         else:
-            del findings.log[mark:]
-    findings.differs()
+            del collector.log[mark:]
+    collector.differs()
     if left or right:
         _explain_order(arrays, left, right)
 
@@ -167,14 +167,14 @@ class _Sets(_Arrays):
         self.pairs: list[Pair] = []
         self.reordered = False
         if not self.pure and len(a) != len(b):
-            self.findings.differs()
+            self.collector.differs()
 
     def unpaired_by_columns(self) -> tuple[Sequence[int], Sequence[int]]:
         a, b, place = self.legacy.values, self.rewrite.values, self.place
         if min(len(a), len(b)) >= LARGE and not (self.pure or place.selective):
             keys = [place.item().field(name) for name in self.legacy.names or ()]
             blurred = any(at.tolerance for at in keys)
-            if not blurred and (found := pair_by_columns(a, b, place.item(), self.findings)):
+            if not blurred and (found := pair_by_columns(a, b, place.item(), self.collector)):
                 left, right, self.reordered = found
                 return left, right
         return range(len(a)), range(len(b))
@@ -202,7 +202,7 @@ class _Sets(_Arrays):
             return
         removed, added = self._pair(left, right)
         if removed or added:
-            self.findings.differs()
+            self.collector.differs()
         changed = []
         if keyed and len(removed) == 1 == len(added):
             changed = [(removed[0], added[0])]
@@ -220,7 +220,7 @@ class _Sets(_Arrays):
         theirs = parts(self.rewrite.values[j], self.rewrite.place(j))
         equal = sum(
             value == theirs[name][0]
-            or self.findings.probe(self.walker.unlike, value, theirs[name][0], place, ())
+            or self.collector.probe(self.walker.unlike, value, theirs[name][0], place, ())
             for name, (value, place) in ours.items()
             if name in theirs
         )
@@ -237,7 +237,7 @@ class _Sets(_Arrays):
         if self.pure:
             ours, theirs = distinct(ours), distinct(theirs)
             if len(left) - len(ours) != len(right) - len(theirs):
-                self.findings.used(self.place.policy, "duplicates", self.place.pattern)
+                self.collector.used(self.place.policy, "duplicates", self.place.pattern)
         pairs = sorted(pair_up(ours, theirs, self.same))
         self.pairs += pairs
         for i, j in pairs:

@@ -22,7 +22,7 @@ class Mismatch(Exception):
     """How many nested comparisons it has come up through."""
 
 
-class Gauge(NamedTuple):
+class MovedAt(NamedTuple):
     """Where numbers moved, and whether a rule let them."""
 
     pattern: str
@@ -32,7 +32,7 @@ class Gauge(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """The sum of some moves at one gauge."""
+    """The sum of some moves at one place."""
 
     size: int
     total: float
@@ -53,7 +53,9 @@ class Use(NamedTuple):
     share: float = 0.0
 
 
-class Findings:
+class Collector:
+    """Takes the differences of one output, and what the rules let through in it."""
+
     def __init__(self, output: str) -> None:
         self.output = output
         self.differences: list[Difference] = []
@@ -140,10 +142,10 @@ class Findings:
             )
         )
 
-    def moved(self, gauge: tuple[Any, ...], legacy: bytes, rewrite: bytes) -> None:
-        """`gauge` holds the fields of a `Gauge`; a plain tuple is much quicker to make."""
+    def moved(self, moved_at: tuple[Any, ...], legacy: bytes, rewrite: bytes) -> None:
+        """`moved_at` holds the fields of a `MovedAt`; a plain tuple is much quicker to make."""
         if legacy not in NOT_FINITE and rewrite not in NOT_FINITE:
-            self.log.append((gauge, legacy, rewrite))
+            self.log.append((moved_at, legacy, rewrite))
 
     def used(self, policy: Policy, option: str, pattern: str, count: int = 1) -> None:
         if count and (rule := policy.origin(option)):
@@ -160,10 +162,10 @@ class Findings:
     def summary(self) -> tuple[list[Allowance], list[Movement]]:
         uses = [entry for entry in self.log if type(entry) is Use]
         moves: dict[str, list[Moves]] = {}
-        for gauge, moved in self._moves():
+        for moved_at, moved in self._moves():
             if moved.size:
-                moves.setdefault(gauge.pattern, []).append(moved)
-            if gauge.passed and gauge.tolerance and (use := _numeric_use(gauge, moved)):
+                moves.setdefault(moved_at.pattern, []).append(moved)
+            if moved_at.passed and moved_at.tolerance and (use := _numeric_use(moved_at, moved)):
                 uses.append(use)
         grouped: dict[tuple[str, str, str], list[Use]] = {}
         for use in uses:
@@ -173,7 +175,7 @@ class Findings:
             [self._movement(pattern, parts) for pattern, parts in moves.items()],
         )
 
-    def _moves(self) -> Iterable[tuple[Gauge, Moves]]:
+    def _moves(self) -> Iterable[tuple[MovedAt, Moves]]:
         pairs: dict[tuple[Any, ...], list[Any]] = {}
         for entry in self.log:
             if len(entry) == 3:
@@ -181,8 +183,8 @@ class Findings:
             elif len(entry) == 2:
                 yield entry
         for fields, entries in pairs.items():
-            gauge = Gauge(*fields)
-            yield gauge, _add_up(entries, gauge.tolerance or BY_VALUE)
+            moved_at = MovedAt(*fields)
+            yield moved_at, _add_up(entries, moved_at.tolerance or BY_VALUE)
 
     def _allowance(self, uses: list[Use]) -> Allowance:
         top = max(uses, key=lambda use: use.largest)
@@ -246,15 +248,15 @@ def _finite(value: float) -> float:
     return value if abs(value) < _LARGEST_FLOAT else _LARGEST_FLOAT * (1 if value > 0 else -1)
 
 
-def _numeric_use(gauge: Gauge, moved: Moves) -> Use | None:
-    assert gauge.tolerance
-    measured = gauge.tolerance != (gauge.policy.tolerance or BY_VALUE)
-    rule = gauge.policy.origin("noise" if measured else "tolerance")
+def _numeric_use(moved_at: MovedAt, moved: Moves) -> Use | None:
+    assert moved_at.tolerance
+    measured = moved_at.tolerance != (moved_at.policy.tolerance or BY_VALUE)
+    rule = moved_at.policy.origin("noise" if measured else "tolerance")
     if not rule or not moved.size:
         return None
     largest, share = _finite(float(moved.largest)), moved.share or 0.0
-    bound = gauge.tolerance.rough_epsilon
-    if gauge.tolerance.relative and share:
+    bound = moved_at.tolerance.rough_epsilon
+    if moved_at.tolerance.relative and share:
         bound = largest / share
-    option = "noise" if measured else "epsilon" if gauge.tolerance.epsilon else "relative"
-    return Use(rule, option, gauge.pattern, moved.size, largest, bound, share)
+    option = "noise" if measured else "epsilon" if moved_at.tolerance.epsilon else "relative"
+    return Use(rule, option, moved_at.pattern, moved.size, largest, bound, share)

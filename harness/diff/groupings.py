@@ -34,10 +34,10 @@ def compare_partitions(walker: "Walker", a: Value, b: Value, place: Place, trail
     if ours is None or theirs is None:
         return False
     if ours == theirs:
-        walker.findings.used(place.policy, "compare", place.pattern)
+        walker.collector.used(place.policy, "compare", place.pattern)
         return True
-    walker.findings.differs()
-    for before, after in _tangles(
+    walker.collector.differs()
+    for before, after in _overlapping(
         list((ours - theirs).elements()), list((theirs - ours).elements())
     ):
         kind, message = _regrouping(before, after)
@@ -121,7 +121,7 @@ def _labelled_members(value: Value, field: str | None) -> list[tuple[Value, Valu
     return None
 
 
-def _tangles(
+def _overlapping(
     ours: list[Cluster], theirs: list[Cluster]
 ) -> Iterator[tuple[list[Cluster], list[Cluster]]]:
     """The unlike clusters of both sides, in groups that share members."""
@@ -135,16 +135,16 @@ def _tangles(
         if start in seen:
             continue
         seen.add(start)
-        tangle = [start]
-        for number in tangle:
+        group = [start]
+        for number in group:
             for member in clusters[number].members:
                 fresh = set(holders.pop(member, ())) - seen
                 seen |= fresh
-                tangle += fresh
-        tangle.sort()
+                group += fresh
+        group.sort()
         yield (
-            [clusters[n] for n in tangle if n < len(ours)],
-            [clusters[n] for n in tangle if n >= len(ours)],
+            [clusters[n] for n in group if n < len(ours)],
+            [clusters[n] for n in group if n >= len(ours)],
         )
 
 
@@ -174,9 +174,9 @@ def compare_rankings(walker: "Walker", a: Value, b: Value, place: Place, trail: 
     shared = ours.keys() & theirs.keys()
     before, after = _tiers(ours, shared), _tiers(theirs, shared)
     if before == after and len(ours) == len(shared) == len(theirs):
-        walker.findings.used(place.policy, "compare", place.pattern)
+        walker.collector.used(place.policy, "compare", place.pattern)
         return True
-    walker.findings.differs()
+    walker.collector.differs()
 
     def report(kind: Kind, legacy: Value, rewrite: Value, message: str) -> None:
         walker.report(kind, legacy, rewrite, place, trail, message, option="compare", about=a)

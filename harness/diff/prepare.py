@@ -11,7 +11,7 @@ from harness.values import (
     ABSENT,
     Encoded,
     Repeated,
-    Thinned,
+    SparseList,
     Unreadable,
     Value,
     canonical,
@@ -55,7 +55,7 @@ class Prepared:
         self.has_content = False
         self.value = self._visit(value, place, trail)
 
-    def essence(self) -> str:
+    def canonical_form(self) -> str:
         return "" if self.value is ABSENT else canonical(_sets_sorted(self.value, self.place))
 
     def _visit(self, value: Value, place: Place, trail: Trail) -> Value:
@@ -103,8 +103,8 @@ class Prepared:
             if value is not ABSENT:
                 kept.append(value)
                 indices.append(index)
-        whole = len(kept) == len(items) and not isinstance(items, Thinned)
-        return kept if whole else Thinned.of(kept, indices)
+        whole = len(kept) == len(items) and not isinstance(items, SparseList)
+        return kept if whole else SparseList.of(kept, indices)
 
     def _hide(self, value: Value, place: Place) -> None:
         source = (place.policy.origin("compare") or "", "ignore", place.pattern)

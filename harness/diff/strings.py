@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
 
-from harness.diff.collector import Findings, Hidden, Use
+from harness.diff.collector import Collector, Hidden, Use
 from harness.rules import Policy
 from harness.values import NUMBER, Tolerance, same_number
 
@@ -51,14 +51,14 @@ def same_pieces(
     pattern: str,
     policy: Policy,
     tolerance: Tolerance | None,
-    findings: Findings,
+    collector: Collector,
 ) -> bool:
     if legacy[0] != rewrite[0]:
         return False
     moved = [(a, b) for a, b in zip(legacy[1], rewrite[1], strict=True) if a != b]
     same = all(same_number(a, b, tolerance) for a, b in moved)
     for a, b in moved:
-        findings.moved((pattern, policy, tolerance, same), a, b)
+        collector.moved((pattern, policy, tolerance, same), a, b)
     return same
 
 
@@ -68,16 +68,16 @@ def text_fault(
     pattern: str,
     policy: Policy,
     tolerance: Tolerance | None,
-    findings: Findings,
+    collector: Collector,
 ) -> tuple[str, str] | None:
     """For two unlike texts: `None` if a rule lets them pass, else the option at fault and why."""
     if policy.numbers:
         pieces = split_numbers(legacy), split_numbers(rewrite)
-        if same_pieces(*pieces, pattern, policy, tolerance, findings):
+        if same_pieces(*pieces, pattern, policy, tolerance, collector):
             return None
     if policy.rates_text:
-        return _rate_fault(legacy, rewrite, pattern, policy, findings)
-    findings.differs()
+        return _rate_fault(legacy, rewrite, pattern, policy, collector)
+    collector.differs()
     if tolerance and not policy.numbers and split_numbers(legacy)[0] == split_numbers(rewrite)[0]:
         return "", "only numbers in it differ: the tolerance reaches them with `numbers = true`"
     return "", hint(legacy, rewrite)
@@ -95,7 +95,7 @@ def hint(legacy: str, rewrite: str) -> str:
 
 
 def _rate_fault(
-    legacy: str, rewrite: str, pattern: str, policy: Policy, findings: Findings
+    legacy: str, rewrite: str, pattern: str, policy: Policy, collector: Collector
 ) -> tuple[str, str] | None:
     uses = []
     for option, limit in (("max_cer", policy.max_cer), ("max_wer", policy.max_wer)):
@@ -113,7 +113,7 @@ def _rate_fault(
         share = float(rate / Fraction(limit)) if limit else 0.0
         rule = policy.origin(option) or ""
         uses.append(Use(rule, option, pattern, 1, float(rate), float(limit), share))
-    findings.log += uses
+    collector.log += uses
     return None
 
 

@@ -1,7 +1,7 @@
 """Comparing two JSON values under the rules. Tables and texts are compared as such values too."""
 
 from harness.diff import arrays
-from harness.diff.collector import Findings
+from harness.diff.collector import Collector
 from harness.diff.groupings import (
     compare_partitions,
     compare_rankings,
@@ -32,14 +32,14 @@ class Walker:
     lenient = True
     """Whether two values that are not `==` can still be equal."""
 
-    def __init__(self, findings: Findings, prefix: str = "") -> None:
-        self.findings = findings
+    def __init__(self, collector: Collector, prefix: str = "") -> None:
+        self.collector = collector
         self.prefix = prefix
 
     def compare(self, legacy: Prepared, rewrite: Prepared) -> None:
         if legacy is not rewrite:
             if legacy.hidden or rewrite.hidden:
-                self.findings.hid(legacy.hidden, rewrite.hidden)
+                self.collector.hid(legacy.hidden, rewrite.hidden)
             self.member(legacy.value, rewrite.value, legacy.place, legacy.trail)
         self.require_priority(rewrite)
 
@@ -66,7 +66,7 @@ class Walker:
             self._numbers(a, b, place, trail)
         elif isinstance(a, list) and isinstance(b, list):
             compare = arrays.compare_sets if is_unordered(place) else arrays.compare_in_order
-            self.findings.descend(compare, a, b, place, trail, self)
+            self.collector.descend(compare, a, b, place, trail, self)
         elif kind is not type(b):
             self._retyped(a, b, place, trail)
         elif kind is str:
@@ -91,7 +91,7 @@ class Walker:
         elif a is not ABSENT:
             self.report(Kind.REMOVED, a, b, place, trail, f"{self.noun(trail)} removed")
         elif b is not ABSENT and self.may_add(place):
-            self.findings.used(place.policy, "allow", place.pattern)
+            self.collector.used(place.policy, "allow", place.pattern)
         elif b is not ABSENT:
             self.report(Kind.ADDED, a, b, place, trail, f"{self.noun(trail)} added")
 
@@ -116,10 +116,10 @@ class Walker:
 
     def _numbers(self, a: bytes, b: bytes, place: Place, trail: Trail) -> None:
         same = same_number(a, b, place.tolerance)
-        self.findings.moved((place.pattern, place.policy, place.tolerance, same), a, b)
+        self.collector.moved((place.pattern, place.policy, place.tolerance, same), a, b)
         if same:
             return
-        self.findings.differs()
+        self.collector.differs()
         if is_integer(a) != is_integer(b) and BY_VALUE.holds(a, b):
             detail = "the value is the same: `epsilon = 0` compares values alone"
             self.report(Kind.TYPE, a, b, place, trail, "integer against decimal", detail)
@@ -127,7 +127,7 @@ class Walker:
             self.report(Kind.CHANGED, a, b, place, trail, "number changed")
 
     def strings(self, a: str, b: str, place: Place, trail: Trail) -> None:
-        fault = text_fault(a, b, place.pattern, place.policy, place.tolerance, self.findings)
+        fault = text_fault(a, b, place.pattern, place.policy, place.tolerance, self.collector)
         if fault:
             option, detail = fault
             message = "text changed"
@@ -143,7 +143,7 @@ class Walker:
             self.report(Kind.CHANGED, a, b, place, trail, f"{type_name(a)} changed")
 
     def _retyped(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
-        self.findings.differs()
+        self.collector.differs()
         self.report(Kind.TYPE, a, b, place, trail, f"{type_name(a)} became {type_name(b)}")
 
     def report(
@@ -162,13 +162,13 @@ class Walker:
     ) -> None:
         """`ruled_at` is the array whose rule decided. `about` is the value that `a` and `b`
         describe, where they are not themselves values from the output."""
-        self.findings.differs()
+        self.collector.differs()
         described = about is not ABSENT or kind is Kind.ORDER
         tolerance = None if described else _tolerance_throughout(a, b, place)
         hard = any(place.holds_hard(value) for value in ((about,) if described else (a, b)))
         if ruled_at and not tolerance:
             option = "compare" if "compare" in ruled_at.policy.owners else "key"
-        self.findings.add(
+        self.collector.add(
             self.path(trail),
             place.pattern,
             kind,
@@ -184,7 +184,7 @@ class Walker:
         )
 
     def reordered(self, place: Place, option: str) -> None:
-        self.findings.used(place.policy, option, place.pattern)
+        self.collector.used(place.policy, option, place.pattern)
 
     def path(self, trail: Trail) -> str:
         return self.prefix + spell(trail)

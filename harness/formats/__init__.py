@@ -1,7 +1,7 @@
 """Outputs and rules in, differences out. Nothing here starts a process or prints."""
 
 from harness.formats.base import Comparator, Context, Format
-from harness.formats.canonical_form import essences
+from harness.formats.canonical_form import canonical_forms
 from harness.formats.changes import PAST_EPSILON
 from harness.formats.checks import check_outputs
 from harness.formats.cutting import cut_file, cut_folder
@@ -17,7 +17,7 @@ from harness.formats.table.layout import Table
 
 __all__ = [
     "PAST_EPSILON", "Comparator", "Context", "Document", "Format", "OutputRules", "Reading",
-    "Rulebook", "Table", "changes_in", "check_outputs", "compare_outputs", "compare_paths",
-    "cut_file", "cut_folder", "essences", "format_of", "other_bytes", "same_within",
+    "Rulebook", "Table", "canonical_forms", "changes_in", "check_outputs", "compare_outputs",
+    "compare_paths", "cut_file", "cut_folder", "format_of", "other_bytes", "same_within",
     "spreads_once_sorted", "value_at",
 ]  # fmt: skip

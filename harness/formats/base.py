@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol
 
-from harness.diff import UNKNOWN, Findings, Found, Prepared, Unknown, Walker
+from harness.diff import UNKNOWN, Collector, Found, Prepared, Unknown, Walker
 from harness.formats.rulebook import OutputRules
 from harness.model import Kind, SideName
 from harness.rules import Check
@@ -23,7 +23,7 @@ class Context:
         self.side = side
         """The side that is being read."""
         self.rules = rules
-        self.findings = Findings(rules.name)
+        self.collector = Collector(rules.name)
         self.has_content = True
         """False once the rules turn out to ignore all that the output holds."""
 
@@ -59,13 +59,13 @@ class Context:
     def compare_data(self, legacy: object, rewrite: object) -> None:
         """Compares two values made of dicts, lists, strings and numbers, under the `path` rules."""
         ours, theirs = (Prepared(from_python(side), self.rules.root) for side in (legacy, rewrite))
-        Walker(self.findings).compare(ours, theirs)
+        Walker(self.collector).compare(ours, theirs)
         self.has_content = ours.has_content
 
     def report(self, path: str, legacy: object, rewrite: object, message: str = "changed") -> None:
         """Records one difference. Both values are JSON data, by which an exception can pin it."""
         a, b = from_python(legacy), from_python(rewrite)
-        self.findings.add(path, path, Kind.CHANGED, a, b, message, self.rules.policy)
+        self.collector.add(path, path, Kind.CHANGED, a, b, message, self.rules.policy)
 
 
 class Comparator(Protocol):
@@ -78,7 +78,7 @@ class Comparator(Protocol):
         """Tells `context` of every difference between two results of `read`."""
 
 
-class Spelt(str):
+class UntypedText(str):
     """Text from a format that has no types, which a check may also read as a number."""
 
     decimal = "."
@@ -100,7 +100,7 @@ class Format:
     def value_at(self, document: Any, path: str) -> Value | Unknown:
         return UNKNOWN
 
-    def essence(self, document: Any) -> str | None:
+    def canonical_form(self, document: Any) -> str | None:
         """The compared parts, written in one way; `None` if those are the bytes themselves."""
         return None
 

@@ -25,7 +25,7 @@ class Bytes(Format):
 
 
 def report_bytes(legacy: bytes, rewrite: bytes, message: str, context: Context) -> None:
-    context.findings.add(
+    context.collector.add(
         WHOLE,
         WHOLE,
         Kind.CHANGED,

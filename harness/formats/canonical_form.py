@@ -7,20 +7,22 @@ from harness.formats.rulebook import OutputRules, Rulebook
 from harness.model import Outputs, SideName
 
 
-def essences(outputs: Outputs, rulebook: Rulebook, side: SideName) -> dict[str, bytes]:
+def canonical_forms(outputs: Outputs, rulebook: Rulebook, side: SideName) -> dict[str, bytes]:
     """Outputs that differ never share one. Numbers keep every digit, whatever the tolerance."""
     ruled = ((rulebook.for_output(name), content) for name, content in outputs.items())
     return {
-        rules.name: _essence(content, rules, side) for rules, content in ruled if not rules.skipped
+        rules.name: _canonical_form(content, rules, side)
+        for rules, content in ruled
+        if not rules.skipped
     }
 
 
-def _essence(content: bytes, rules: OutputRules, side: SideName) -> bytes:
+def _canonical_form(content: bytes, rules: OutputRules, side: SideName) -> bytes:
     try:
         with Reading(rules) as reading:
             if rules.policy.identical or not isinstance(reading.comparator, Format):
                 return content
-            text = reading.comparator.essence(reading.read(content, side))
+            text = reading.comparator.canonical_form(reading.read(content, side))
     except UnreadableError:
         return content
     return content if text is None else text.encode(errors="surrogatepass")

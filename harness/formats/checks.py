@@ -7,7 +7,7 @@ from functools import cache
 from msgspec import UNSET
 
 from harness.diff import WHOLE, Found
-from harness.formats.base import Format, Spelt
+from harness.formats.base import Format, UntypedText
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Difference, Kind, Outputs
@@ -153,7 +153,7 @@ def _leaves(found: Found) -> Iterator[Found]:
 
 
 def _as_number(value: Value) -> bytes | None:
-    if isinstance(value, Spelt):
+    if isinstance(value, UntypedText):
         return read_number(value.strip(), value.decimal)
     return value if isinstance(value, bytes) else None
 

@@ -16,7 +16,7 @@ class Json(Format):
         return Prepared(self.parse(context.decode(content)), context.rules.root)
 
     def compare(self, legacy: Prepared, rewrite: Prepared, context: Context) -> None:
-        Walker(context.findings).compare(legacy, rewrite)
+        Walker(context.collector).compare(legacy, rewrite)
 
     def find(self, document: Prepared, check: Check, places: Iterable[str]) -> Iterator[Found]:
         for path in places or ("$",):
@@ -25,8 +25,8 @@ class Json(Format):
     def value_at(self, document: Prepared, path: str) -> Value | Unknown:
         return value_at_path(document.value, document.place, path)
 
-    def essence(self, document: Prepared) -> str:
-        return document.essence()
+    def canonical_form(self, document: Prepared) -> str:
+        return document.canonical_form()
 
     def holds_hard(self, document: Prepared) -> bool:
         return document.place.holds_hard(document.value)

@@ -22,10 +22,10 @@ def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Co
         with Reading(rulebook.for_output(name)) as reading:
             if not _compare(name, legacy, rewrite, reading):
                 passed_over.add(name)
-            findings = reading.context.findings
-            differences += findings.differences
-            if findings.log:
-                allowed, moved = findings.summary()
+            collector = reading.context.collector
+            differences += collector.differences
+            if collector.log:
+                allowed, moved = collector.summary()
                 allowances += allowed
                 movements += moved
     return Comparison(
@@ -41,7 +41,7 @@ def _compare(name: str, legacy: Outputs, rewrite: Outputs, reading: Reading) -> 
     """Whether the output had anything to compare."""
     context = reading.context
     if context.rules.skipped:
-        context.findings.used(context.rules.policy, "compare", WHOLE)
+        context.collector.used(context.rules.policy, "compare", WHOLE)
         return False
     if name not in rewrite:
         return _one_sided(legacy[name], "legacy", reading)
@@ -59,7 +59,7 @@ def _two_sided(legacy: bytes, rewrite: bytes, reading: Reading) -> bool:
     comparator.compare(ours, theirs, context)
     if rules.policy.identical and not same_bytes:
         _demand_same_bytes(legacy, rewrite, context)
-    if context.findings.differences or rules.policy.identical:
+    if context.collector.differences or rules.policy.identical:
         return True
     if isinstance(comparator, Format):
         # What only the rewrite has was allowed, and not compared.
@@ -69,7 +69,7 @@ def _two_sided(legacy: bytes, rewrite: bytes, reading: Reading) -> bool:
 
 def _demand_same_bytes(legacy: bytes, rewrite: bytes, context: Context) -> None:
     """Beside other differences the bytes are no news, but an exception must hold them too."""
-    found = context.findings.differences
+    found = context.collector.differences
     if not found:
         report_bytes(legacy, rewrite, "equal, but not the same bytes", context)
     else:
@@ -92,7 +92,7 @@ def _one_sided(content: bytes, side: SideName, reading: Reading) -> bool:
             hard = comparator.holds_hard(document)
     kind = Kind.REMOVED if side == "legacy" else Kind.ADDED
     a, b = (fingerprint(content), ABSENT) if side == "legacy" else (ABSENT, fingerprint(content))
-    reading.context.findings.add(
+    reading.context.collector.add(
         WHOLE, WHOLE, kind, a, b, f"output {kind}", rules.policy, hard=hard
     )
     return True

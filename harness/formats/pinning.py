@@ -50,7 +50,7 @@ def other_bytes(legacy: bytes, rewrite: bytes, output: str, rulebook: Rulebook) 
     """For an `identical` output whose values are accepted, and whose bytes are not."""
     context = Context(rulebook.for_output(output))
     report_bytes(legacy, rewrite, "not the bytes that were accepted", context)
-    return replace(context.findings.differences[0], detail="")
+    return replace(context.collector.differences[0], detail="")
 
 
 def value_at(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from harness.diff import UNKNOWN, WHOLE, Found, Hidden, Trail, Unknown, Walker, masked
-from harness.formats.base import Context, Format, Spelt
+from harness.formats.base import Context, Format, UntypedText
 from harness.formats.rulebook import OutputRules
 from harness.model import Kind
 from harness.rules import Check, Place
@@ -42,7 +42,7 @@ class _LineWalker(Walker):
         return list(value.split())
 
     def reordered(self, place: Place, option: str) -> None:
-        self.findings.used(place.policy, "ordered", LINES)
+        self.collector.used(place.policy, "ordered", LINES)
 
 
 class Text(Format):
@@ -54,46 +54,50 @@ class Text(Format):
         return Lines(raw, text, hidden, context.rules)
 
     def compare(self, legacy: Lines, rewrite: Lines, context: Context) -> None:
-        policy, findings = context.rules.policy, context.findings
+        policy, collector = context.rules.policy, context.collector
         if policy.masks:
-            findings.hid(legacy.hidden, rewrite.hidden)
+            collector.hid(legacy.hidden, rewrite.hidden)
         if legacy.text == rewrite.text:
             return
         whole, lines = _places(context.rules)
-        walker = _LineWalker(findings)
+        walker = _LineWalker(collector)
         walker.ordered, walker.lenient = policy.ordered is not False, bool(policy.numbers)
         a, b = _split(legacy.text), _split(rewrite.text)
-        ends = [text.endswith("\n") for text in (legacy.text, rewrite.text)]
+        ends = _end(legacy.text), _end(rewrite.text)
         if policy.rates_text:
             if (
                 walker.ordered
                 or ends[0] != ends[1]
-                or not findings.attempt(walker.walk, a, b, lines, ())
+                or not collector.attempt(walker.walk, a, b, lines, ())
             ):
                 walker.walk(legacy.text, rewrite.text, whole, ())
             return
         walker.walk(a, b, lines, ())
         if a and b and ends[0] != ends[1]:
             message = f"final line end {'removed' if ends[0] else 'added'}"
-            findings.add(_END, _END, Kind.CHANGED, "\n" * ends[0], "\n" * ends[1], message, policy)
+            collector.add(_END, _END, Kind.CHANGED, *ends, message, policy)
 
     def find(self, document: Lines, check: Check, places: Iterable[str]) -> Iterator[Found]:
-        yield Found(WHOLE, WHOLE, Spelt(document.raw.removesuffix("\n")))
+        yield Found(WHOLE, WHOLE, UntypedText(document.raw.removesuffix("\n")))
 
     def value_at(self, document: Lines, path: str) -> Value | Unknown:
         if path == WHOLE and document.rules.policy.rates_text:
             return document.text
         if path == _END:
-            return "\n" * document.text.endswith("\n")
+            return _end(document.text)
         if found := re.fullmatch(r"line ([1-9][0-9]{0,17})", path):
             lines = _split(document.text)
             return lines[int(found[1]) - 1] if int(found[1]) <= len(lines) else ABSENT
         return UNKNOWN
 
-    def essence(self, document: Lines) -> str:
+    def canonical_form(self, document: Lines) -> str:
         if document.rules.policy.ordered is not False:
             return document.text
-        return "\n".join(sorted(_split(document.text))) + "\n" * document.text.endswith("\n")
+        return "\n".join(sorted(_split(document.text))) + _end(document.text)
+
+
+def _end(text: str) -> str:
+    return "\n" if text.endswith("\n") else ""
 
 
 def _split(text: str) -> list[str]:

@@ -1,7 +1,7 @@
 """The project's `frozen/` folder: evidence that the harness writes and people review."""
 
 from harness.frozen.digests import (
-    Fixtures,
+    SuiteFixtures,
     code_digests,
     digest_of,
     measure_case,
@@ -25,8 +25,8 @@ from harness.frozen.snapshots import (
     SNAPSHOTS,
     Conditions,
     Manifest,
-    Shelf,
     Snapshot,
+    SnapshotStore,
     UnusableError,
     kept_folder,
     safe_name,
@@ -36,10 +36,10 @@ from harness.frozen.state_digests import frozen_digest, tolerances_digest
 from harness.frozen.stored import FROZEN, keep_line_ends, today, write_json
 
 __all__ = [
-    "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Fixtures", "Lock",
-    "LockCheck", "LockedSuite", "Manifest", "Noise", "Shelf", "Snapshot", "UnusableError",
-    "code_digests", "current_lock", "digest_of", "frozen_digest", "keep_line_ends", "kept_folder",
-    "measure_case", "noise_key", "read_lock", "read_noise", "safe_name", "sha256", "text_digest",
-    "today", "tolerances_digest", "updated_lock", "why_stale", "with_missing", "write_json",
-    "write_lock", "write_outputs",
+    "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Lock", "LockCheck",
+    "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures",
+    "UnusableError", "code_digests", "current_lock", "digest_of", "frozen_digest", "keep_line_ends",
+    "kept_folder", "measure_case", "noise_key", "read_lock", "read_noise", "safe_name", "sha256",
+    "text_digest", "today", "tolerances_digest", "updated_lock", "why_stale", "with_missing",
+    "write_json", "write_lock", "write_outputs",
 ]  # fmt: skip

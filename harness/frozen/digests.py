@@ -78,7 +78,7 @@ def _measure(path: Path, rewriting: Rewriting | None) -> tuple[str, int]:
 _EMPTY_FOLDER = sha256(b"folder\n")
 
 
-class Fixtures:
+class SuiteFixtures:
     """A suite's fixture digests. Files that every case shares are read once."""
 
     def __init__(self, root: Path, suite: Suite) -> None:

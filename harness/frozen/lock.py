@@ -15,7 +15,7 @@ from harness.config import (
     read_json,
     select_suites,
 )
-from harness.frozen.digests import Fixtures, measure_case, only_line_ends_differ
+from harness.frozen.digests import SuiteFixtures, measure_case, only_line_ends_differ
 from harness.frozen.stored import keep_line_ends, write_json
 from harness.model import Case, SideName
 from harness.vcs import git
@@ -82,7 +82,7 @@ def _lock_suite(
     project: Project, suite: Suite, cases: list[Case], selection: Selection
 ) -> LockedSuite:
     cases = [case for case in cases if _is_selected(suite.name, case.id, selection)]
-    fixtures = Fixtures(project.root, suite)
+    fixtures = SuiteFixtures(project.root, suite)
     files = {name: digest for case in cases for name, digest in fixtures.of(case.id).items()}
     return LockedSuite(
         dict(sorted((case.id, measure_case(project.root, case)[0]) for case in cases)),
@@ -110,7 +110,7 @@ def _is_selected(suite: str, case_id: str, selection: Selection) -> bool:
 class LockCheck:
     """Says how each case of a suite departs from the lock."""
 
-    def __init__(self, root: Path, suite: Suite, lock: Lock, fixtures: Fixtures) -> None:
+    def __init__(self, root: Path, suite: Suite, lock: Lock, fixtures: SuiteFixtures) -> None:
         self._root = root
         self._locked = lock.suites.get(suite.name, LockedSuite({}))
         self._fixtures = fixtures if suite.fixtures else None

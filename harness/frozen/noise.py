@@ -9,7 +9,7 @@ from msgspec import Struct
 from harness.config import Project, Suite, read_json
 from harness.errors import PrerequisiteError
 from harness.frozen.digests import code_digests, digest_of
-from harness.frozen.snapshots import SNAPSHOTS, Shelf
+from harness.frozen.snapshots import SNAPSHOTS, SnapshotStore
 from harness.model import Spread
 from harness.sides import full_path, is_own_code, legacy_files, locate
 
@@ -46,17 +46,19 @@ def read_noise(root: Path, suite: str) -> Noise | None:
 def noise_key(project: Project, suite: Suite, corpus: str, loaded: Iterable[str]) -> NoiseKey:
     """`loaded` names the project's files that the legacy function was seen to load."""
     if suite.baseline == "snapshot" or suite.legacy is None:
-        shelf = Shelf(project.root / SNAPSHOTS, suite.name)
-        return NoiseKey(corpus=corpus, snapshot=shelf.digest())
-    site = locate(project, suite.legacy)
-    settings = (suite.legacy, site.commit, project.seed, suite.result, suite.in_place)
-    files = [*site.code_files(), *(site.root / name for name in loaded)]
+        store = SnapshotStore(project.root / SNAPSHOTS, suite.name)
+        return NoiseKey(corpus=corpus, snapshot=store.digest())
+    location = locate(project, suite.legacy)
+    settings = (suite.legacy, location.commit, project.seed, suite.result, suite.in_place)
+    files = [*location.code_files(), *(location.root / name for name in loaded)]
     if suite.legacy.ref is None:
         reached = legacy_files(project, suite, suite.legacy, (), project.root)
         paths = (full_path(project, name) for name in reached)
-        files += [path for path in paths if os.path.isfile(path) and is_own_code(path, site.root)]
+        files += [
+            path for path in paths if os.path.isfile(path) and is_own_code(path, location.root)
+        ]
     return NoiseKey(
-        corpus=corpus, settings=digest_of(settings), code=code_digests(site.root, files)
+        corpus=corpus, settings=digest_of(settings), code=code_digests(location.root, files)
     )
 
 

@@ -60,7 +60,7 @@ class UnusableError(Exception):
     """Why a case has no snapshot to be compared with."""
 
 
-class Shelf:
+class SnapshotStore:
     """One suite's snapshots, in `frozen/snapshots` or in a draft of it."""
 
     def __init__(self, snapshots: Path, suite: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.config import Project, Side, Suite
 from harness.model import Provenance
-from harness.sides import full_path, legacy_files, module_names, own_names, tree_site
+from harness.sides import full_path, legacy_files, module_names, own_names, work_tree_location
 
 
 def changed_legacy_code(
@@ -45,11 +45,11 @@ def _named_globs(project: Project, suite: Suite, side: Side) -> list[str]:
 
 def _modules(project: Project, side: Side) -> list[str]:
     """Where the file or package of a `python -m NAME` may be."""
-    site = tree_site(project, side)
+    location = work_tree_location(project, side)
     return [
         os.path.relpath(Path(folder, *name.split(".")), project.root) + suffix
         for name in module_names(side)
-        for folder in [site.cwd, *map(Path, site.pythonpath)]
+        for folder in [location.cwd, *map(Path, location.pythonpath)]
         for suffix in ("", ".py")
     ]
 

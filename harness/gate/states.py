@@ -23,12 +23,12 @@ from harness.frozen import (
     LockedSuite,
     Manifest,
     Noise,
-    Shelf,
+    SnapshotStore,
     current_lock,
     read_lock,
     read_noise,
 )
-from harness.gate.loosening.state import Evidence, State
+from harness.gate.loosening.state import State, SuiteEvidence
 from harness.vcs import git
 from harness.vcs.history import Branch, Objects
 from harness.waivers import EXCEPTIONS, Ledger, is_ledger_file, parse_ledger, read_ledger
@@ -92,10 +92,10 @@ class States:
             code |= {name: "uncommitted"} if os.path.lexists(project.root / name) else {}
         lock = read_lock(project.root)
         evidence = {
-            name: Evidence(
+            name: SuiteEvidence(
                 locked=lock.suites.get(name) if lock else None,
                 hard_cases=self._hard_now(suite),
-                snapshots=Shelf(project.root / SNAPSHOTS, name).manifest,
+                snapshots=SnapshotStore(project.root / SNAPSHOTS, name).manifest,
                 noise=read_noise(project.root, name),
                 legacy_code=self._own(name, code),
             )
@@ -133,7 +133,7 @@ class States:
         project = self._settings(find(posixpath.basename(config)), find(TOLERANCES))
         lock, code = self._lock(find(LOCK)), self._code(commit, folder)
         evidence = {
-            name: Evidence(
+            name: SuiteEvidence(
                 locked=lock.suites.get(name) if lock else None,
                 hard_cases=self._hard_cases(tuple(map(find, _contract_files(suite)))),
                 snapshots=stored(f"{SNAPSHOTS}/{name}/{MANIFEST}", Manifest),
@@ -189,7 +189,7 @@ class States:
         )
 
 
-def _state_of(project: Project, evidence: dict[str, Evidence], ledger: Ledger) -> State:
+def _state_of(project: Project, evidence: dict[str, SuiteEvidence], ledger: Ledger) -> State:
     return State(
         seed=project.seed,
         suites=project.suites,

@@ -1,6 +1,6 @@
 """One case from its input to its verdict, and a run of many over an executor."""
 
-from harness.pipeline.baselines import Frozen
+from harness.pipeline.baselines import Snapshots
 from harness.pipeline.calibrating import Variation, calibrate
 from harness.pipeline.findings import Findings
 from harness.pipeline.freezing import freeze
@@ -14,7 +14,7 @@ from harness.pipeline.tally import as_nothing_compared
 from harness.pipeline.work import Job, Work
 
 __all__ = [
-    "Assignment", "Findings", "Frozen", "Job", "Judging", "Plan", "Progress", "RunOptions", "Task",
-    "Variation", "Work", "as_nothing_compared", "calibrate", "do_locally", "freeze", "last_run",
-    "make_plan", "merge", "run_project",
+    "Assignment", "Findings", "Job", "Judging", "Plan", "Progress", "RunOptions", "Snapshots",
+    "Task", "Variation", "Work", "as_nothing_compared", "calibrate", "do_locally", "freeze",
+    "last_run", "make_plan", "merge", "run_project",
 ]  # fmt: skip

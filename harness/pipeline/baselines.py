@@ -14,7 +14,7 @@ from harness.config import (
     read_contract,
     result_name,
 )
-from harness.frozen import SNAPSHOTS, Shelf, UnusableError
+from harness.frozen import SNAPSHOTS, SnapshotStore, UnusableError
 from harness.model import Cause, Outcome
 from harness.pipeline.findings import Findings
 from harness.pipeline.rulebooks import Rulebooks
@@ -48,7 +48,9 @@ class Live(Baseline):
 
     @cached_property
     def _has_the_rewrites_settings(self) -> bool:
-        return same_settings(self._sides.runner("legacy").site, self._sides.runner("rewrite").site)
+        return same_settings(
+            self._sides.runner("legacy").location, self._sides.runner("rewrite").location
+        )
 
     def reference(self, findings: Findings) -> Reference:
         legacy = self._sides.runner("legacy")
@@ -61,20 +63,20 @@ class Live(Baseline):
         return Reference(outcome, legacy.dimensions())
 
 
-class Frozen(Baseline):
+class Snapshots(Baseline):
     def __init__(self, project: Project, suite: Suite) -> None:
-        self._shelf = Shelf(project.root / SNAPSHOTS, suite.name)
+        self._snapshots = SnapshotStore(project.root / SNAPSHOTS, suite.name)
 
     def reference(self, findings: Findings) -> Reference | None:
         task = findings.task
         try:
-            snapshot = self._shelf.current(task.case.id, task.conditions)
-            findings.outcomes["legacy"] = outcome = self._shelf.outcome(task.case.id, snapshot)
+            snapshot = self._snapshots.current(task.case.id, task.conditions)
+            findings.outcomes["legacy"] = outcome = self._snapshots.outcome(task.case.id, snapshot)
         except UnusableError as error:
             findings.problems[Cause.CANONICAL_ABSENT] = str(error)
             return None
         findings.require_outputs(outcome)
-        return Reference(outcome, self._shelf.environment(snapshot), snapshot.folded)
+        return Reference(outcome, self._snapshots.environment(snapshot), snapshot.folded)
 
 
 class Expected(Baseline):

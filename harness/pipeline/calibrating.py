@@ -34,18 +34,18 @@ from harness.verdict import UnsoundCasesError, compare_outcomes, distinct
 _THREADS = ("1", "2", "4", "3")
 _EXAMPLES = 20
 
-Place = tuple[str, str]
+OutputPattern = tuple[str, str]
 
 
 class Variation(Struct):
     """What varied, by output and pattern."""
 
-    spreads: dict[Place, Decimal] = {}
-    examples: dict[Place, list[Difference]] = {}
+    spreads: dict[OutputPattern, Decimal] = {}
+    examples: dict[OutputPattern, list[Difference]] = {}
     """Of what no rule frees yet."""
     reordered: set[str] = set()
     """Outputs whose lines were the same but for their order."""
-    shuffled: set[Place] = set()
+    shuffled: set[OutputPattern] = set()
     """Where numbers changed places in an array."""
 
     def add(self, other: "Variation") -> None:

@@ -37,7 +37,7 @@ except ImportError:
 _PATIENCE_SECONDS = 30
 
 
-class _Order(Struct, frozen=True):
+class _Request(Struct, frozen=True):
     run: str
     assignment: Assignment
     fingerprint: dict[str, str]
@@ -47,24 +47,24 @@ def do_on_cluster(
     assignment: Assignment, tasks: Tasks, address: str
 ) -> Generator[Done[CaseResult], None, None]:
     fingerprint = _fingerprint(assignment.project, list(assignment.suites))
-    order = _Order(os.urandom(8).hex(), replace(assignment, keep_in=None), fingerprint)
+    request = _Request(os.urandom(8).hex(), replace(assignment, keep_in=None), fingerprint)
     with _connect(address) as client:
         try:
             _require_workers(client)
-            for worker, refusal in client.run(_refusal, pickle.dumps(order)).items():
+            for worker, refusal in client.run(_refusal, pickle.dumps(request)).items():
                 if refusal:
                     raise ConfigError(f"the worker {worker} is refused: {refusal}")
-            yield from _dispatch(client, order, tasks)
+            yield from _dispatch(client, request, tasks)
         finally:
-            last_words = _dismiss(client, order)
+            last_words = _stop_jobs(client, request)
         if last_words:
             raise ToolingError(last_words[0])
 
 
-def _dismiss(client: Any, order: _Order) -> list[str]:
+def _stop_jobs(client: Any, request: _Request) -> list[str]:
     """What went wrong as each worker stopped its sides."""
     with suppress(OSError):
-        return list(filter(None, client.run(_leave, order.run, on_error="ignore").values()))
+        return list(filter(None, client.run(_leave, request.run, on_error="ignore").values()))
     return []
 
 
@@ -87,7 +87,7 @@ def _require_workers(client: Any) -> None:
         ) from None
 
 
-def _dispatch(client: Any, order: _Order, tasks: Tasks) -> Iterator[Done[CaseResult]]:
+def _dispatch(client: Any, request: _Request, tasks: Tasks) -> Iterator[Done[CaseResult]]:
     """Only a few batches are out at a time, so that results never pile up on the workers."""
     backlog = Backlog(tasks, 1)
     out: dict[Any, list[Task]] = {}
@@ -95,12 +95,12 @@ def _dispatch(client: Any, order: _Order, tasks: Tasks) -> Iterator[Done[CaseRes
     while True:
         backlog.jobs = 2 * max(1, sum(client.nthreads().values()))
         while len(out) < backlog.jobs and (batch := backlog.take(last)):
-            out[client.submit(_do, pickle.dumps((order, batch)), pure=False)] = batch
+            out[client.submit(_do, pickle.dumps((request, batch)), pure=False)] = batch
         if not out:
             return
         for future in _finished(client, list(out)):
             batch = out.pop(future)
-            if (done := _collect(future, batch, order, backlog)) is not None:
+            if (done := _collect(future, batch, request, backlog)) is not None:
                 yield (last := done)
 
 
@@ -117,7 +117,7 @@ def _finished(client: Any, futures: list[Any]) -> list[Any]:
 
 
 def _collect(
-    future: Any, batch: list[Task], order: _Order, backlog: Backlog
+    future: Any, batch: list[Task], request: _Request, backlog: Backlog
 ) -> Done[CaseResult] | None:
     try:
         done: Done[CaseResult] = pickle.loads(future.result())
@@ -125,7 +125,9 @@ def _collect(
         if len(batch) > 1:
             backlog.retry_alone(batch)
             return None
-        return Done(batch[0].case.suite, [Judging.lost(order.assignment, batch[0])], Observed(), 0)
+        return Done(
+            batch[0].case.suite, [Judging.lost(request.assignment, batch[0])], Observed(), 0
+        )
     except CancelledError:
         backlog.retry_alone(batch)
         return None
@@ -144,19 +146,19 @@ def _fingerprint(project: Project, suites: list[str]) -> dict[str, str]:
     }
 
 
-class _Visit:
+class _WorkerState:
     """One run's state in one worker: the worker's own project, and a job for each thread."""
 
-    def __init__(self, order: _Order) -> None:
-        theirs = order.assignment.project.config
+    def __init__(self, request: _Request) -> None:
+        theirs = request.assignment.project.config
         project = load_project(theirs.name if Path(theirs.name).is_file() else theirs)
-        for what, digest in _fingerprint(project, list(order.assignment.suites)).items():
-            if digest != order.fingerprint[what]:
+        for what, digest in _fingerprint(project, list(request.assignment.suites)).items():
+            if digest != request.fingerprint[what]:
                 raise ConfigError(
                     f"the {what} in {project.root} differs from this run's. "
                     "Give it the same checkout, or take it out of the cluster."
                 )
-        self._assignment = replace(order.assignment, project=project)
+        self._assignment = replace(request.assignment, project=project)
         self._jobs: dict[int, Job[CaseResult]] = {}
         self.stack = ExitStack()
         self._scratch = self.stack.enter_context(scratch_folder())
@@ -169,30 +171,30 @@ class _Visit:
         return self._jobs[thread]
 
 
-_visits: dict[str, _Visit] = {}
+_states: dict[str, _WorkerState] = {}
 _arriving = threading.Lock()
 
 
-def _visit(order: _Order) -> _Visit:
+def _state_for(request: _Request) -> _WorkerState:
     with _arriving:
-        if order.run not in _visits:
-            _visits[order.run] = _Visit(order)
-        return _visits[order.run]
+        if request.run not in _states:
+            _states[request.run] = _WorkerState(request)
+        return _states[request.run]
 
 
 async def _refusal(pickled: bytes) -> str:
     """Off the worker's event loop, which must go on answering the scheduler."""
     try:
-        await asyncio.to_thread(_visit, pickle.loads(pickled))
+        await asyncio.to_thread(_state_for, pickle.loads(pickled))
     except HarnessError as error:
         return str(error)
     return ""
 
 
 def _do(pickled: bytes) -> bytes:
-    order, batch = pickle.loads(pickled)
+    request, batch = pickle.loads(pickled)
     try:
-        job = _visit(order).job()
+        job = _state_for(request).job()
     except HarnessError as error:
         worker = distributed.get_worker().address
         raise ConfigError(f"the worker {worker} is refused: {error}") from None
@@ -201,8 +203,8 @@ def _do(pickled: bytes) -> bytes:
 
 async def _leave(run: str) -> str:
     try:
-        if visit := _visits.pop(run, None):
-            await asyncio.to_thread(visit.stack.close)
+        if state := _states.pop(run, None):
+            await asyncio.to_thread(state.stack.close)
     except HarnessError as error:
         return str(error)
     return ""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from harness.config import Suite
 from harness.model import CaseResult, Cause, Comparison, Difference, Outcome, SideName, Verdict
 from harness.pipeline.plan import Task
-from harness.sides import Runner, impostor, is_blank
+from harness.sides import Runner, is_blank, wrong_revision
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
 
 ADVICE = {
@@ -94,7 +94,7 @@ class Findings(Struct):
             self.fault(outcome.cause, f"{who}{colon} {outcome.problem}")
         if outcome.traffic and outcome.traffic.misses:
             self.fault(Cause.FIXTURE_MISMATCH, f"{who}: {outcome.traffic.misses[0]}")
-        if how := impostor(runner):
+        if how := wrong_revision(runner):
             self.fault(Cause.SAME_CODE, f"{side} {how}")
         return outcome
 

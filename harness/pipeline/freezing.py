@@ -9,7 +9,15 @@ from msgspec.structs import replace
 
 from harness.config import Project, Selection, select_suites
 from harness.errors import ConfigError, UnreadableError
-from harness.frozen import SNAPSHOTS, Shelf, Snapshot, UnusableError, keep_line_ends, sha256, today
+from harness.frozen import (
+    SNAPSHOTS,
+    Snapshot,
+    SnapshotStore,
+    UnusableError,
+    keep_line_ends,
+    sha256,
+    today,
+)
 from harness.model import CaseResult, Outcome, SideName
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
@@ -41,8 +49,8 @@ class Freezing(Work[Taken]):
         return "rewrite" if self.assignment.from_rewrite else "legacy"
 
     @cached_property
-    def _shelf(self) -> Shelf:
-        return Shelf(self.assignment.project.root / SNAPSHOTS, self.suite.name)
+    def _snapshots(self) -> SnapshotStore:
+        return SnapshotStore(self.assignment.project.root / SNAPSHOTS, self.suite.name)
 
     def investigate(self, findings: Findings) -> None:
         runs = self.run_repeatedly(findings, self.side)
@@ -59,13 +67,13 @@ class Freezing(Work[Taken]):
         folded = self.waivers.promoted_issues(task.case.id) if self.side == "rewrite" else ()
         runner, like_the_old = self.sides.runner(self.side), self._like_the_old(task, outcome)
         return Taken(
-            task, result, outcome, runner.dimensions(), runner.site.commit, folded, like_the_old
+            task, result, outcome, runner.dimensions(), runner.location.commit, folded, like_the_old
         )
 
     def _like_the_old(self, task: Task, outcome: Outcome) -> bool:
         try:
-            old = self._shelf.outcome(
-                task.case.id, self._shelf.current(task.case.id, task.conditions)
+            old = self._snapshots.outcome(
+                task.case.id, self._snapshots.current(task.case.id, task.conditions)
             )
             return self.books.stability(self.side, [old, outcome]).determinism is Determinism.STABLE
         except (UnusableError, UnreadableError):
@@ -89,7 +97,8 @@ def freeze(
     assignment = Assignment(project=project, suites=plan.suites, from_rewrite=from_rewrite)
     with staging(project.root, project.root / SNAPSHOTS) as draft:
         drafts = {
-            name: _Draft(Shelf(draft, name), project, reason, from_rewrite) for name in plan.tasks
+            name: _SuiteSnapshots(SnapshotStore(draft, name), project, reason, from_rewrite)
+            for name in plan.tasks
         }
         results = []
         with closing(do_locally(Freezing, assignment, plan.tasks, jobs)) as batches:
@@ -105,11 +114,13 @@ def freeze(
     return {name: each.changes for name, each in drafts.items()}
 
 
-class _Draft:
-    def __init__(self, shelf: Shelf, project: Project, reason: str, from_rewrite: bool) -> None:
+class _SuiteSnapshots:
+    def __init__(
+        self, store: SnapshotStore, project: Project, reason: str, from_rewrite: bool
+    ) -> None:
         self.changes: Counter[str] = Counter()
         self.replaced: list[str] = []
-        self._shelf = shelf
+        self._snapshots = store
         self._reason = reason
         self._source: SideName = "rewrite" if from_rewrite else "legacy"
         self._commit = git.head(project.root)
@@ -120,21 +131,21 @@ class _Draft:
         return taken.result
 
     def finish(self, all_cases: set[str] | None) -> None:
-        for case_id in self._shelf.manifest.cases.keys() - all_cases if all_cases else ():
-            self._shelf.drop(case_id)
+        for case_id in self._snapshots.manifest.cases.keys() - all_cases if all_cases else ():
+            self._snapshots.drop(case_id)
             self.changes["removed"] += 1
-        self._shelf.save()
+        self._snapshots.save()
 
     def _store(self, taken: Taken, outcome: Outcome) -> str:
         case_id = taken.task.case.id
-        old, new = self._shelf.manifest.cases.get(case_id), self._snapshot(taken, outcome)
+        old, new = self._snapshots.manifest.cases.get(case_id), self._snapshot(taken, outcome)
         if old is not None and taken.like_the_old:
             kept = replace(new, outputs=old.outputs)
             if replace(kept, date=old.date, commit=old.commit, reason=old.reason) == old:
                 return "unchanged"
-            self._shelf.manifest.cases[case_id] = replace(kept, reason=new.reason or old.reason)
+            self._snapshots.manifest.cases[case_id] = replace(kept, reason=new.reason or old.reason)
             return "refreshed"
-        self._shelf.put(case_id, new, outcome.outputs)
+        self._snapshots.put(case_id, new, outcome.outputs)
         if old is None or old.content == new.content:
             return "new" if old is None else "refreshed"
         self.replaced.append(taken.result.name)
@@ -149,7 +160,7 @@ class _Draft:
             outputs={name: sha256(content) for name, content in sorted(outcome.outputs.items())},
             exchanges=tuple(sorted(outcome.traffic.used)) if outcome.traffic else (),
             source=self._source,
-            environment=self._shelf.remember(taken.dimensions),
+            environment=self._snapshots.remember(taken.dimensions),
             date=today(),
             commit=taken.commit or self._commit,
             reason=self._reason,
@@ -170,13 +181,13 @@ def _only_snapshot_suites(project: Project, selection: Selection) -> Selection:
 
 def _require_sound(results: list[CaseResult], plan: Plan) -> None:
     empty = Counter(result.suite for result in results if result.empty)
-    hollow = {name for name, suite in plan.suites.items() if empty[name] == suite.corpus_cases}
-    judged = (as_nothing_compared(r) if r.suite in hollow else r for r in results)
+    all_empty = {name for name, suite in plan.suites.items() if empty[name] == suite.corpus_cases}
+    judged = (as_nothing_compared(r) if r.suite in all_empty else r for r in results)
     if unsound := [result for result in judged if not result.passed]:
         raise UnsoundCasesError(unsound)
 
 
-def _require_reason(drafts: dict[str, _Draft], reason: str) -> None:
+def _require_reason(drafts: dict[str, _SuiteSnapshots], reason: str) -> None:
     replaced = sorted(name for draft in drafts.values() for name in draft.replaced)
     if replaced and not reason:
         raise ConfigError(

@@ -34,7 +34,7 @@ def do_locally(
     backlog = Backlog(tasks, min(jobs or default_jobs(), sum(map(len, tasks.values()))))
     with scratch_folder() as scratch:
         if backlog.jobs > 1:
-            yield from _Crew(kind, assignment, scratch, backlog).work()
+            yield from _Pool(kind, assignment, scratch, backlog).work()
             return
         job, last = Job(kind, assignment, scratch), None
         try:
@@ -45,7 +45,7 @@ def do_locally(
             job.close()
 
 
-class _Crew(Generic[T]):
+class _Pool(Generic[T]):
     def __init__(
         self, kind: type[Work[T]], assignment: Assignment, scratch: Path, backlog: Backlog
     ) -> None:
@@ -58,20 +58,20 @@ class _Crew(Generic[T]):
 
     def work(self) -> Iterator[Done[T]]:
         try:
-            for channel in [self._hire() for _ in range(self._backlog.jobs)]:
-                self._brief(channel)
+            for channel in [self._start_job() for _ in range(self._backlog.jobs)]:
+                self._assign(channel)
             while self._busy:
                 ready = wait(list(self._busy))
                 for channel in [channel for channel in self._busy if channel in ready]:
                     yield from self._collect(channel)
             for channel in self._processes:
-                self._hear_out(channel)
+                self._await_end(channel)
         finally:
             with uninterrupted():
                 for channel in list(self._processes):
-                    self._dismiss(channel)
+                    self._stop_job(channel)
 
-    def _hire(self) -> Connection:
+    def _start_job(self) -> Connection:
         ours, theirs = socket.socketpair()
         with theirs:
             process = subprocess.Popen(
@@ -85,7 +85,7 @@ class _Crew(Generic[T]):
         self._processes[channel] = process, tempfile.mkdtemp(prefix="", dir=self._scratch)
         return channel
 
-    def _brief(self, channel: Connection) -> None:
+    def _assign(self, channel: Connection) -> None:
         with suppress(ConnectionError):
             channel.send((self._kind, self._assignment, Path(self._processes[channel][1])))
         self._feed(channel, None)
@@ -102,20 +102,20 @@ class _Crew(Generic[T]):
         try:
             done: Done[T] | Exception = channel.recv()
         except (EOFError, OSError):
-            self._dismiss(channel)
+            self._stop_job(channel)
             if len(batch) > 1:
                 self._backlog.retry_alone(batch)
             else:
                 lost = self._kind.lost(self._assignment, batch[0])
                 yield Done(batch[0].case.suite, [lost], Observed(), 0.0)
-            self._brief(self._hire())
+            self._assign(self._start_job())
             return
         if isinstance(done, Exception):
             raise done
         self._feed(channel, done)
         yield done
 
-    def _hear_out(self, channel: Connection) -> None:
+    def _await_end(self, channel: Connection) -> None:
         """A job's last word says whether its sides ended cleanly."""
         try:
             error: Exception | None = channel.recv()
@@ -125,7 +125,7 @@ class _Crew(Generic[T]):
             raise error
         self._processes[channel][0].wait()
 
-    def _dismiss(self, channel: Connection) -> None:
+    def _stop_job(self, channel: Connection) -> None:
         process, scratch = self._processes.pop(channel)
         if process.poll() != 0:
             end_tree(process, scratch)

@@ -8,7 +8,7 @@ from harness.config import case_matches
 from harness.formats import check_outputs
 from harness.frozen import kept_folder, write_outputs
 from harness.model import CaseResult, Cause, Kind, Outcome
-from harness.pipeline.baselines import Baseline, Expected, Frozen, Live, Reference
+from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snapshots
 from harness.pipeline.findings import Findings
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
@@ -77,7 +77,7 @@ class Judging(Work[CaseResult]):
         if self.suite.baseline == "expected":
             return Expected(self.sides, self.suite, self.assignment.repeats)
         if self.suite.baseline == "snapshot" and not self.assignment.live:
-            return Frozen(self.assignment.project, self.suite)
+            return Snapshots(self.assignment.project, self.suite)
         return Live(self.sides)
 
     def _check_noise(self, findings: Findings, baseline: Outcome, books: Rulebooks) -> None:

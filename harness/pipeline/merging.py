@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from harness.errors import ConfigError
 from harness.model import Provenance, Shard, SideName, SideRecord
 from harness.pipeline.sides import Observed
-from harness.pipeline.store import Recorder
+from harness.pipeline.store import RunWriter
 from harness.pipeline.tally import Tally
 from harness.verdict import Run
 
@@ -17,13 +17,13 @@ def merge(root: Path, reports: Iterable[tuple[str, Run]]) -> Run:
     """Takes each report with its file's name. One that is whole already is only stored."""
     shards: dict[int, str] = {}
     positions: set[int] = set()
-    with Recorder(root) as recorder:
+    with RunWriter(root) as writer:
         tally = first = None
         for name, run in reports:
             made = _mergeable(name, run)
             if tally is None or first is None:
                 first = name, made
-                tally = Tally(recorder, replace(made, shard=None, merged_shards=_shard(made).count))
+                tally = Tally(writer, replace(made, shard=None, merged_shards=_shard(made).count))
             _require_alike(*first, name, made)
             if _shard(made).index in shards:
                 twin = shards[_shard(made).index]

@@ -18,10 +18,10 @@ from harness.config import (
 from harness.errors import ConfigError
 from harness.frozen import (
     Conditions,
-    Fixtures,
     Lock,
     LockCheck,
     Noise,
+    SuiteFixtures,
     digest_of,
     measure_case,
     read_lock,
@@ -133,7 +133,7 @@ def _cases(project: Project, suite: Suite) -> list[Case]:
 def _tasks(
     project: Project, suite: Suite, cases: list[Case], lock: Lock | None, first_position: int
 ) -> list[Task]:
-    fixtures = Fixtures(project.root, suite)
+    fixtures = SuiteFixtures(project.root, suite)
     check = LockCheck(project.root, suite, lock, fixtures) if lock else None
     tasks = []
     for position, case in enumerate(cases, first_position):

@@ -14,7 +14,7 @@ from harness.config import Project, Suite
 from harness.errors import PrerequisiteError
 from harness.frozen import (
     SNAPSHOTS,
-    Shelf,
+    SnapshotStore,
     code_digests,
     digest_of,
     frozen_digest,
@@ -67,11 +67,11 @@ def code_digest(project: Project) -> str:
         s for suite in project.suites.values() for s in (suite.legacy, suite.rewrite) if s
     ):
         try:
-            site = locate(project, side)
+            location = locate(project, side)
         except PrerequisiteError:
             continue
-        commits += [site.commit] if site.commit else []
-        files += [] if site.commit else site.code_files()
+        commits += [location.commit] if location.commit else []
+        files += [] if location.commit else location.code_files()
     return digest_of((code_digests(project.root, files), commits))
 
 
@@ -113,7 +113,7 @@ def _suite_record(assignment: Assignment, suite: Suite, plan: SuitePlan) -> Suit
 
 
 def _snapshot_record(project: Project, suite: Suite) -> SideRecord:
-    manifest = Shelf(project.root / SNAPSHOTS, suite.name).manifest
+    manifest = SnapshotStore(project.root / SNAPSHOTS, suite.name).manifest
     newest = max(manifest.cases.values(), key=lambda snapshot: snapshot.date, default=None)
     return SideRecord(
         call=f"{SNAPSHOTS}/{suite.name}",

@@ -13,7 +13,7 @@ from harness.pipeline.jobs import do_locally
 from harness.pipeline.judging import Judging
 from harness.pipeline.plan import Assignment, Plan, make_plan, share_of
 from harness.pipeline.provenance import code_digest, start_provenance
-from harness.pipeline.store import Recorder, last_run
+from harness.pipeline.store import RunWriter, last_run
 from harness.pipeline.tally import Tally
 from harness.pipeline.work import Done
 from harness.verdict import Run
@@ -35,19 +35,19 @@ class RunOptions(Struct, frozen=True, kw_only=True):
 
 def run_project(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
     plan = _plan(project, options)
-    with Recorder(project.root) as recorder:
+    with RunWriter(project.root) as writer:
         assignment = Assignment(
             project=project,
             suites=plan.suites,
             repeats=options.repeats,
             live=options.live,
             fail_fast=options.fail_fast,
-            keep_in=recorder.folder,
+            keep_in=writer.folder,
         )
         provenance = start_provenance(assignment, plan)
         if options.shard or options.scheduler:
             provenance = replace(provenance, shard=options.shard, code_digest=code_digest(project))
-        tally = Tally(recorder, provenance)
+        tally = Tally(writer, provenance)
         with closing(_execute(assignment, plan, options)) as batches:
             for done in batches:
                 tally.observe(done.suite, done.observed)

@@ -83,8 +83,8 @@ class Sides:
         loaded = runner.function and runner.function.loaded
         file = loaded.file if loaded else None
         return SideRecord(
-            call=describe_call(runner.site.side),
-            commit=runner.site.commit,
+            call=describe_call(runner.location.side),
+            commit=runner.location.commit,
             loaded_from=file and file.removeprefix(f"{self._project.root}/"),
             code=runner.loaded_code(),
             environments=(runner.dimensions(),) if loaded or not runner.function else (),

@@ -46,7 +46,7 @@ class _StoredCases:
                 yield _decoder.decode(file.read(int.from_bytes(header)))
 
 
-class Recorder:
+class RunWriter:
     """Takes results in any order, straight to disk, and stores them in the order of the cases."""
 
     def __init__(self, root: Path) -> None:
@@ -57,7 +57,7 @@ class Recorder:
         self._places: list[tuple[int, int, int]] = []
         self._size = 0
 
-    def __enter__(self) -> "Recorder":
+    def __enter__(self) -> "RunWriter":
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -9,14 +9,14 @@ from harness.model import CaseResult, Cause, Provenance, SideRecord, SuiteRecord
 from harness.pipeline.findings import advice_for
 from harness.pipeline.provenance import with_observed
 from harness.pipeline.sides import Observed
-from harness.pipeline.store import Recorder
+from harness.pipeline.store import RunWriter
 from harness.verdict import FAULTS, Run
 
 
 class Tally:
-    def __init__(self, recorder: Recorder, provenance: Provenance) -> None:
+    def __init__(self, writer: RunWriter, provenance: Provenance) -> None:
         self.cases = self.failures = 0
-        self._recorder = recorder
+        self._writer = writer
         self._provenance = provenance
         self._suites = dict(provenance.suites)
         self._empty: Counter[str] = Counter()
@@ -26,7 +26,7 @@ class Tally:
         self._suites[suite] = with_observed(self._suites[suite], observed)
 
     def add(self, result: CaseResult) -> None:
-        self._recorder.add(result)
+        self._writer.add(result)
         self.cases += 1
         self.failures += not result.passed
         self._empty[result.suite] += result.empty
@@ -39,12 +39,14 @@ class Tally:
     def finish(self, *, stopped_early: bool = False) -> Run:
         suites = {name: self._completed(name, record) for name, record in self._suites.items()}
         provenance = replace(self._provenance, suites=suites, stopped_early=stopped_early)
-        return self._recorder.finish(self._results(), provenance)
+        return self._writer.finish(self._results(), provenance)
 
     def _results(self) -> Iterator[CaseResult]:
-        hollow = {name for name, s in self._suites.items() if self._empty[name] == s.corpus_cases}
-        for result in self._recorder.in_order():
-            yield as_nothing_compared(result) if result.suite in hollow else result
+        all_empty = {
+            name for name, s in self._suites.items() if self._empty[name] == s.corpus_cases
+        }
+        for result in self._writer.in_order():
+            yield as_nothing_compared(result) if result.suite in all_empty else result
 
     def _completed(self, name: str, record: SuiteRecord) -> SuiteRecord:
         def timed(side: str, found: SideRecord | None) -> SideRecord | None:

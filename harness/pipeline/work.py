@@ -76,7 +76,7 @@ class Work(ABC, Generic[T]):
         return runs
 
     def varied(self, repeat: int) -> dict[str, str]:
-        """The pins that this repeat overrides."""
+        """The fixed variables that this repeat overrides."""
         return {}
 
     def require_readable(self, findings: Findings, side: SideName, run: Outcome) -> None:

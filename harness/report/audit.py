@@ -27,7 +27,7 @@ def _line(text: str, style: str = "") -> Line:
 
 def _first(lines: list[Line], most: int, indent: str = "") -> list[Line]:
     left_out = len(lines[most:])
-    return lines[:most] + [_line(f"{indent}… and {left_out:,} more", "dim")] * bool(left_out)
+    return [*lines[:most], _line(f"{indent}… and {left_out:,} more", "dim")] if left_out else lines
 
 
 def _share(caught: int, planted: int) -> str:
@@ -98,7 +98,7 @@ def _conclusion(audit: Audit, min_caught: float) -> Iterator[Line]:
     style = {0: "bold green", 1: "bold red", 3: "bold yellow"}[audit.exit_code(min_caught)]
     if audit.planted:
         planted = counted(audit.planted, "planted change")
-        short = f", which is under {min_caught * 100:g}%" * audit.falls_short(min_caught)
+        short = f", which is under {min_caught * 100:g}%" if audit.falls_short(min_caught) else ""
         share = _share(audit.caught, audit.planted)
         yield _line(f"Caught {audit.caught:,} of {planted} ({share}){short}.", style)
     else:

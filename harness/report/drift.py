@@ -64,13 +64,14 @@ def write_csv(drifts: Sequence[Drift], stream: BinaryIO) -> None:
 def _row(drift: Drift) -> tuple[list[str], str]:
     names = [drift.suite, shortened(drift.output, 30), shortened(drift.pattern, 50)]
     sizes = [f"{drift.cases:,}", f"{drift.count:,}", f"{drift.mean:+.2g}", f"{drift.largest:.2g}"]
-    return [*names, *sizes, share_used(drift.share), lean_of(drift)], "yellow" * drift.biased
+    style = "yellow" if drift.biased else ""
+    return [*names, *sizes, share_used(drift.share), lean_of(drift)], style
 
 
 def _timing_row(timing: Timing) -> tuple[list[str], str]:
     times = [f"{timing.legacy:.3f} s", f"{timing.rewrite:.3f} s", f"{timing.ratio:.2f}×"]
-    remark = "the rewrite is more than twice as slow" * timing.slow
-    return [timing.suite, *times, remark], "yellow" * timing.slow
+    remark = "the rewrite is more than twice as slow" if timing.slow else ""
+    return [timing.suite, *times, remark], "yellow" if timing.slow else ""
 
 
 def _conclusion(drifts: Sequence[Drift]) -> Line:

@@ -42,7 +42,7 @@ _TONES = {
 }
 
 
-class Part(NamedTuple):
+class Section(NamedTuple):
     """As many items of a list as fit, rendered."""
 
     html: Markup
@@ -83,7 +83,7 @@ class _Page:
             causes=_fit(
                 map(self._cause, self._causes), len(self._causes), _CAUSE_BYTES, _MOST_CAUSES
             ),
-            open_causes=sum(not _is_accepted(cause) for cause in self._causes),
+            open_groups=sum(not _is_accepted(cause) for cause in self._causes),
             notices=_rows(macros.notice, [*run.notices, *caveats(run)]),
             suites=_rows(macros.suite, self._suites()),
             plots=_rows(macros.plot, [each for each in drifts if each.biased], _MOST_PLOTS),
@@ -113,7 +113,7 @@ class _Page:
         macro = self._macros.group if isinstance(cause, Group) else self._macros.problem
         return Markup(macro(cause, self._numbers[id(cause)], self._listed.get(_example(cause))))
 
-    def _cases(self) -> Part:
+    def _cases(self) -> Section:
         """Each cause's example is listed, whatever else has to be left out."""
         total = sum(count for (_, cause), count in self._summary.causes.items() if cause)
         examples = set(map(_example, self._causes[:_MOST_CAUSES]))
@@ -130,7 +130,7 @@ class _Page:
             rendered[result.position] = html
             self._listed[result.suite, result.case] = result.position
         html = Markup().join(rendered[position] for position in sorted(rendered))
-        return Part(html, len(rendered), total - len(rendered))
+        return Section(html, len(rendered), total - len(rendered))
 
     def _results(self, names: set[tuple[str, str]], *, among: bool) -> Iterator[CaseResult]:
         return (r for r in self._run.cases if r.cause and ((r.suite, r.case) in names) is among)
@@ -156,17 +156,17 @@ def _example(cause: Group | Problem) -> tuple[str, str]:
     return cause.suite, cause.example_case if isinstance(cause, Group) else cause.example.case
 
 
-def _rows(macro: Any, items: list[Any], most: int = _MOST_ROWS) -> Part:
+def _rows(macro: Any, items: list[Any], most: int = _MOST_ROWS) -> Section:
     return _fit(map(macro, items), len(items), _SMALL_BYTES, most)
 
 
-def _fit(rendered: Iterable[Markup], total: int, room: int, most: int) -> Part:
+def _fit(rendered: Iterable[Markup], total: int, room: int, most: int) -> Section:
     kept = []
     for html in islice(rendered, most):
         if (room := room - len(html.encode())) < 0:
             break
         kept.append(html)
-    return Part(Markup().join(kept), len(kept), total - len(kept))
+    return Section(Markup().join(kept), len(kept), total - len(kept))
 
 
 def _policy(script: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from harness.report import markdown, phrases
 from harness.report.columns import aligned
 from harness.report.text import Line
-from harness.waivers import Change, Entry, Ledger, OpenCause, utc_today
+from harness.waivers import Entry, Ledger, LedgerEdit, OpenGroup, utc_today
 from harness.wording import counted, shortened, visible
 
 _HEADER = ("Date", "Issue", "Phase", "Suite", "Reason", "Status")
@@ -26,7 +26,7 @@ def ledger_markdown(ledger: Ledger) -> bytes:
     return "".join(f"{line}\n" for line in markdown.table(_HEADER, rows)).encode()
 
 
-def cause_lines(causes: Sequence[OpenCause], *, numbered: bool = False) -> Iterator[Line]:
+def cause_lines(causes: Sequence[OpenGroup], *, numbered: bool = False) -> Iterator[Line]:
     for number, cause in enumerate(causes[:_MOST_CAUSES], 1):
         group, (case, found) = cause.group, cause.found[0]
         place = f"{group.suite}  {group.output}  {shortened(group.pattern, 100)}  {group.kind}"
@@ -41,7 +41,7 @@ def cause_lines(causes: Sequence[OpenCause], *, numbered: bool = False) -> Itera
         yield [(f"  … and {counted(left_out, 'more cause')}", "dim")]
 
 
-def change_lines(change: Change, files: Sequence[str]) -> Iterator[Line]:
+def change_lines(change: LedgerEdit, files: Sequence[str]) -> Iterator[Line]:
     entry = change.entry
     reason = shortened(" ".join(entry.reason.split()), 100)
     message = visible(f"{change.verb} intentional regression #{entry.issue}: {reason}")

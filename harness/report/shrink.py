@@ -48,7 +48,9 @@ def shrink_lines(best: Shrunk, to: Path) -> Iterator[Line]:
     yield [("    rewrite  ", "dim"), (rewrite, "green")]
     yield []
     lines = list(_content(best))
-    yield from lines[:_MOST_LINES] + [[("│ …", "dim")]] * (len(lines) > _MOST_LINES)
+    yield from lines[:_MOST_LINES]
+    if len(lines) > _MOST_LINES:
+        yield [("│ …", "dim")]
     yield []
     yield [(f"{_sizes(best)}. Wrote {visible(str(to))}", "bold")]
     if best.ending != "done":
@@ -65,6 +67,7 @@ def _sizes(best: Shrunk) -> str:
 
 def _content(best: Shrunk) -> Iterator[Line]:
     for name, content in best.files.items():
-        yield from [[(f"┌ {visible(name)}", "dim")]] * (len(best.files) > 1)
+        if len(best.files) > 1:
+            yield [(f"┌ {visible(name)}", "dim")]
         for line in content[:2000].decode(errors="backslashreplace").removesuffix("\n").split("\n"):
             yield [("│ ", "dim"), (visible(shortened(line, 160)), "")]

@@ -1,14 +1,14 @@
 """Running one side on one case: commands, warm workers and their environment."""
 
 from harness.sides.imports import module_names
-from harness.sides.legacy_files import full_path, legacy_files, own_names, tree_site
+from harness.sides.legacy_files import full_path, legacy_files, own_names, work_tree_location
 from harness.sides.location import THREAD_CAPS, is_own_code, locate
 from harness.sides.placeholders import names_in
 from harness.sides.runner import Runner, is_blank
-from harness.sides.same_code import impostor, same_settings, same_when_run
+from harness.sides.same_code import same_settings, same_when_run, wrong_revision
 
 __all__ = [
-    "THREAD_CAPS", "Runner", "full_path", "impostor", "is_blank", "is_own_code", "legacy_files",
-    "locate", "module_names", "names_in", "own_names", "same_settings", "same_when_run",
-    "tree_site",
+    "THREAD_CAPS", "Runner", "full_path", "is_blank", "is_own_code", "legacy_files", "locate",
+    "module_names", "names_in", "own_names", "same_settings", "same_when_run", "work_tree_location",
+    "wrong_revision",
 ]  # fmt: skip

@@ -10,7 +10,7 @@ from typing import Any
 
 from harness.errors import did_you_mean
 from harness.model import Case
-from harness.sides.location import Site
+from harness.sides.location import Location
 from harness.sides.placeholders import as_text
 
 _FIXED_TIME = (1_700_000_000, 1_700_000_000)
@@ -20,19 +20,21 @@ class InputError(Exception):
     """The case cannot give what a placeholder asks for."""
 
 
-class Stage:
-    def __init__(self, folder: str, root: Path, site: Site, case: Case, contract: bool) -> None:
+class CaseFolder:
+    def __init__(
+        self, folder: str, root: Path, location: Location, case: Case, contract: bool
+    ) -> None:
         self.folder = folder
         self.tmp = f"{folder}/tmp"
         self.output: str | None = None
         self._in_place = False
         self._input_times: dict[Path, float] | None = None
         self._root = root
-        self._site = site
+        self._location = location
         self._case = case
         self._contract = json.loads(case.line or "") if contract else None
         own_seed = self._contract.get("seed") if self._contract else None
-        self.seed: int = site.seed if own_seed is None else own_seed
+        self.seed: int = location.seed if own_seed is None else own_seed
 
     def lookup(self, name: str) -> Any:
         match name.partition("."):
@@ -45,9 +47,9 @@ class Stage:
             case ("output", _, _):
                 return self.output or self.make_output(in_place=False)
             case _:
-                site = self._site
-                known = {"case": self._case.id, "seed": self.seed, "python": site.python}
-                return known.get(name, str(site.root))
+                location = self._location
+                known = {"case": self._case.id, "seed": self.seed, "python": location.python}
+                return known.get(name, str(location.root))
 
     def make_output(self, *, in_place: bool) -> str:
         self.output = f"{self.folder}/output"

@@ -13,7 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.sides.ending import Ending, timed_out
-from harness.sides.location import Site
+from harness.sides.location import Location
 from harness.system.processes import (
     KEPT_TAIL,
     TICK_MILLISECONDS,
@@ -45,14 +45,14 @@ class Loaded(Struct, frozen=True):
 class Function:
     """A side's function. Its worker starts on the first call, and again after it is lost."""
 
-    def __init__(self, site: Site, wire: Wire, scratch: str, *, isolated: bool) -> None:
+    def __init__(self, location: Location, wire: Wire, scratch: str, *, isolated: bool) -> None:
         self.loaded: Loaded | None = None
         self.files: set[str] = set()
-        self._site = site
+        self._location = location
         self._wire = wire
         self._scratch = scratch
         self._isolated = isolated
-        self._worker: _Worker | None = None
+        self._worker: _WorkerProcess | None = None
         self._failed_to_load: Ending | None = None
 
     def call(self, request: Message, timeout: float) -> Ending:
@@ -84,10 +84,10 @@ class Function:
             self.close()
 
     def _start(self, timeout: float) -> None:
-        site = self._site
-        self._worker = _Worker(site, self._wire)
-        path = [str(site.cwd), *site.pythonpath]
-        setup = {"function": site.side.function, "path": path, "isolated": self._isolated}
+        location = self._location
+        self._worker = _WorkerProcess(location, self._wire)
+        path = [str(location.cwd), *location.pythonpath]
+        setup = {"function": location.side.function, "path": path, "isolated": self._isolated}
         reply = self._worker.ask(setup, timeout)
         printed = self._worker.printed.take_text()
         if isinstance(reply, dict) and "raised" not in reply:
@@ -99,19 +99,19 @@ class Function:
         # It has no name, so that no `rejects` entry can take a failed import for a refused input.
         self._failed_to_load = Ending(
             name="",
-            problem=f"could not load {site.side.function}: it {ending.problem}",
+            problem=f"could not load {location.side.function}: it {ending.problem}",
             stderr=_tail(printed, reply if isinstance(reply, dict) else {}),
         )
 
 
-class _Worker:
-    def __init__(self, site: Site, wire: Wire) -> None:
+class _WorkerProcess:
+    def __init__(self, location: Location, wire: Wire) -> None:
         self.channel, theirs = socket.socketpair()
         with theirs:
-            argv, env = wire([site.python, _PROGRAM, str(theirs.fileno())])
+            argv, env = wire([location.python, _PROGRAM, str(theirs.fileno())])
             self.process = subprocess.Popen(
                 argv,
-                cwd=site.cwd,
+                cwd=location.cwd,
                 env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

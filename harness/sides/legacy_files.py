@@ -7,24 +7,24 @@ from pathlib import Path
 
 from harness.config import Project, Side, Suite
 from harness.sides.imports import imported_by, module_files, module_names
-from harness.sides.location import Site
+from harness.sides.location import Location
 
 
 def legacy_files(
     project: Project, suite: Suite, side: Side, loaded: Iterable[str], top: Path
 ) -> set[str]:
-    site = tree_site(project, side)
-    search = list(map(Path, site.pythonpath))
+    location = work_tree_location(project, side)
+    search = list(map(Path, location.pythonpath))
     ran = [full_path(project, name) for name in loaded]
     # What is there and was not loaded may be the rewrite's; what has gone could not be loaded.
-    files = {path for path in imported_by(ran, [site.cwd, *search], top) if not path.exists()}
+    files = {path for path in imported_by(ran, [location.cwd, *search], top) if not path.exists()}
     for name in own_names(project, suite, side):
         script = full_path(project, name)
         script = script / "__main__.py" if os.path.isdir(script) else script
         if script.suffix in (".py", "") and os.path.isfile(script):
             files |= imported_by([script], [script.parent, *search], top)
     mains = _main_files(project, side) - _main_files(project, suite.rewrite)
-    files |= mains | imported_by(mains, [site.cwd, *search], top)
+    files |= mains | imported_by(mains, [location.cwd, *search], top)
     imported = {os.path.relpath(path, project.root) for path in files}
     return imported | _named_files(project, side, loaded)
 
@@ -35,10 +35,12 @@ def own_names(project: Project, suite: Suite, side: Side) -> set[str]:
 
 
 def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str]:
-    site = tree_site(project, side)
+    location = work_tree_location(project, side)
     # A shell's script is one word of the command, and may name the program.
-    words = [part for word in site.named_words() for part in (word, *re.split(r"[\s;|&]+", word))]
-    paths = [site.cwd / word for word in words if word and "\0" not in word]
+    words = [
+        part for word in location.named_words() for part in (word, *re.split(r"[\s;|&]+", word))
+    ]
+    paths = [location.cwd / word for word in words if word and "\0" not in word]
     paths += [project.root / name for name in loaded]
     spellings = (spelt for path in paths for spelt in (path, os.path.realpath(path)))
     return {os.path.relpath(spelt, project.root) for spelt in spellings}
@@ -46,14 +48,14 @@ def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str
 
 def _main_files(project: Project, side: Side) -> set[Path]:
     """The files that a `python -m NAME` may start with, those of its packages included."""
-    site = tree_site(project, side)
-    folders = [site.cwd, *map(Path, site.pythonpath)]
+    location = work_tree_location(project, side)
+    folders = [location.cwd, *map(Path, location.pythonpath)]
     names = (f"{name}.__main__" for name in module_names(side))
     return {file for name in names for file in module_files(name, folders)}
 
 
-def tree_site(project: Project, side: Side) -> Site:
-    return Site(side=side, root=project.root, export=None, commit=None, python="", seed=0)
+def work_tree_location(project: Project, side: Side) -> Location:
+    return Location(side=side, root=project.root, export=None, commit=None, python="", seed=0)
 
 
 def full_path(project: Project, name: str) -> Path:

@@ -26,7 +26,7 @@ THREAD_CAPS = (
 _FIXED_PLACEHOLDERS = {"python", "root"}
 
 
-def pins(seed: int) -> dict[str, str]:
+def fixed_variables(seed: int) -> dict[str, str]:
     return {
         "PYTHONHASHSEED": str(seed),
         "HARNESS_SEED": str(seed),
@@ -38,7 +38,7 @@ def pins(seed: int) -> dict[str, str]:
     }
 
 
-class Site(Struct, frozen=True, kw_only=True):
+class Location(Struct, frozen=True, kw_only=True):
     side: Side
     root: Path
     """The project's root, or its twin in the export of a `ref`."""
@@ -70,7 +70,13 @@ class Site(Struct, frozen=True, kw_only=True):
     def environment(self, varied: Mapping[str, str]) -> dict[str, str]:
         # Python trusts bytecode cached in the same second, so a quick edit could go unseen.
         unpinned = {"PYTHONDONTWRITEBYTECODE": "1", "PWD": str(self.cwd)}
-        env = {**os.environ, **pins(self.seed), **unpinned, **self.own_variables, **varied}
+        env = {
+            **os.environ,
+            **fixed_variables(self.seed),
+            **unpinned,
+            **self.own_variables,
+            **varied,
+        }
         return with_python_path(env, self.pythonpath)
 
     def program(self, name: str, cwd: Path | None = None) -> str:
@@ -115,7 +121,7 @@ class Site(Struct, frozen=True, kw_only=True):
         return [word.partition("=")[2] if word.startswith("-") else word for word in words]
 
 
-def locate(project: Project, side: Side) -> Site:
+def locate(project: Project, side: Side) -> Location:
     root, export, commit = project.root, None, None
     if side.ref is not None:
         commit = git.resolve(root, side.ref)
@@ -123,14 +129,14 @@ def locate(project: Project, side: Side) -> Site:
         link_workspaces(root, top, export)
         root = export / root.relative_to(top)
     python = _interpreter(project.root, side.interpreter)
-    site = Site(
+    location = Location(
         side=side, root=root, export=export, commit=commit, python=python, seed=project.seed
     )
-    for folder in (str(site.cwd), *site.pythonpath):
+    for folder in (str(location.cwd), *location.pythonpath):
         if not os.path.exists(folder):
             name = os.path.relpath(folder, root) + (f" at {side.ref}" if side.ref else "")
             raise PrerequisiteError(f"there is no folder {name}. Correct `cwd` or `pythonpath`.")
-    return site
+    return location
 
 
 def varies(template: str) -> bool:

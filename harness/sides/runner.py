@@ -14,11 +14,11 @@ from msgspec.structs import replace
 from harness.config import Project, Suite
 from harness.errors import ConfigError, PrerequisiteError, UnreadableError
 from harness.model import Case, Cause, Outcome, SideName, Traffic
-from harness.sides.case_folder import InputError, Stage
+from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.command import run_command
 from harness.sides.ending import Ending
 from harness.sides.function import Function
-from harness.sides.location import is_own_code, locate, pins, varies
+from harness.sides.location import fixed_variables, is_own_code, locate, varies
 from harness.sides.outputs import PathTokens, read_folder
 from harness.sides.placeholders import fill_text, fill_value
 from harness.sides.watch import Watch
@@ -42,7 +42,7 @@ class TrafficLog(Protocol):
     def traffic(self) -> Traffic: ...
 
 
-class Tap(Protocol):
+class NetworkTap(Protocol):
     """Stands between a side and the network."""
 
     def wire(self, argv: list[str], env: dict[str, str]) -> tuple[list[str], dict[str, str]]: ...
@@ -51,7 +51,7 @@ class Tap(Protocol):
 
 
 class Runner:
-    """Two runners share no process. `varied` overrides pins, to measure what they hide."""
+    """Two runners share no process. `varied` overrides the fixed variables."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Runner:
         suite: Suite,
         side_name: SideName,
         scratch: Path,
-        tap: Tap | None = None,
+        tap: NetworkTap | None = None,
         varied: Mapping[str, str] | None = None,
     ) -> None:
         side = suite.side(side_name)
@@ -68,24 +68,24 @@ class Runner:
                 f"[suite.{suite.name}] has no legacy side to run. "
                 "Give it `legacy.command` or `legacy.function`, or leave the suite out."
             )
-        self.site = site = locate(project, side)
+        self.location = location = locate(project, side)
         self._root = project.root
         self._suite = suite
         self._tap = tap
         self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="side-", dir=scratch))
         self._folders = Folders(self._scratch)
-        self._cwd = site.cwd
+        self._cwd = location.cwd
         self._cwd_varies = varies(side.cwd)
         self._case_variables = {key: text for key, text in side.env.items() if varies(text)}
-        self._env = site.environment(varied or {}) | {"TMPDIR": f"{self._scratch}/tmp"}
-        self._tokens = PathTokens(self._scratch, str(self._cwd), str(site.root))
+        self._env = location.environment(varied or {}) | {"TMPDIR": f"{self._scratch}/tmp"}
+        self._tokens = PathTokens(self._scratch, str(self._cwd), str(location.root))
         self._programs: dict[str, str] = {}
         os.mkdir(self._env["TMPDIR"])
-        self.watch = Watch(project.root, site, Path(self._scratch)) if site.export else None
+        self.watch = Watch(project.root, location, Path(self._scratch)) if location.export else None
         self.function = None
         if side.function is not None:
             isolated = suite.isolation == "case"
-            self.function = Function(site, self._wire, self._scratch, isolated=isolated)
+            self.function = Function(location, self._wire, self._scratch, isolated=isolated)
 
     def run(self, case: Case) -> Outcome:
         if self._tap is None:
@@ -105,7 +105,7 @@ class Runner:
 
     def loaded_code(self) -> tuple[str, ...]:
         """The repository's files that the function has loaded so far, from the project's root."""
-        root, files = self.site.root, self.function.files if self.function else ()
+        root, files = self.location.root, self.function.files if self.function else ()
         top = self._repository
         near = (
             file for file in files if file.startswith(f"{top}/") and "site-packages" not in file
@@ -114,14 +114,16 @@ class Runner:
 
     @cached_property
     def _repository(self) -> Path:
-        root = self.site.root
+        root = self.location.root
         tops = (folder for folder in (root, *root.parents) if (folder / ".git").exists())
-        return self.site.export or next(tops, root)
+        return self.location.export or next(tops, root)
 
     @cached_property
     def _own_dimensions(self) -> dict[str, str]:
-        pinned = {name: self._case_variables.get(name, self._env[name]) for name in pins(0)}
-        probed = {name: self._probe(argv) for name, argv in self.site.side.probes.items()}
+        pinned = {
+            name: self._case_variables.get(name, self._env[name]) for name in fixed_variables(0)
+        }
+        probed = {name: self._probe(argv) for name, argv in self.location.side.probes.items()}
         return {f"pins.{name}": value for name, value in pinned.items()} | {
             f"probes.{name}": value for name, value in probed.items() if value
         }
@@ -129,7 +131,7 @@ class Runner:
     def _probe(self, command: tuple[str, ...] | str) -> str | None:
         folder = tempfile.mkdtemp(dir=self._scratch)
         ending = run_command(
-            [self.site.fixed(word) for word in command],
+            [self.location.fixed(word) for word in command],
             cwd=self._cwd,
             env=self._env | {"TMPDIR": f"{folder}/"},
             stdin=None,
@@ -143,14 +145,20 @@ class Runner:
 
     def _run(self, case: Case) -> Outcome:
         folder = self._folders.take()
-        stage = Stage(folder, self._root, self.site, case, self._suite.baseline == "expected")
+        case_folder = CaseFolder(
+            folder, self._root, self.location, case, self._suite.baseline == "expected"
+        )
         try:
             if self._suite.in_place:
-                stage.make_output(in_place=True)
-            ending = self._call(self.function, stage) if self.function else self._launch(stage)
-            if stage.updated_the_wrong_copy():
+                case_folder.make_output(in_place=True)
+            ending = (
+                self._call(self.function, case_folder)
+                if self.function
+                else self._launch(case_folder)
+            )
+            if case_folder.updated_the_wrong_copy():
                 return Outcome(status="error", ending="", problem=_WRONG_COPY)
-            return self._outcome(ending, stage)
+            return self._outcome(ending, case_folder)
         except InputError as error:
             return Outcome(status="error", ending="", problem=f"could not start: {error}")
         except PrerequisiteError as error:
@@ -163,34 +171,34 @@ class Runner:
             if self.watch is not None:
                 self.watch.read_log()
 
-    def _call(self, function: Function, stage: Stage) -> Ending:
-        side = self.site.side
+    def _call(self, function: Function, case_folder: CaseFolder) -> Ending:
+        side = self.location.side
         request = {
-            "args": fill_value(side.args, stage.lookup),
-            "kwargs": fill_value(side.kwargs, stage.lookup),
-            "cwd": str(self._cwd_for(stage)),
-            "env": self._variables_for(stage),
-            "seed": stage.seed,
-            "folder": stage.folder,
+            "args": fill_value(side.args, case_folder.lookup),
+            "kwargs": fill_value(side.kwargs, case_folder.lookup),
+            "cwd": str(self._cwd_for(case_folder)),
+            "env": self._variables_for(case_folder),
+            "seed": case_folder.seed,
+            "folder": case_folder.folder,
             "keep_result": self._suite.result is not False,
-            "output": stage.output,
+            "output": case_folder.output,
         }
         return function.call(request, float(self._suite.timeout))
 
-    def _launch(self, stage: Stage) -> Ending:
-        side, cwd = self.site.side, self._cwd_for(stage)
-        name, *arguments = (fill_text(word, stage.lookup) for word in side.command or ())
+    def _launch(self, case_folder: CaseFolder) -> Ending:
+        side, cwd = self.location.side, self._cwd_for(case_folder)
+        name, *arguments = (fill_text(word, case_folder.lookup) for word in side.command or ())
         if self._cwd_varies or name not in self._programs:
-            self._programs = {name: self.site.program(name, cwd)}
+            self._programs = {name: self.location.program(name, cwd)}
         argv = [self._programs[name], *arguments]
         if self.watch is not None:
             self.watch.saw_command(argv)
         stdin = None
         if side.stdin is not None:
-            stdin = f"{stage.folder}/stdin"
-            text = fill_text(side.stdin, stage.lookup)
+            stdin = f"{case_folder.folder}/stdin"
+            text = fill_text(side.stdin, case_folder.lookup)
             Path(stdin).write_bytes(text.encode(errors="surrogatepass"))
-        own = {"PWD": str(cwd), **self._variables_for(stage)}
+        own = {"PWD": str(cwd), **self._variables_for(case_folder)}
         argv, env = self._wire(argv, own)
         return run_command(
             argv,
@@ -210,27 +218,29 @@ class Runner:
             env = self.watch.wire(env)
         return (argv, env) if self._tap is None else self._tap.wire(argv, env)
 
-    def _cwd_for(self, stage: Stage) -> Path:
+    def _cwd_for(self, case_folder: CaseFolder) -> Path:
         if not self._cwd_varies:
             return self._cwd
-        cwd = self.site.root / fill_text(self.site.side.cwd, stage.lookup)
+        cwd = self.location.root / fill_text(self.location.side.cwd, case_folder.lookup)
         if not cwd.is_dir():
-            raise InputError(f"its cwd `{self.site.side.cwd}` is not a folder for this case")
+            raise InputError(f"its cwd `{self.location.side.cwd}` is not a folder for this case")
         return cwd
 
-    def _variables_for(self, stage: Stage) -> dict[str, str]:
-        own = {key: fill_text(text, stage.lookup) for key, text in self._case_variables.items()}
+    def _variables_for(self, case_folder: CaseFolder) -> dict[str, str]:
+        own = {
+            key: fill_text(text, case_folder.lookup) for key, text in self._case_variables.items()
+        }
         if self._suite.baseline == "expected":
-            own["HARNESS_SEED"] = str(stage.seed)
-        return own | {"TMPDIR": stage.tmp}
+            own["HARNESS_SEED"] = str(case_folder.seed)
+        return own | {"TMPDIR": case_folder.tmp}
 
-    def _outcome(self, ending: Ending, stage: Stage) -> Outcome:
+    def _outcome(self, ending: Ending, case_folder: CaseFolder) -> Outcome:
         status = self._status(ending)
         return Outcome(
             status=status,
             ending=ending.name,
             by="function" if self.function else "command",
-            outputs=self._outputs(ending, stage) if status == "ok" else {},
+            outputs=self._outputs(ending, case_folder) if status == "ok" else {},
             problem=ending.problem if status == "error" else "",
             stderr=ending.stderr and self._tokens.apply(ending.stderr.encode()).decode(),
             seconds=ending.seconds,
@@ -243,8 +253,8 @@ class Runner:
         refused = ending.name and any(str(reject) in names for reject in self._suite.rejects)
         return "rejected" if refused and not _NEVER_STARTED.search(ending.stderr) else "error"
 
-    def _outputs(self, ending: Ending, stage: Stage) -> dict[str, bytes]:
-        outputs = read_folder(stage.output) if stage.output else {}
+    def _outputs(self, ending: Ending, case_folder: CaseFolder) -> dict[str, bytes]:
+        outputs = read_folder(case_folder.output) if case_folder.output else {}
         if ending.result is not None:
             name = self._result_name(ending)
             if name not in outputs:

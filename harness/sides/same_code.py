@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from harness.errors import PrerequisiteError
 from harness.sides.imports import holds_module, module_names
-from harness.sides.location import Site, varies
+from harness.sides.location import Location, varies
 from harness.sides.runner import Runner
 
 
-def same_settings(legacy: Site, rewrite: Site) -> bool:
+def same_settings(legacy: Location, rewrite: Location) -> bool:
     """Known before anything runs."""
     hidden = legacy.cwd == rewrite.cwd and any(map(_cwd_hides_its_module, (legacy, rewrite)))
     return (
@@ -19,12 +19,12 @@ def same_settings(legacy: Site, rewrite: Site) -> bool:
     )
 
 
-def impostor(runner: Runner) -> str | None:
+def wrong_revision(runner: Runner) -> str | None:
     """How a `ref` side turned out not to be its revision."""
     file = runner.watch and runner.watch.work_tree_file
     if not file:
         return None
-    return f"should run {runner.site.side.ref}, but ran the work tree's {file}"
+    return f"should run {runner.location.side.ref}, but ran the work tree's {file}"
 
 
 def same_when_run(legacy: Runner, rewrite: Runner) -> str | None:
@@ -40,11 +40,11 @@ def same_when_run(legacy: Runner, rewrite: Runner) -> str | None:
         or (first.file, first.prefix) != (second.file, second.prefix)
     ):
         return None
-    if _invocation(legacy.site) != _invocation(rewrite.site):
+    if _invocation(legacy.location) != _invocation(rewrite.location):
         return None
     same_function = first.identity is not None and first.identity == second.identity
-    same_name = legacy.site.side.function == rewrite.site.side.function
-    if (same_function and _place(legacy.site) == _place(rewrite.site)) or (
+    same_name = legacy.location.side.function == rewrite.location.side.function
+    if (same_function and _place(legacy.location) == _place(rewrite.location)) or (
         same_name and legacy.function.files == rewrite.function.files
     ):
         return f"both sides call the same function, loaded from {first.file}"
@@ -55,10 +55,9 @@ def _installed_copy(legacy: Runner, rewrite: Runner) -> str | None:
     """A side with an environment of its own may have its revision installed there."""
     for runner in (legacy, rewrite):
         name = runner.watch and runner.watch.installed_instead
-        if name and _executable(legacy.site.python) == _executable(rewrite.site.python):
-            return (
-                f"both sides share the installed `{name}`, and not that of {runner.site.side.ref}"
-            )
+        if name and _executable(legacy.location.python) == _executable(rewrite.location.python):
+            ref = runner.location.side.ref
+            return f"both sides share the installed `{name}`, and not that of {ref}"
     return None
 
 
@@ -66,46 +65,47 @@ def _same_command(legacy: Runner, rewrite: Runner) -> str | None:
     for runner in (legacy, rewrite):
         if (
             runner.watch is not None
-            and legacy.site.side.command == rewrite.site.side.command
-            and _invocation(legacy.site) == _invocation(rewrite.site)
+            and legacy.location.side.command == rewrite.location.side.command
+            and _invocation(legacy.location) == _invocation(rewrite.location)
             and runner.watch.ignored_its_revision
         ):
-            return (
-                f"both sides run the same installed program, and no code of {runner.site.side.ref}"
-            )
+            ref = runner.location.side.ref
+            return f"both sides run the same installed program, and no code of {ref}"
     return None
 
 
-def _cwd_hides_its_module(site: Site) -> bool:
+def _cwd_hides_its_module(location: Location) -> bool:
     """`python -m` looks in its `cwd` before it looks in `pythonpath`."""
-    safe = {"-P", "-I"} & {*(site.side.command or ())} or site.environment({}).get("PYTHONSAFEPATH")
-    if safe or varies(site.side.cwd):
+    safe = {"-P", "-I"} & {*(location.side.command or ())} or location.environment({}).get(
+        "PYTHONSAFEPATH"
+    )
+    if safe or varies(location.side.cwd):
         return False
-    others = {*site.pythonpath} - {str(site.cwd)}
+    others = {*location.pythonpath} - {str(location.cwd)}
     return any(
-        holds_module(site.cwd, name) and any(holds_module(folder, name) for folder in others)
-        for name in (module.partition(".")[0] for module in module_names(site.side))
+        holds_module(location.cwd, name) and any(holds_module(folder, name) for folder in others)
+        for name in (module.partition(".")[0] for module in module_names(location.side))
     )
 
 
-def _place(site: Site) -> tuple[object, ...]:
-    return site.root, site.cwd, site.pythonpath
+def _place(location: Location) -> tuple[object, ...]:
+    return location.root, location.cwd, location.pythonpath
 
 
-def _invocation(site: Site) -> tuple[object, ...]:
-    side = site.side
+def _invocation(location: Location) -> tuple[object, ...]:
+    side = location.side
     # `repr`, because 1, 1.0 and True are equal in Python and are different calls.
     arguments = repr((side.args, sorted((side.kwargs or {}).items())))
-    return _executable(site.python), sorted(side.env.items()), side.stdin, arguments
+    return _executable(location.python), sorted(side.env.items()), side.stdin, arguments
 
 
-def _entry_point(site: Site) -> object:
-    if site.side.command is None:
-        return site.side.function
-    name, *arguments = map(site.fixed, site.side.command)
+def _entry_point(location: Location) -> object:
+    if location.side.command is None:
+        return location.side.function
+    name, *arguments = map(location.fixed, location.side.command)
     with suppress(PrerequisiteError):
-        name = _executable(site.program(name))
-    paths = [os.path.join(site.cwd, word) for word in arguments]
+        name = _executable(location.program(name))
+    paths = [os.path.join(location.cwd, word) for word in arguments]
     return name, [
         os.path.realpath(path) if os.path.isfile(path) else word
         for word, path in zip(arguments, paths, strict=True)

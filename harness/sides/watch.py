@@ -5,15 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.sides.imports import holds_module
-from harness.sides.location import Site, is_own_code, with_python_path
+from harness.sides.location import Location, is_own_code, with_python_path
 from harness.vcs import git
 
 _CHILD = Path(__file__).resolve().with_name("child")
 
 
 class Watch:
-    def __init__(self, root: Path, site: Site, scratch: Path) -> None:
-        self._site = site
+    def __init__(self, root: Path, location: Location, scratch: Path) -> None:
+        self._location = location
         self._repository = git.top_level(root)
         self._log = scratch / "watched"
         self._ran: set[Path] = set()
@@ -32,7 +32,7 @@ class Watch:
     def saw_command(self, argv: list[str]) -> None:
         """An absolute path or a program on PATH leads to the work tree in any language."""
         for word in argv:
-            if os.path.isabs(word) and os.path.isfile(word) and word != self._site.python:
+            if os.path.isabs(word) and os.path.isfile(word) and word != self._location.python:
                 in_virtual_environment = Path(word).parent.with_name("pyvenv.cfg").exists()
                 if not in_virtual_environment and "node_modules" not in word:
                     self._ran.add(Path(word).resolve())
@@ -46,7 +46,11 @@ class Watch:
             self._saw_packages({name for name in names if not os.path.isabs(name)})
 
     def _saw_packages(self, names: set[str]) -> None:
-        tops = {self._site.export or self._site.root, self._site.root, self._site.cwd}
+        tops = {
+            self._location.export or self._location.root,
+            self._location.root,
+            self._location.cwd,
+        }
         for name in sorted(names - self._packages):
             if any(holds_module(top / below, name) for top in tops for below in ("", "src")):
                 self.installed_instead = name
@@ -62,6 +66,6 @@ class Watch:
     @property
     def ignored_its_revision(self) -> bool:
         """It is a Python program, and none of it came from the export."""
-        export = self._site.export or self._site.root
+        export = self._location.export or self._location.root
         from_export = any(path.is_relative_to(export) for path in self._ran)
-        return self._ran_python and not from_export and not self._site.code_files()
+        return self._ran_python and not from_export and not self._location.code_files()

@@ -26,9 +26,9 @@ from harness.model import CaseResult, Cause, Outputs
 from harness.pipeline import (
     Assignment,
     Findings,
-    Frozen,
     Plan,
     Progress,
+    Snapshots,
     Task,
     Work,
     do_locally,
@@ -45,7 +45,7 @@ _MOST_NAMES = 5000
 _WORD = re.compile(r"[.#]?[\w-]+")
 
 
-class Sighting(Struct):
+class Survey(Struct):
     """What the baseline of one case showed."""
 
     outputs: dict[str, bool] = {}
@@ -90,23 +90,23 @@ class Audit(Struct):
         return 3 if self.unsound or not self.planted else 0
 
 
-class Auditing(Work[tuple[CaseResult, Sighting]]):
+class Auditing(Work[tuple[CaseResult, Survey]]):
     def __init__(self, assignment: Assignment, suite: str, scratch: Path) -> None:
         super().__init__(assignment, suite, scratch)
-        self._frozen = Frozen(assignment.project, self.suite)
+        self._frozen = Snapshots(assignment.project, self.suite)
         self._book = _reading_legacy(self.books.baseline)
         self._reached: set[Target] = set()
-        self._sighting = Sighting()
+        self._survey = Survey()
 
     def investigate(self, findings: Findings) -> None:
         outputs, book = self._baseline(findings)
         for name, content in {} if findings.evidence.faults else sorted(outputs.items()):
             self._examine(findings.task, book, name, content)
 
-    def result(self, findings: Findings) -> tuple[CaseResult, Sighting]:
-        sighting, self._sighting = self._sighting, Sighting()
+    def result(self, findings: Findings) -> tuple[CaseResult, Survey]:
+        survey, self._survey = self._survey, Survey()
         absent = Cause.CANONICAL_ABSENT in findings.problems
-        return findings.conclude() if absent else findings.conclude_alone(), sighting
+        return findings.conclude() if absent else findings.conclude_alone(), survey
 
     def _baseline(self, findings: Findings) -> tuple[Outputs, Rulebook]:
         case = findings.task.case
@@ -123,17 +123,17 @@ class Auditing(Work[tuple[CaseResult, Sighting]]):
         return outcome.outputs if outcome.status == "ok" else {}, self._book
 
     def _examine(self, task: Task, book: Rulebook, name: str, content: bytes) -> None:
-        rules, sighting = book.for_output(name), self._sighting
+        rules, survey = book.for_output(name), self._survey
         compared = compare_outputs({name: content}, {name: content}, book).compared
-        sighting.outputs[name] = bool(compared)
+        survey.outputs[name] = bool(compared)
         with Reading(rules, "legacy") as reading:
             document = None if rules.skipped else reading.read(content, "legacy")
-            sighting.reached |= set(reached(rules, reading.comparator, document, self._reached))
-        self._reached |= sighting.reached
+            survey.reached |= set(reached(rules, reading.comparator, document, self._reached))
+        self._reached |= survey.reached
         if task.position < PLANTED_CASES and document is not None:
-            sighting.names |= names_in(reading.comparator, document)
+            survey.names |= names_in(reading.comparator, document)
             random = Random(f"{self.assignment.project.seed} {task.case.id} {name}")
-            sighting.trials += plant(book, name, content, document, random)
+            survey.trials += plant(book, name, content, document, random)
 
 
 def audit(
@@ -142,14 +142,14 @@ def audit(
     plan = make_plan(project, selection)
     tasks = {suite: _shuffled(listed, project.seed) for suite, listed in plan.tasks.items()}
     found, count = Audit({suite: Counter() for suite in tasks}), 0
-    seen: dict[str, Sighting] = defaultdict(Sighting)
+    seen: dict[str, Survey] = defaultdict(Survey)
     assignment = Assignment(project=project, suites=plan.suites, repeats=1)
     with closing(do_locally(Auditing, assignment, tasks, jobs)) as batches:
         for done in batches:
-            for result, sighting in done.results:
+            for result, survey in done.results:
                 found.unsound += [] if result.passed else [result]
-                found.trials[done.suite].update(sighting.trials)
-                _add(seen[done.suite], sighting)
+                found.trials[done.suite].update(survey.trials)
+                _add(seen[done.suite], survey)
             count += len(done.results)
             if progress is not None:
                 progress(count, len(found.unsound), plan.size)
@@ -173,14 +173,14 @@ def _shuffled(tasks: list[Task], seed: int) -> list[Task]:
     return [replace(task, position=position) for position, task in enumerate(drawn)]
 
 
-def _add(known: Sighting, new: Sighting) -> None:
+def _add(known: Survey, new: Survey) -> None:
     for name, compared in new.outputs.items():
         known.outputs[name] = compared or known.outputs.get(name, False)
     known.reached |= new.reached
     known.names |= new.names
 
 
-def _blind(seen: Sighting, found: Audit, suite: str) -> list[str]:
+def _blind(seen: Survey, found: Audit, suite: str) -> list[str]:
     """A mask can leave an output as uncompared as an ignore, which shows as no catch at all."""
     trials = found.trials[suite]
     never = {trial.output for trial in trials} - {trial.output for trial in trials if trial.caught}
@@ -196,8 +196,8 @@ def _wholly_seen(project: Project, plan: Plan, found: Audit) -> set[str]:
     return whole - partial - {result.suite for result in found.unsound}
 
 
-def _find_dead(project: Project, whole: set[str], seen: dict[str, Sighting], found: Audit) -> None:
-    alive = {target for sighting in seen.values() for target in sighting.reached}
+def _find_dead(project: Project, whole: set[str], seen: dict[str, Survey], found: Audit) -> None:
+    alive = {target for survey in seen.values() for target in survey.reached}
     for rule in (rule for rule in project.tolerances.rules if rule.issue is None):
         for glob in rule.suite:
             if not any(in_scope(name, (glob,)) for name in project.suites):
@@ -233,12 +233,12 @@ def _is_about_the_rewrite(project: Project, rule: Rule, missing: list[Target]) -
     return bool(used) and all(each and each[-1] in used for each in words)
 
 
-def _nearest(target: Target, sightings: list[Sighting]) -> str | None:
+def _nearest(target: Target, surveys: list[Survey]) -> str | None:
     """The target with each unknown word in it replaced by the real name most like it."""
     if target.option == "output":
-        known = {name for sighting in sightings for name in sighting.outputs}
+        known = {name for survey in surveys for name in survey.outputs}
     else:
-        known = {name for s in sightings for option, name in s.names if option == target.option}
+        known = {name for s in surveys for option, name in s.names if option == target.option}
     names = sorted(known)[:_MOST_NAMES]
     if target.option in ("output", "column"):
         nearest = _closest(target.name, names)

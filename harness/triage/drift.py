@@ -76,7 +76,7 @@ class _Sample:
             self.values, self._stride = self.values[::2], self._stride * 2
 
 
-class _Place:
+class _Deltas:
     def __init__(self) -> None:
         self.cases = self.count = 0
         self.total = self.largest = 0.0
@@ -119,13 +119,13 @@ def timings(run: Run) -> list[Timing]:
     return list(suites.values())
 
 
-def _gather(run: Run) -> dict[tuple[str, str, str], _Place]:
+def _gather(run: Run) -> dict[tuple[str, str, str], _Deltas]:
     wildcards, moved = Wildcards(), False
     for result in (result for result in run.cases if result.movements):
         wildcards.learn(result.suite, ((m.output, m.pattern) for m in result.movements))
         moved = True
     wildcards.settle()
-    places: dict[tuple[str, str, str], _Place] = defaultdict(_Place)
+    places: dict[tuple[str, str, str], _Deltas] = defaultdict(_Deltas)
     for result in run.cases if moved else ():
         own: dict[tuple[str, str], list[Movement]] = defaultdict(list)
         for movement in result.movements:
@@ -136,7 +136,7 @@ def _gather(run: Run) -> dict[tuple[str, str, str], _Place]:
 
 
 def _drift(
-    suite: str, output: str, pattern: str, place: _Place, suite_cases: int, places: int
+    suite: str, output: str, pattern: str, place: _Deltas, suite_cases: int, places: int
 ) -> Drift:
     """Deltas within a case can share one cause, so each case counts once.
 

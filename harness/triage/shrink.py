@@ -99,7 +99,7 @@ class _Source:
     def write(self, files: Files, to: Path) -> None:
         if not self.is_folder:
             (content,) = files.values()
-            write_whole(to, content + b"\n" * (self._case.line is not None))
+            write_whole(to, content if self._case.line is None else content + b"\n")
             return
         to.mkdir(parents=True, exist_ok=True)
         for name, content in files.items():
@@ -176,7 +176,7 @@ def _size(files: Files) -> int:
 def _cause(found: Difference) -> tuple[str, ...]:
     """In markup, what holds an element may be cut away."""
     pattern = tip(found.pattern) if is_markup(found) else found.pattern
-    return found.output, pattern, found.kind, found.message * is_markup(found)
+    return found.output, pattern, found.kind, found.message if is_markup(found) else ""
 
 
 def _assignment(project: Project, name: str) -> tuple[Assignment, Task]:

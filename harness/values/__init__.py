@@ -5,7 +5,7 @@ from harness.values.json_values import (
     ABSENT,
     Encoded,
     Repeated,
-    Thinned,
+    SparseList,
     Value,
     canonical,
     fingerprint,
@@ -41,7 +41,7 @@ from harness.values.numbers import (
 
 __all__ = [
     "ABSENT", "BY_VALUE", "MAX_DEPTH", "MAX_FILE_BYTES", "NOT_FINITE", "NUMBER", "ROUNDING",
-    "UNDERFLOW", "ZERO", "Encoded", "Repeated", "Thinned", "Tolerance", "Unreadable", "Value",
+    "UNDERFLOW", "ZERO", "Encoded", "Repeated", "SparseList", "Tolerance", "Unreadable", "Value",
     "canonical", "canonical_number", "delta", "dump", "exact", "fingerprint", "from_python",
     "indices_of", "is_integer", "parse_json", "parse_json_at", "read_number", "require_depth",
     "require_pairs", "require_size", "same_number", "type_name",

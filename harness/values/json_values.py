@@ -42,20 +42,20 @@ class Encoded(Struct):
     value: Value
 
 
-class Thinned(list[Value]):
+class SparseList(list[Value]):
     """An array that some items were taken out of, with the index that each other item had."""
 
     indices: list[int]
 
     @classmethod
-    def of(cls, items: list[Value], indices: list[int]) -> "Thinned":
-        thinned = cls(items)
-        thinned.indices = indices
-        return thinned
+    def of(cls, items: list[Value], indices: list[int]) -> "SparseList":
+        sparse = cls(items)
+        sparse.indices = indices
+        return sparse
 
 
 def indices_of(items: list[Value]) -> list[int] | range:
-    return items.indices if isinstance(items, Thinned) else range(len(items))
+    return items.indices if isinstance(items, SparseList) else range(len(items))
 
 
 def _object(pairs: list[tuple[str, Value]]) -> dict[str, Value]:

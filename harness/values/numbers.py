@@ -85,7 +85,7 @@ def canonical_number(number: bytes) -> str:
     """One JSON spelling for each number, which keeps 1 apart from 1.0 and 0.0 from -0.0."""
     text = number.decode()
     if is_integer(number):
-        return "-" * (text[0] == "-") + (text.lstrip("+-0") or "0")
+        return ("-" if text[0] == "-" else "") + (text.lstrip("+-0") or "0")
     if number in NOT_FINITE:
         return text
     shortest = repr(float(text))

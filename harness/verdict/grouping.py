@@ -23,7 +23,7 @@ _OTHER_PLACES = "(other places)"
 _OTHER_PROBLEMS = "other problems, each in its own words"
 
 
-class _Key(NamedTuple):
+class _GroupKey(NamedTuple):
     suite: str
     output: str
     pattern: str
@@ -72,7 +72,7 @@ class Summary:
         self.causes: Counter[tuple[Verdict, Cause | None]] = Counter()
         self.hints: dict[str, Counter[str]] = defaultdict(Counter)
         self.stale: Counter[int] = Counter()
-        self._groups: dict[_Key, Group] = {}
+        self._groups: dict[_GroupKey, Group] = {}
         self._problems: dict[tuple[str, Cause], dict[str, Problem]] = defaultdict(dict)
         self._allowances: dict[tuple[str, ...], dict[object, Allowance]] = defaultdict(dict)
         self._wildcards = Wildcards()
@@ -166,14 +166,14 @@ class Summary:
             if key.message and len(group.places) == 1:
                 (group.pattern,) = group.places
 
-    def _key(self, result: CaseResult, found: Difference) -> _Key:
+    def _key(self, result: CaseResult, found: Difference) -> _GroupKey:
         assert result.cause
         output, pattern = self._wildcards.place(result.suite, found.output, found.pattern)
         message = found.message if is_markup(found) else ""
         if message:
             pattern = self._elements[result.suite].place(found)
         cause = Cause.INTENTIONAL_REGRESSION if found.issue else result.cause
-        return _Key(result.suite, output, pattern, found.kind, cause, found.issue, message)
+        return _GroupKey(result.suite, output, pattern, found.kind, cause, found.issue, message)
 
     def _add_differences(self, result: CaseResult) -> None:
         alike: dict[tuple[object, ...], list[Difference]] = defaultdict(list)
@@ -189,7 +189,7 @@ class Summary:
             if first.pattern in group.places or len(group.places) < _MOST_PLACES:
                 group.places[first.pattern] = group.places.get(first.pattern, 0) + 1 + len(others)
 
-    def _with_example(self, key: _Key, result: CaseResult, found: Difference) -> Group:
+    def _with_example(self, key: _GroupKey, result: CaseResult, found: Difference) -> Group:
         group = self._groups.get(key)
         if group is None:
             group = self._groups[key] = Group(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.formats import Rulebook, compare_outputs, essences
+from harness.formats import Rulebook, canonical_forms, compare_outputs
 from harness.model import Comparison, Difference, Kind, Outcome, SideName
 from harness.rules import is_hard
 from harness.verdict.decide import Determinism
@@ -85,7 +85,7 @@ def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> object:
     """What was accepted is part of the value, so an exception for it covers no other output."""
     if outcome.status == "rejected":
         return {"refused": outcome.ending}
-    accepted = essences(outcome.outputs, rulebook, side)
+    accepted = canonical_forms(outcome.outputs, rulebook, side)
     return {"accepted": {name: _brief(content) for name, content in sorted(accepted.items())}}
 
 

@@ -159,4 +159,6 @@ def _wildcard(step: str, is_output: bool) -> str:
     if not is_output:
         return ".*" if step.startswith((".", '["')) else step
     suffix = PurePosixPath(step).suffix
-    return step if step.startswith("(") else "*" + suffix * suffix[1:].isalpha()
+    if step.startswith("("):
+        return step
+    return f"*{suffix}" if suffix[1:].isalpha() else "*"

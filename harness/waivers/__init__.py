@@ -1,9 +1,9 @@
 """What users call exceptions: differences that an issue accepts."""
 
 from harness.waivers.apply import Waived, Waivers
-from harness.waivers.choosing import OpenCause, Selector, open_causes, require_same_rules
+from harness.waivers.choosing import OpenGroup, Selector, open_groups, require_same_rules
 from harness.waivers.edit import (
-    Change,
+    LedgerEdit,
     accept_differences,
     existing_entry,
     opened_entry,
@@ -26,8 +26,8 @@ from harness.waivers.ledger import (
 )
 
 __all__ = [
-    "EXCEPTIONS", "Change", "Entry", "Ledger", "OpenCause", "Pin", "Selector", "Waived", "Waivers",
-    "accept_differences", "existing_entry", "is_ledger_file", "ledger_notices", "open_causes",
-    "opened_entry", "parse_ledger", "promote_entry", "prune_entry", "read_ledger",
+    "EXCEPTIONS", "Entry", "Ledger", "LedgerEdit", "OpenGroup", "Pin", "Selector", "Waived",
+    "Waivers", "accept_differences", "existing_entry", "is_ledger_file", "ledger_notices",
+    "open_groups", "opened_entry", "parse_ledger", "promote_entry", "prune_entry", "read_ledger",
     "relax_tolerance", "renew_entry", "require_same_rules", "revoke_entry", "utc_today",
 ]  # fmt: skip

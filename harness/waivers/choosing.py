@@ -37,7 +37,7 @@ class Selector(Struct, frozen=True, kw_only=True):
         )
 
 
-class OpenCause(Struct, frozen=True):
+class OpenGroup(Struct, frozen=True):
     """The selected differences of one cause that nothing accepts yet, each with its case."""
 
     group: Group
@@ -68,9 +68,9 @@ def require_whole(result: CaseResult) -> None:
         )
 
 
-def open_causes(project: Project, run: Run, selector: Selector) -> list[OpenCause]:
+def open_groups(project: Project, run: Run, selector: Selector) -> list[OpenGroup]:
     """The largest first. Raises if there is none."""
-    causes: dict[int, OpenCause] = {}
+    causes: dict[int, OpenGroup] = {}
     hard, newer = 0, _pins_since(project, run)
     for result in run.cases:
         suite, case = result.suite, result.case
@@ -83,7 +83,7 @@ def open_causes(project: Project, run: Run, selector: Selector) -> list[OpenCaus
             if group and selector.takes(found, found.pattern, group.pattern):
                 hard += found.hard
                 if not found.hard:
-                    causes.setdefault(id(group), OpenCause(group, [])).found.append((case, found))
+                    causes.setdefault(id(group), OpenGroup(group, [])).found.append((case, found))
     if not causes:
         raise _nothing_open(run, selector, hard)
     return sorted(causes.values(), key=lambda cause: -cause.cases)

@@ -14,7 +14,7 @@ from harness.system.atomic_files import write_whole
 from harness.verdict import Run
 from harness.waivers import temporary
 from harness.waivers.choosing import (
-    OpenCause,
+    OpenGroup,
     Selector,
     pins_by_case,
     require_same_rules,
@@ -28,7 +28,7 @@ from harness.wording import counted
 DEFAULT_DAYS = 90
 
 
-class Change(Struct, frozen=True):
+class LedgerEdit(Struct, frozen=True):
     entry: Entry
     told: str
     verb: str
@@ -64,7 +64,9 @@ def opened_entry(before: Entry | None, issue: int, reason: str, expires: date | 
     return replace(before, reason=reasons, expires=before.expires if kept else lasts)
 
 
-def accept_differences(project: Project, entry: Entry, run: Run, causes: list[OpenCause]) -> Change:
+def accept_differences(
+    project: Project, entry: Entry, run: Run, causes: list[OpenGroup]
+) -> LedgerEdit:
     """In the cases that it adds to, pins whose differences have gone make way."""
     chosen: dict[tuple[str, str], list[Difference]] = {}
     for cause in causes:
@@ -80,12 +82,12 @@ def accept_differences(project: Project, entry: Entry, run: Run, causes: list[Op
     entry = _with_pins(project, entry, [pin for listed in pins.values() for pin in listed])
     count = counted(sum(map(len, chosen.values())), "difference")
     told = f"accepts {count} in {counted(len(chosen), 'case')}, until {entry.expires}"
-    return Change(entry, told, "Accept")
+    return LedgerEdit(entry, told, "Accept")
 
 
 def relax_tolerance(
-    project: Project, entry: Entry, causes: list[OpenCause], selector: Selector, epsilon: Decimal
-) -> Change:
+    project: Project, entry: Entry, causes: list[OpenGroup], selector: Selector, epsilon: Decimal
+) -> LedgerEdit:
     found = [(cause.group.suite, each) for cause in causes for _, each in cause.found]
     within = [(suite, each) for suite, each in found if temporary.is_within(each, epsilon)]
     if not within:
@@ -106,14 +108,14 @@ def relax_tolerance(
         f"lets {len(within):,} of {counted(len(found), 'difference')} through "
         f"with ε = {epsilon}, until {entry.expires}"
     )
-    return Change(_in_suites(project, entry, suites), told, "Accept", text)
+    return LedgerEdit(_in_suites(project, entry, suites), told, "Accept", text)
 
 
-def renew_entry(entry: Entry, expires: date) -> Change:
-    return Change(replace(entry, expires=expires), f"now expires on {expires}", "Renew")
+def renew_entry(entry: Entry, expires: date) -> LedgerEdit:
+    return LedgerEdit(replace(entry, expires=expires), f"now expires on {expires}", "Renew")
 
 
-def prune_entry(project: Project, entry: Entry, run: Run) -> Change:
+def prune_entry(project: Project, entry: Entry, run: Run) -> LedgerEdit:
     require_same_rules(project, run)
     if not entry.in_force(utc_today()):
         raise ConfigError(f"exception #{entry.issue} has expired. Renew it: --expires DATE")
@@ -131,10 +133,12 @@ def prune_entry(project: Project, entry: Entry, run: Run) -> Change:
     if not kept and len(idle) == len(rules):
         return revoke_entry(project, entry, Selector())
     gone = counted(len(entry.pins) - len(kept), "pin") + f" and {counted(len(idle), 'rule')}"
-    return Change(replace(entry, pins=tuple(kept)), f"lost {gone}", "Narrow", _less(project, idle))
+    return LedgerEdit(
+        replace(entry, pins=tuple(kept)), f"lost {gone}", "Narrow", _less(project, idle)
+    )
 
 
-def promote_entry(project: Project, entry: Entry, run: Run | None) -> Change:
+def promote_entry(project: Project, entry: Entry, run: Run | None) -> LedgerEdit:
     """`run` is needed only for temporary rules, whose differences become pins."""
     rules, pins = _own_rules(project, entry), list(entry.pins)
     if rules:
@@ -144,13 +148,13 @@ def promote_entry(project: Project, entry: Entry, run: Run | None) -> Change:
     turn = 1 + max(other.promotion for other in read_ledger(project.root).values())
     entry = replace(_with_pins(project, entry, pins), status="promoted", promotion=turn)
     told = f"is promoted: the baseline now has its {counted(len(pins), 'value')}"
-    return Change(entry, told, "Promote", _less(project, rules))
+    return LedgerEdit(entry, told, "Promote", _less(project, rules))
 
 
-def revoke_entry(project: Project, entry: Entry, selector: Selector) -> Change:
+def revoke_entry(project: Project, entry: Entry, selector: Selector) -> LedgerEdit:
     if selector == Selector():
         ended = replace(entry, status="revoked", promotion=0)
-        return Change(ended, "is revoked", "Revoke", _less(project, _own_rules(project, entry)))
+        return LedgerEdit(ended, "is revoked", "Revoke", _less(project, _own_rules(project, entry)))
     kept = [
         p for p in entry.pins if not (selector.takes_case(p.suite, p.case) and selector.takes(p))
     ]
@@ -159,7 +163,7 @@ def revoke_entry(project: Project, entry: Entry, selector: Selector) -> Change:
     if not kept and not _own_rules(project, entry):
         return revoke_entry(project, entry, Selector())
     told = f"lost {counted(len(entry.pins) - len(kept), 'pin')}"
-    return Change(replace(entry, pins=tuple(kept)), told, "Narrow")
+    return LedgerEdit(replace(entry, pins=tuple(kept)), told, "Narrow")
 
 
 def _accepted(result: CaseResult, issue: int) -> list[Difference]:

@@ -20,7 +20,7 @@ _MOST_TRIES = 100
 
 _LAST_POSITION = re.compile(r"(?:(?<=\[)[0-9]+]|:nth-of-type\([0-9]+\))$")
 
-Standing = Callable[[Pin], Difference | None]
+Departure = Callable[[Pin], Difference | None]
 """For a promoted pin whose place shows no difference: how the rewrite departs from it, if so."""
 
 
@@ -82,7 +82,7 @@ def without(differences: Iterable[Difference], others: Iterable[Difference]) -> 
 
 
 def rebased(
-    differences: Sequence[Difference], issue: int, pins: Sequence[Pin], standing: Standing
+    differences: Sequence[Difference], issue: int, pins: Sequence[Pin], standing: Departure
 ) -> list[Difference]:
     """The differences from a baseline that has these pins' values in it."""
     claimed, left = claim(pins, differences)

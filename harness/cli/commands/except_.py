@@ -76,7 +76,7 @@ def command(
         excepting.show_ledger(project, markdown)
         return
     selector = excepting.selector_of(suite, case, output, path, kind)
-    call = excepting.Call(project, issue, selector, report)
+    call = excepting.ExceptCall(project, issue, selector, report)
     if promote or revoke or prune:
         change = call.promote() if promote else call.revoke() if revoke else call.prune()
     else:

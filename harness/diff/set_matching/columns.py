@@ -4,7 +4,7 @@ from itertools import count
 from operator import itemgetter
 from typing import Any
 
-from harness.diff.collector import Findings, Gauge
+from harness.diff.collector import Collector, MovedAt
 from harness.rules import Place
 from harness.values import Value, canonical_number
 
@@ -52,7 +52,7 @@ class _Columns:
 
 
 def pair_by_columns(
-    legacy: list[Value], rewrite: list[Value], place: Place, findings: Findings
+    legacy: list[Value], rewrite: list[Value], place: Place, collector: Collector
 ) -> tuple[list[int], list[int], bool] | None:
     """The items of each side that a largest pairing leaves, and whether it reordered any.
 
@@ -75,8 +75,8 @@ def pair_by_columns(
     tolerances = [at.tolerance for at, _ in columns.numeric if at.tolerance]
     xs, ys = pair_points(left, right, tolerances)
     for column, (at, _) in enumerate(columns.numeric):
-        gauge = Gauge(at.pattern, at.policy, at.tolerance, True)
-        findings.log.append((gauge, moves(left, right, xs, ys, column, tolerances[column])))
+        moved_at = MovedAt(at.pattern, at.policy, at.tolerance, True)
+        collector.log.append((moved_at, moves(left, right, xs, ys, column, tolerances[column])))
     removed = np.setdiff1d(np.arange(n), xs, assume_unique=True).tolist()
     added = np.setdiff1d(np.arange(m), ys, assume_unique=True).tolist()
     return removed, added, bool((np.diff(ys[np.argsort(xs)]) < 0).any())

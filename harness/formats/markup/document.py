@@ -14,7 +14,7 @@ from harness.rules import Policy, below
 from harness.values import ABSENT, Unreadable, Value, canonical, parse_json, parse_json_at
 
 if TYPE_CHECKING:
-    from harness.formats.markup.selecting import Selector
+    from harness.formats.markup.selecting import CssMatcher
 
 SPACE = " \t\n\f\r"
 _RUN = re.compile(f"[{SPACE}]+")
@@ -40,10 +40,10 @@ class Document:
         self._reduce(root, rules.policy)
 
     @cached_property
-    def selector(self) -> "Selector":
-        from harness.formats.markup.selecting import Selector
+    def selector(self) -> "CssMatcher":
+        from harness.formats.markup.selecting import CssMatcher
 
-        return Selector(self.root, html=self.html)
+        return CssMatcher(self.root, html=self.html)
 
     def has_content(self) -> bool:
         """False if the rules left only the elements that every document has."""
@@ -194,7 +194,7 @@ def _spaced(text: str, content: list[Node], position: int) -> str:
         return ""
     lead = text[0] in SPACE and position > 0 and _is_inline(content[position - 1])
     trail = text[-1] in SPACE and position + 1 < len(content) and _is_inline(content[position + 1])
-    return " " * lead + core + " " * trail
+    return (" " if lead else "") + core + (" " if trail else "")
 
 
 def _collapsed(text: str) -> str:

@@ -3,11 +3,11 @@
 from collections.abc import Hashable
 
 from harness.diff import (
+    Collector,
     Features,
-    Findings,
+    ItemList,
     Pair,
     Shape,
-    Side,
     Walker,
     align,
     distinct,
@@ -27,16 +27,16 @@ from harness.values import ABSENT, BY_VALUE, Tolerance, Value
 class TreeWalker:
     """The options in force are those on the legacy side's element."""
 
-    def __init__(self, legacy: Document, findings: Findings) -> None:
+    def __init__(self, legacy: Document, collector: Collector) -> None:
         self.legacy = legacy
         self.rules = legacy.rules
-        self.findings = findings
+        self.collector = collector
 
     def elements(self, a: Element, b: Element) -> None:
         if a.form == b.form:
             return
         if a.tag != b.tag:
-            self.findings.differs()
+            self.collector.differs()
             message = "element changed" if a.name != b.name else "namespace changed"
             self._report(Kind.TYPE, a, "", markup(a), markup(b), message, about=(a, b))
             return
@@ -54,12 +54,12 @@ class TreeWalker:
             return
         step, tolerance = attribute_step(name), None
         if ours is None and a.policy.allow:
-            self.findings.used(a.policy, "allow", a.pattern() + step)
+            self.collector.used(a.policy, "allow", a.pattern() + step)
             return
         if ours is not None and theirs is not None and a.svg and name in GEOMETRY:
             tolerance = self._tolerance(a, step)
             x, y, pattern = geometry(name, ours), geometry(name, theirs), a.pattern() + step
-            if same_pieces(x, y, pattern, a.policy, tolerance or BY_VALUE, self.findings):
+            if same_pieces(x, y, pattern, a.policy, tolerance or BY_VALUE, self.collector):
                 return
         kind = Kind.ADDED if ours is None else Kind.REMOVED if theirs is None else Kind.CHANGED
         values = [ABSENT if value is None else value for value in (ours, theirs)]
@@ -74,11 +74,11 @@ class TreeWalker:
     def _pair(self, a: Element, b: Element, i: int, j: int) -> None:
         x, y = a.content[i], b.content[j]
         if isinstance(x, Element) and isinstance(y, Element):
-            self.findings.descend(self.elements, x, y)
+            self.collector.descend(self.elements, x, y)
         elif isinstance(x, str) and isinstance(y, str):
             self._texts(a, b, x, y)
         elif isinstance(x, Data) and isinstance(y, Data):
-            walker = Walker(self.findings, self.legacy.data_prefix(a))
+            walker = Walker(self.collector, self.legacy.data_prefix(a))
             walker.member(x.prepared.value, y.prepared.value, x.prepared.place, ())
         else:
             self._unpaired(a, b, [i], [j])
@@ -87,11 +87,11 @@ class TreeWalker:
         if ours == theirs:
             return
         if not (a.policy.numbers or a.policy.rates_text):
-            self.findings.differs()
+            self.collector.differs()
         tolerance = self._tolerance(a) if a.policy.numbers else None
-        if fault := text_fault(ours, theirs, a.pattern(), a.policy, tolerance, self.findings):
-            self.findings.differs()
-            self.findings.add(
+        if fault := text_fault(ours, theirs, a.pattern(), a.policy, tolerance, self.collector):
+            self.collector.differs()
+            self.collector.add(
                 *(a.path(), a.pattern(), Kind.CHANGED, ours, theirs, "text changed", a.policy),
                 tolerance=tolerance,
                 hard=bool(b.policy.hard),
@@ -102,7 +102,7 @@ class TreeWalker:
     def _same(self, a: Element, b: Element, i: int, j: int) -> bool:
         if form_of(a.content[i]) == form_of(b.content[j]):
             return True
-        return self.findings.probe(self._pair, a, b, i, j)
+        return self.collector.probe(self._pair, a, b, i, j)
 
     def _one_by_one(self, a: Element, b: Element) -> None:
         for n in range(len(a.content)):
@@ -110,12 +110,12 @@ class TreeWalker:
 
     def _children_in_order(self, a: Element, b: Element) -> None:
         if len(a.content) == len(b.content):
-            if self.findings.on_trial or len(a.content) <= 1:
+            if self.collector.on_trial or len(a.content) <= 1:
                 self._one_by_one(a, b)
                 return
-            if self.findings.attempt(self._one_by_one, a, b):
+            if self.collector.attempt(self._one_by_one, a, b):
                 return
-        self.findings.differs()
+        self.collector.differs()
         aligned = align(self._side(a), self._side(b), lambda i, j: self._same(a, b, i, j))
         for i, j in sorted(aligned.pairs + aligned.moves):
             self._pair(a, b, i, j)
@@ -126,14 +126,14 @@ class TreeWalker:
             self._report(Kind.ORDER, at, "", before, after, f"{noun} moved", about=(node,))
         self._unpaired(a, b, aligned.removed, aligned.added)
 
-    def _side(self, parent: Element) -> Side:
+    def _side(self, parent: Element) -> ItemList:
         def identity(n: int) -> Hashable:
             node = parent.content[n]
             if isinstance(node, Element) and node.kept.get("id"):
                 return node.tag, node.kept["id"]
             return self._shape(node, parent).exact if self.rules.rules else form_of(node)
 
-        return Side(len(parent.content), identity, lambda n: _features(parent.content[n]))
+        return ItemList(len(parent.content), identity, lambda n: _features(parent.content[n]))
 
     def _children_as_set(self, a: Element, b: Element) -> None:
         ours, theirs = (
@@ -143,13 +143,13 @@ class TreeWalker:
         if a.policy.duplicates == "ignore":
             ours, theirs = distinct(ours), distinct(theirs)
             if len(a.content) - len(ours) != len(b.content) - len(theirs):
-                self.findings.used(a.policy, "duplicates", a.pattern())
+                self.collector.used(a.policy, "duplicates", a.pattern())
         pairs: list[Pair] = sorted(pair_up(ours, theirs, lambda i, j: self._same(a, b, i, j)))
         removed, added = without(list(ours), list(theirs), pairs)
         if removed or added:
-            self.findings.differs()
+            self.collector.differs()
         if pairs != sorted(pairs, key=lambda pair: pair[1]):
-            self.findings.used(a.policy, "compare", a.pattern())
+            self.collector.used(a.policy, "compare", a.pattern())
         changed = nearest(
             {i: _features(a.content[i]) for i in removed},
             {j: _features(b.content[j]) for j in added},
@@ -189,7 +189,7 @@ class TreeWalker:
     def _unpaired(self, a: Element, b: Element, removed: list[int], added: list[int]) -> None:
         for kind, parent, indices in ((Kind.REMOVED, a, removed), (Kind.ADDED, b, added)):
             for node in (parent.content[n] for n in indices):
-                self.findings.differs()
+                self.collector.differs()
                 at, noun = (node, "element") if isinstance(node, Element) else (a, "text")
                 x, y = (markup(node), ABSENT) if kind is Kind.REMOVED else (ABSENT, markup(node))
                 hard = bool(a.policy.hard or b.policy.hard)
@@ -211,10 +211,10 @@ class TreeWalker:
         hard: bool = False,
         unordered: bool = False,
     ) -> None:
-        self.findings.differs()
+        self.collector.differs()
         hard = hard or (self.rules.any_hard and any(map(holds_hard, about)))
         path, pattern = at.path() + step, at.pattern() + step
-        self.findings.add(
+        self.collector.add(
             *(path, pattern, kind, ours, theirs, message, at.policy),
             tolerance=tolerance,
             hard=hard,

@@ -13,7 +13,7 @@ from harness.diff import (
     find_values,
     value_at_path,
 )
-from harness.formats.base import Context, Format, Spelt
+from harness.formats.base import Context, Format, UntypedText
 from harness.formats.markup.document import Document, attribute_step
 from harness.formats.markup.elements import TreeWalker, holds_hard
 from harness.formats.markup.tree import Element, markup
@@ -26,16 +26,16 @@ DOCTYPE = "(doctype)"
 
 class _Markup(Format):
     def compare(self, legacy: Document, rewrite: Document, context: Context) -> None:
-        findings = context.findings
+        collector = context.collector
         if legacy.doctype != rewrite.doctype:
             a, b = legacy.doctype or ABSENT, rewrite.doctype or ABSENT
             kind = Kind.ADDED if a is ABSENT else Kind.REMOVED if b is ABSENT else Kind.CHANGED
-            findings.add(DOCTYPE, DOCTYPE, kind, a, b, f"doctype {kind}", context.rules.policy)
+            collector.add(DOCTYPE, DOCTYPE, kind, a, b, f"doctype {kind}", context.rules.policy)
         if legacy is not rewrite:
-            findings.hid(legacy.hidden, rewrite.hidden)
-            TreeWalker(legacy, findings).elements(legacy.root, rewrite.root)
+            collector.hid(legacy.hidden, rewrite.hidden)
+            TreeWalker(legacy, collector).elements(legacy.root, rewrite.root)
         for element, data in rewrite.data:
-            Walker(findings, rewrite.data_prefix(element)).require_priority(data)
+            Walker(collector, rewrite.data_prefix(element)).require_priority(data)
 
     def find(self, document: Document, check: Check, places: Iterable[str]) -> Iterator[Found]:
         if check.path:
@@ -67,7 +67,7 @@ class _Markup(Format):
         present = [value for value in found if value is not ABSENT] or found[:1]
         return present[0] if len(present) == 1 else UNKNOWN
 
-    def essence(self, document: Document) -> str:
+    def canonical_form(self, document: Document) -> str:
         return document.doctype + markup(document.root)
 
     def holds_hard(self, document: Document) -> bool:
@@ -106,7 +106,7 @@ def _marked(content: bytes) -> str | None:
 def _shown(element: Element) -> str:
     """Its text. One that holds only other elements is not empty, and gives their names."""
     inside = [f"<{child.name}>" for child in element.children if isinstance(child, Element)]
-    return Spelt(" ".join(element.text().split()) or "".join(inside))
+    return UntypedText(" ".join(element.text().split()) or "".join(inside))
 
 
 def _ancestors(element: Element) -> tuple[object, ...]:

@@ -13,7 +13,7 @@ _NOT_IN_A_NAME = re.compile(r"^[^A-Za-z_]|[^\w.-]", re.ASCII)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-class Selector:
+class CssMatcher:
     """A copy of a tree in lxml, whose XPath engine does the matching."""
 
     def __init__(self, root: Element, *, html: bool) -> None:

@@ -123,7 +123,7 @@ def markup(node: Node, namespace: str = "") -> str:
         value = node.prepared.value
         return "" if value is ABSENT else escape(canonical(value), quote=False)
     own = node.tag.removesuffix(node.name).strip("{}")
-    attributes = [("xmlns", own)] * (own != namespace) + sorted(node.kept.items())
+    attributes = ([] if own == namespace else [("xmlns", own)]) + sorted(node.kept.items())
     written = "".join([f' {name}="{escape(value)}"' for name, value in attributes])
     inside = "".join([markup(child, own) for child in node.content])
     return f"<{node.name}{written}>{inside}</{node.name}>"

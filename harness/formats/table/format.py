@@ -15,7 +15,7 @@ from harness.diff import (
     split_numbers,
     value_at_path,
 )
-from harness.formats.base import Context, Format, Spelt
+from harness.formats.base import Context, Format, UntypedText
 from harness.formats.table.layout import ROW, Table, as_records, plain_name, table_place
 from harness.formats.table.rows import RowWalker
 from harness.model import Kind
@@ -32,7 +32,7 @@ class Csv(Format):
         return Table(content, context)
 
     def compare(self, legacy: Table, rewrite: Table, context: Context) -> None:
-        walker = RowWalker(legacy, rewrite, context.findings)
+        walker = RowWalker(legacy, rewrite, context.collector)
         _compare_headers(walker)
         walker.compare_rows()
 
@@ -53,8 +53,11 @@ class Csv(Format):
         [data] = self.data(document)
         return value_at_path(data.value, data.place, path) if path != ROW else UNKNOWN
 
-    def essence(self, document: Table) -> str:
-        return canonical([document.delimiter, document.compared]) + self.data(document)[0].essence()
+    def canonical_form(self, document: Table) -> str:
+        return (
+            canonical([document.delimiter, document.compared])
+            + self.data(document)[0].canonical_form()
+        )
 
     def holds_hard(self, document: Table) -> bool:
         policies = [document.rules.policy, *(place.policy for place in document.places.values())]
@@ -77,16 +80,16 @@ def _cells(table: Table, column: str) -> Iterator[Found]:
         path = spell((((), number, named, policy.key), column))
         cell: Value = None
         if position < len(row):
-            cell = Spelt(row[position])
+            cell = UntypedText(row[position])
             cell.decimal = policy.decimal or "."
         yield Found(path, table.places[column].pattern, cell, (number,))
 
 
 def _compare_headers(walker: RowWalker) -> None:
-    (legacy, rewrite), findings, policy = walker.tables, walker.findings, walker.policy
+    (legacy, rewrite), collector, policy = walker.tables, walker.collector, walker.policy
     if legacy.stated and rewrite.stated and legacy.stated != rewrite.stated:
         shown = legacy.stated, rewrite.stated
-        findings.add(DELIMITER, DELIMITER, Kind.CHANGED, *shown, "delimiter changed", policy)
+        collector.add(DELIMITER, DELIMITER, Kind.CHANGED, *shown, "delimiter changed", policy)
     if legacy.header == rewrite.header:
         return
     ours, theirs = legacy.compared, rewrite.compared
@@ -96,11 +99,11 @@ def _compare_headers(walker: RowWalker) -> None:
     for name in (name for name in theirs if name not in shared):
         place = rewrite.places[name]
         if place.policy.allow:
-            findings.used(place.policy, "allow", place.pattern)
+            collector.used(place.policy, "allow", place.pattern)
         else:
             _report_column(rewrite, legacy, name, Kind.ADDED, walker)
     if [name for name in ours if name in shared] != [name for name in theirs if name in shared]:
-        findings.add(HEADER, HEADER, Kind.ORDER, ours, theirs, "columns reordered", policy)
+        collector.add(HEADER, HEADER, Kind.ORDER, ours, theirs, "columns reordered", policy)
 
 
 def _report_column(table: Table, other: Table, name: str, kind: Kind, walker: RowWalker) -> None:
@@ -109,7 +112,7 @@ def _report_column(table: Table, other: Table, name: str, kind: Kind, walker: Ro
     value = {"column": name, "digest": _digest(table, name, walker.names or ())}
     a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
     detail = _header_hint(name, table, other)
-    walker.findings.add(
+    walker.collector.add(
         place.pattern, place.pattern, kind, a, b, f"column {kind}", place.policy, detail=detail
     )
 

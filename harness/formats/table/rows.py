@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 
-from harness.diff import Findings, Hidden, Prepared, Trail, Walker, are_scattered, cancel, spell
+from harness.diff import Collector, Hidden, Prepared, Trail, Walker, are_scattered, cancel, spell
 from harness.formats.table.layout import ROW, Table, as_records, table_place
 from harness.model import Kind
 from harness.rules import Place
-from harness.values import BY_VALUE, Thinned, Tolerance, read_number
+from harness.values import BY_VALUE, SparseList, Tolerance, read_number
 
 Rows = dict[int, str]
 """Joined cells, by the row's position."""
@@ -18,8 +18,8 @@ _LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
 class RowWalker(Walker):
     """The rows of two tables, in the columns that they share."""
 
-    def __init__(self, legacy: Table, rewrite: Table, findings: Findings) -> None:
-        super().__init__(findings)
+    def __init__(self, legacy: Table, rewrite: Table, collector: Collector) -> None:
+        super().__init__(collector)
         self.tables = self.legacy, self.rewrite = legacy, rewrite
         self.policy = legacy.rules.policy
         self.columns = [name for name in legacy.compared if legacy.shares(name, rewrite)]
@@ -45,7 +45,7 @@ class RowWalker(Walker):
         row = self.place.item()
         a, b = (
             Prepared(
-                Thinned.of(as_records(rows.values(), self.columns, row), list(rows)), self.place
+                SparseList.of(as_records(rows.values(), self.columns, row), list(rows)), self.place
             )
             for rows in (ours, theirs)
         )
@@ -66,7 +66,7 @@ class RowWalker(Walker):
         ours, theirs = _cancelled(self._joined(legacy, left), self._joined(rewrite, right))
         if not self.lenient or (len(ours), len(theirs)) == (legacy.size, rewrite.size):
             self._compare(ours, theirs)
-        elif not self.findings.attempt(self._compare, ours, theirs):
+        elif not self.collector.attempt(self._compare, ours, theirs):
             # Under a tolerance, a row that was cancelled may be the only partner for another.
             self._compare(*self._with_rivals(ours, theirs))
 
@@ -104,7 +104,7 @@ class RowWalker(Walker):
         ]
         ours, theirs = (dict(sorted((n, row) for row, n in first.items())) for first in firsts)
         if self.legacy.size - len(ours) != self.rewrite.size - len(theirs):
-            self.findings.used(self.policy, "duplicates", ROW)
+            self.collector.used(self.policy, "duplicates", ROW)
         return (ours, theirs) if self.lenient else _cancelled(ours, theirs)
 
     def _count_ignored(self, left: Sequence[int] | None, right: Sequence[int] | None) -> None:
@@ -114,7 +114,7 @@ class RowWalker(Walker):
                 if place.policy.ignored:
                     source = place.policy.origin("compare") or "", "ignore", place.pattern
                     side[source] = list(map(hash, table.cells(name, chosen)))
-        self.findings.hid(*hidden)
+        self.collector.hid(*hidden)
 
     @cached_property
     def names(self) -> tuple[str, ...] | None:
@@ -163,8 +163,8 @@ class RowWalker(Walker):
         if not (x and y) or place.policy.numbers or place.policy.rates_text:
             super().strings(a, b, place, trail)
             return
-        self.findings.differs()
-        self.findings.moved((place.pattern, place.policy, None, False), x, y)
+        self.collector.differs()
+        self.collector.moved((place.pattern, place.policy, None, False), x, y)
         self.report(Kind.CHANGED, a, b, place, trail, "text changed", _number_hint(x, y))
 
 

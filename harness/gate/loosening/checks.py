@@ -22,7 +22,7 @@ def looser_checks(suite: str, old: Sequence[Check], new: Sequence[Check]) -> Ite
                 alike = [other for other in heirs if name in _assertions(other)]
                 if not all(_is_kept(check, name, case, alike) for case in check.case or (None,)):
                     fate = "weakened" if alike else "dropped"
-                    what = f"{'hard ' * is_hard(check)}check `{name}`"
+                    what = f"hard check `{name}`" if is_hard(check) else f"check `{name}`"
                     where = f"case {', '.join(check.case) or '*'}" if name == "rejected" else scope
                     subject = ("check", suite, str(scope), name, *check.case)
                     yield Loosening(subject, f"{where}: the {what} was {fate}", level, suite=suite)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from harness.gate.loosening.checks import looser_checks
 from harness.gate.loosening.rules import looser_rules
-from harness.gate.loosening.state import Evidence, Level, Loosening, State
+from harness.gate.loosening.state import Level, Loosening, State, SuiteEvidence
 from harness.gate.loosening.suites import looser_evidence, looser_settings, possible_outputs
 from harness.gate.loosening.waivers import looser_ledger
 from harness.rules import Check, Rule, Scoped, in_scope, is_hard
@@ -31,7 +31,7 @@ def loosenings(old: State | None, new: State) -> list[Loosening]:
 
 def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     before, now = old.suites[name], new.suites[name]
-    was, evidence = (state.evidence.get(name, Evidence()) for state in (old, new))
+    was, evidence = (state.evidence.get(name, SuiteEvidence()) for state in (old, new))
     rules = _rules(old, name), _rules(new, name)
     if _meanings(rules[0]) != _meanings(rules[1]):
         yield from looser_rules(name, *rules, possible_outputs(now, evidence.snapshots))
@@ -39,7 +39,8 @@ def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     if _meanings(checks[0]) != _meanings(checks[1]):
         yield from looser_checks(name, *checks)
     # A rule finds its place by the result's name and format; a contract needs its baseline.
-    hard_keys = ["result"] * any(map(is_hard, rules[0])) + ["baseline"] * bool(was.hard_cases)
+    is_hard_key = {"result": any(map(is_hard, rules[0])), "baseline": bool(was.hard_cases)}
+    hard_keys = [key for key, hard in is_hard_key.items() if hard]
     yield from looser_settings(before, now, hard_keys)
     yield from looser_evidence(before, now, was, evidence)
 
@@ -48,7 +49,7 @@ def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     """Renaming a suite must not be a way to shed what was hard in it."""
     kept = _meanings([*new.tolerances.rules, *new.tolerances.checks])
     hard = _meanings(filter(is_hard, [*_rules(old, name), *_checks(old, name)]))
-    contracts = _hard_contracts(old.evidence.get(name, Evidence()))
+    contracts = _hard_contracts(old.evidence.get(name, SuiteEvidence()))
     heirs = map(_hard_contracts, new.evidence.values())
     if hard <= kept and (not contracts or any(contracts <= cases for cases in heirs)):
         yield Loosening(("suite", name), f"the suite {name} was dropped")
@@ -57,7 +58,7 @@ def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
         yield Loosening(("suite", name), words, Level.HARD)
 
 
-def _hard_contracts(evidence: Evidence) -> set[tuple[str, str | None]]:
+def _hard_contracts(evidence: SuiteEvidence) -> set[tuple[str, str | None]]:
     digests = evidence.locked.cases if evidence.locked else {}
     return {(case, digests.get(case)) for case in evidence.hard_cases}
 
@@ -75,4 +76,4 @@ def _checks(state: State, suite: str) -> list[Check]:
 
 def _meanings(entries: Iterable[Scoped]) -> set[str]:
     """Only whether an entry names a suite bears on which one wins."""
-    return {repr(replace(e, origin="", why="", suite=("*",) * bool(e.suite))) for e in entries}
+    return {repr(replace(e, origin="", why="", suite=("*",) if e.suite else ())) for e in entries}

@@ -38,11 +38,11 @@ def looser_rules(
     suite: str, old: Sequence[Rule], new: Sequence[Rule], outputs: Sequence[str] | None = None
 ) -> list[Loosening]:
     """`outputs` holds every name that the suite's outputs can have, where that is known."""
-    changes = [_Change(suite, old, new, outputs)]
+    changes = [_RuleChange(suite, old, new, outputs)]
     if any(rule.issue for rule in (*old, *new)):
         # What a temporary rule overrules today comes into force when that rule ends.
         lasting = ([rule for rule in rules if not rule.issue] for rules in (old, new))
-        changes.append(_Change(suite, next(lasting), next(lasting), outputs))
+        changes.append(_RuleChange(suite, next(lasting), next(lasting), outputs))
     found: dict[tuple[str, ...], Loosening] = {}
     for option in sorted({option for rule in (*old, *new) for option in options_of(rule)}):
         for loosening in (each for change in changes for each in change.loosenings(option)):
@@ -52,7 +52,7 @@ def looser_rules(
     return list(found.values())
 
 
-class _Change:
+class _RuleChange:
     def __init__(
         self, suite: str, old: Sequence[Rule], new: Sequence[Rule], outputs: Sequence[str] | None
     ) -> None:
@@ -138,8 +138,14 @@ class _Change:
         words = f"{about.scope}: {change_in_words(option, was, now and now.value)}"
         if removed and now and now.value is not None:
             words += f", as its own rule is gone and that for {now.scope} may reach it"
-        elif now and before and not removed and not contains(before.scope, now.scope):
-            words += f", should it be found within {before.scope}" * (was is not None)
+        elif (
+            now
+            and before
+            and was is not None
+            and not removed
+            and not contains(before.scope, now.scope)
+        ):
+            words += f", should it be found within {before.scope}"
         issue = None if removed else about.rule.issue
         level = Level.EXCEPTION if issue else Level.MAINTENANCE
         if not issue and (option == "hard" or self._touches_hard(option, about, removed)):

@@ -33,7 +33,7 @@ class Loosening(Struct, frozen=True, gc=False):
     """One of the many cases or files that `words` may be true of."""
 
 
-class Evidence(Struct, frozen=True, kw_only=True):
+class SuiteEvidence(Struct, frozen=True, kw_only=True):
     """What one suite is judged on."""
 
     locked: LockedSuite | None = None
@@ -48,7 +48,7 @@ class State(Struct, frozen=True, kw_only=True):
     seed: int = 42
     suites: dict[str, Suite] = {}
     tolerances: Tolerances = Tolerances()
-    evidence: dict[str, Evidence] = {}
+    evidence: dict[str, SuiteEvidence] = {}
     ledger: Ledger = {}
     problem: str = ""
     """Why the state could not be loaded; the rest is then empty."""

@@ -7,7 +7,7 @@ from typing import Any
 from harness.config import Side, Suite
 from harness.frozen import LockedSuite, Manifest
 from harness.gate.loosening.options import spelt
-from harness.gate.loosening.state import Evidence, Level, Loosening
+from harness.gate.loosening.state import Level, Loosening, SuiteEvidence
 from harness.sides import names_in
 from harness.wording import shortened
 
@@ -77,7 +77,7 @@ def _typed(value: object) -> str:
 
 
 def looser_evidence(
-    old_suite: Suite, suite: Suite, old: Evidence, new: Evidence
+    old_suite: Suite, suite: Suite, old: SuiteEvidence, new: SuiteEvidence
 ) -> Iterator[Loosening]:
     def found(family: str, item: str, words: str, level: Level = Level.MAINTENANCE) -> Loosening:
         return Loosening((family, suite.name, item), words, level, suite=suite.name, item=item)
@@ -117,7 +117,7 @@ def _fixtures(old: LockedSuite, new: LockedSuite) -> list[tuple[str, str]]:
     return _lost_or_changed(old.fixtures, new.fixtures) + [(name, "added") for name in unexplained]
 
 
-def _snapshots(suite: Suite, old: Evidence, new: Evidence) -> Iterator[tuple[str, str]]:
+def _snapshots(suite: Suite, old: SuiteEvidence, new: SuiteEvidence) -> Iterator[tuple[str, str]]:
     before, now = old.snapshots or Manifest(1, {}, {}), new.snapshots
     if now is None or now is before:
         return
@@ -138,7 +138,7 @@ def _as_judged(suite: Suite, manifest: Manifest, case: str) -> tuple[object, ...
     return snapshot.content, snapshot.by, snapshot.exchanges, snapshot.folded, required
 
 
-def _noise(old: Evidence, new: Evidence) -> Iterator[tuple[str, str]]:
+def _noise(old: SuiteEvidence, new: SuiteEvidence) -> Iterator[tuple[str, str]]:
     if new.noise is None or new.noise is old.noise:
         return
     before = {(s.output, s.path): s.spread for s in (old.noise.spreads if old.noise else ())}

@@ -11,8 +11,15 @@ from msgspec.structs import replace
 
 from harness.config import load_tolerances, make_rule
 from harness.errors import ConfigError, UnreadableError
-from harness.formats import Rulebook, check_outputs, compare_outputs, compare_paths
-from harness.model import Comparison
+from harness.formats import (
+    JsonFormat,
+    Rulebook,
+    check_outputs,
+    compare_outputs,
+    compare_paths,
+    format_named,
+)
+from harness.model import Comparison, Output
 from harness.rules import Tolerances
 from harness.sides.child.worker import dumped, from_numpy
 from harness.values import Unreadable, canonical, from_python
@@ -40,9 +47,11 @@ def compare(
     if isinstance(legacy, os.PathLike) and isinstance(rewrite, os.PathLike) and name is None:
         return compare_paths(Path(legacy), Path(rewrite), rulebook)
     name = name or _usual_name(sides)
-    as_json = rulebook.for_output(name).format == "json" and not any(map(_is_path, sides))
+    as_json = isinstance(format_named(rulebook.for_output(name).format), JsonFormat) and not any(
+        map(_is_path, sides)
+    )
     as_json = as_json and not all(isinstance(side, str | bytes) for side in sides)
-    ours, theirs = ({name: _content(side, as_json)} for side in sides)
+    ours, theirs = ({name: Output(_content(side, as_json))} for side in sides)
     comparison = compare_outputs(ours, theirs, rulebook)
     return replace(comparison, differences=comparison.differences + check_outputs(theirs, rulebook))
 

@@ -1,5 +1,18 @@
-"""The names that a comparator plugin imports."""
+"""The names that a plugin for a format imports."""
 
-from harness.formats import Comparator, Context
+from harness.diff import Found
+from harness.formats import Change, Comparator, Context, DataFormat, Format
+from harness.model import Output
+from harness.rules import Looser, Option
 
-__all__ = ["Comparator", "Context"]
+__all__ = [
+    "Change",
+    "Comparator",
+    "Context",
+    "DataFormat",
+    "Format",
+    "Found",
+    "Looser",
+    "Option",
+    "Output",
+]

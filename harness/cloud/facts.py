@@ -13,7 +13,7 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from harness.cloud.credentials import Secrets, is_url
 from harness.cloud.format import WrittenPart, WrittenRequest
-from harness.cloud.messages import DEFAULT_PORTS, Request, parse_form, parse_json, parse_multipart
+from harness.cloud.messages import DEFAULT_PORTS, Request, decode_json, parse_form, parse_multipart
 from harness.rules import Item, JsonPath, Key, key_step, parse_path
 
 DIGEST_KEY = "$sha256"
@@ -122,9 +122,9 @@ def written_facts(written: WrittenRequest, ignored: Ignored) -> Facts:
         case None:
             return {}
         case "json":
-            tree = _with_digests(parse_json(bytes(written.json)))
+            tree = _with_digests(decode_json(bytes(written.json)))
         case "form":
-            tree = _form_tree(_with_digests(parse_json(bytes(written.form))))
+            tree = _form_tree(_with_digests(decode_json(bytes(written.form))))
         case "multipart":
             parts = written.multipart or ()
             tree = _parts_tree((part.name, part.filename, _content(part)) for part in parts)
@@ -147,7 +147,7 @@ def _sent_tree(request: Request, reading: str) -> Any:
     content = request.content()
     match reading:
         case "json":
-            return parse_json(content)
+            return decode_json(content)
         case "form":
             return parse_form(content)
         case "multipart":

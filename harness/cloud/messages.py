@@ -92,7 +92,7 @@ def grpc_frame(message: bytes) -> bytes:
     return b"\0" + len(message).to_bytes(4) + message
 
 
-def parse_json(content: bytes) -> Any:
+def decode_json(content: bytes) -> Any:
     """Numbers keep every digit. Raises `ValueError` for anything that is not JSON."""
     try:
         return json.loads(content, parse_float=Decimal, parse_constant=Decimal)

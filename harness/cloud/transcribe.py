@@ -12,7 +12,7 @@ from msgspec import Raw
 from harness.cloud.credentials import REDACTED, Secrets, is_url, may_be_credential
 from harness.cloud.facts import DIGEST_KEY, Content, Place, spelt
 from harness.cloud.format import WrittenPart, WrittenRequest, WrittenResponse, laid_out
-from harness.cloud.messages import Part, Request, Response, parse_form, parse_json, parse_multipart
+from harness.cloud.messages import Part, Request, Response, decode_json, parse_form, parse_multipart
 
 LARGE = 4096
 _NEEDED_HEADER = re.compile(
@@ -39,7 +39,7 @@ class _RequestWriter:
         with contextlib.suppress(ValueError):
             return {"multipart": tuple(map(self._part, parse_multipart(content, kind)))}
         with contextlib.suppress(ValueError, RecursionError):
-            if isinstance(tree := parse_json(content), dict | list):
+            if isinstance(tree := decode_json(content), dict | list):
                 return {"json": Raw(_strict_json(self._value(tree, ())))}
         with contextlib.suppress(ValueError):
             if kind.startswith("application/x-www-form-urlencoded") and _FORM.fullmatch(content):

@@ -97,7 +97,7 @@ def _rules(contract: Contract, suite: Suite) -> Iterator[Rule]:
     if isinstance(contract.tolerance, dict):
         yield from (rule(path=path, epsilon=bound) for path, bound in contract.tolerance.items())
     if contract.expects_fields and (empty := list(_empty_objects(contract.expected, "$"))):
-        yield replace(rule(path=empty, allow="added"), allow=())
+        yield replace(rule(path=empty, allow="added"), options={"allow": ()})
 
 
 def _empty_objects(value: object, path: str) -> Iterator[str]:

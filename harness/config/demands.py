@@ -6,14 +6,14 @@ from harness.config.project import TOLERANCES
 from harness.config.settings import Project
 from harness.errors import ConfigError, did_you_mean
 from harness.model import Case
-from harness.rules import Rule, Scoped, in_scope, is_exact, is_hard
+from harness.rules import Looser, Rule, Scoped, in_scope, is_exact, is_hard
 
 _MISNAMED = ("tolerance.toml", "tolerences.toml", "Tolerances.toml", "tolerances.toml.txt")
 _MOST_NAMES = 2000
 
 
 def require_demands_in_force(project: Project, listed: Mapping[str, Sequence[Case]]) -> None:
-    """`listed` has every case of the selected suites. A freedom that is off only fails more."""
+    """Refuses a check or a tightening rule that names no real suite or case among `listed`."""
     _require_right_file_name(project)
     rules, checks = project.tolerances.rules, project.tolerances.checks
     for demand in (*filter(_tightens, rules), *checks):
@@ -32,7 +32,8 @@ def _require_right_file_name(project: Project) -> None:
 
 
 def _tightens(rule: Rule) -> bool:
-    return bool(is_exact(rule) or is_hard(rule) or rule.identical or rule.ordered or rule.priority)
+    demands = (value for option, value in rule.given() if option.looser is Looser.WHEN_UNSET)
+    return is_exact(rule) or is_hard(rule) or any(demands)
 
 
 def _require_matches(

@@ -3,7 +3,7 @@
 import re
 import tomllib
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -62,14 +62,16 @@ def read_json(path: Path, label: str, shape: type[T], remedy: str) -> T:
         raise ConfigError(f"{label}: {error}{hint} {remedy}") from None
 
 
-def validate(table: object, shape: type[T], where: str, **given: object) -> T:
+def validate(
+    table: object, shape: type[T], where: str, known: Iterable[str] = (), **given: object
+) -> T:
     """`table` as a `shape`. One value stands for a list of one; `given` fields are not users'."""
     if not isinstance(table, Mapping):
         raise ConfigError(f"{where}: expected a table of keys, found {type(table).__name__}.")
     fields = {key: field for key, field in _fields(shape).items() if field.name not in given}
     for key in table:
         if key not in fields:
-            raise ConfigError(f"{where}: unknown key `{key}`{did_you_mean(key, fields)}")
+            raise ConfigError(f"{where}: unknown key `{key}`{did_you_mean(key, [*fields, *known])}")
     for key, field in fields.items():
         if field.required and key not in table:
             raise ConfigError(f"{where}: `{key}` is missing. Add it.")
@@ -78,6 +80,15 @@ def validate(table: object, shape: type[T], where: str, **given: object) -> T:
         for key, value in table.items()
     }
     return shape(**values, **given)
+
+
+def take_extra(table: Any, types: Mapping[str, Any], where: str) -> tuple[object, dict[str, Any]]:
+    """A table without the keys in `types`, and their checked values. For keys that plugins add."""
+    if not isinstance(table, Mapping):
+        return table, {}
+    given = [key for key in types if table.get(key) is not None]
+    extra = {key: _convert(table[key], types[key], f"{where}: `{key}`") for key in given}
+    return {key: value for key, value in table.items() if key not in types}, extra
 
 
 @cache

@@ -1,16 +1,17 @@
 """Reading `tolerances.toml`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
-from harness.config.schema import parse_toml, read_text, require_version, validate
+from harness.config.schema import parse_toml, read_text, require_version, take_extra, validate
 from harness.errors import ConfigError
-from harness.rules import Check, Rule, Tolerances, check_faults, rule_faults
+from harness.formats import format_faults, load_options, with_own_outputs
+from harness.rules import OPTIONS, Check, Rule, Tolerances, check_faults, rule_faults
 
 
 class _TolerancesFile(Struct):
@@ -35,9 +36,13 @@ def parse_tolerances(text: str, label: str) -> Tolerances:
 
 
 def make_rule(table: object, origin: str) -> Rule:
-    rule = validate(table, Rule, origin, origin=origin)
-    _refuse(chain(_empty_scopes(table), rule_faults(rule)), origin)
-    return rule
+    """A validated rule. `origin` is where it was written, such as `tolerances.toml:9`."""
+    if isinstance(table, Mapping):
+        load_options(table.keys() - {*Rule.__struct_fields__})
+    scope, options = take_extra(table, {name: o.type for name, o in OPTIONS.items()}, origin)
+    rule = validate(scope, Rule, origin, known=OPTIONS, origin=origin, options=options)
+    _refuse(chain(_empty_scopes(table), rule_faults(rule), format_faults(rule)), origin)
+    return with_own_outputs(rule)
 
 
 def make_check(table: object, origin: str) -> Check:

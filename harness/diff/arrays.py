@@ -230,7 +230,7 @@ class _Sets(_Arrays):
         if not self.pure and not (left and right):
             return list(left), list(right)
         self.shaper = Shaper()
-        if self.place.rules.output.any_allow:
+        if self.place.rules.any_allow:
             for i in left:
                 self.shaper.learn(self.legacy.values[i], self.legacy.place(i))
         ours, theirs = self._shapes(self.legacy, left), self._shapes(self.rewrite, right)

@@ -11,7 +11,7 @@ from itertools import combinations, groupby, islice, product
 from typing import TYPE_CHECKING, NamedTuple
 
 from harness.diff.prepare import Trail, key_of
-from harness.model import Kind
+from harness.model import Kind, Output
 from harness.rules import Place, Policy
 from harness.values import ABSENT, Value, canonical, exact, fingerprint, from_python, parse_json
 
@@ -192,7 +192,7 @@ def compare_rankings(walker: "Walker", a: Value, b: Value, place: Place, trail: 
         message = "tied on one side only" if tied else "ranks inverted"
         report(Kind.ORDER, _relation(pair, ours), _relation(pair, theirs), message)
     if len(pairs) > LISTED_PAIRS:
-        orders = (fingerprint(canonical(side).encode()) for side in (before, after))
+        orders = (fingerprint(Output(canonical(side).encode())) for side in (before, after))
         report(Kind.ORDER, next(orders), next(orders), "more pairs changed than are listed")
     return True
 

@@ -136,9 +136,9 @@ def inner_json(text: str, trail: Trail) -> Value:
 
 
 def _require_reason_for_key(place: Place) -> None:
-    """A rule for any output may give a `key` with no reason, which suits only CSV."""
-    rule, output = place.policy.owners.get("key"), place.rules.output
-    if rule and not rule.why.strip() and output.format != "csv":
+    """A rule for any output may give a `key` with no reason, which suits only a table."""
+    rule, output = place.policy.owners.get("key"), place.rules
+    if rule and not rule.why.strip() and not output.has_rows:
         raise ConfigError(
             f"{rule.origin}: `key` frees the order of {output.name}, so it needs a reason. "
             'Add `why = "…"`, or narrow the rule with `output`.'

@@ -70,7 +70,7 @@ class Shaper:
         numbered = zip(indices_of(items), items, strict=True)
         if not is_unordered(place):
             return list, *[self._exact(item, place.item(n, item), shape) for n, item in numbered]
-        if place.rules.output.any_allow:
+        if place.rules.any_allow:
             return shape.unsure(tuple(sorted(map(canonical, items))))
         shapes = [self.shape(item, place.item(n, item)) for n, item in numbered]
         return shape.unordered(shapes, counted=place.policy.duplicates != "ignore")

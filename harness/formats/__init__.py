@@ -1,23 +1,31 @@
 """Outputs and rules in, differences out. Nothing here starts a process or prints."""
 
-from harness.formats.base import Comparator, Context, Format
+from harness.formats.base import Comparator, Format
 from harness.formats.canonical_form import canonical_forms
-from harness.formats.changes import PAST_EPSILON
+from harness.formats.changes import PAST_EPSILON, Change
 from harness.formats.checks import check_outputs
-from harness.formats.cutting import cut_file, cut_folder
+from harness.formats.context import Context
+from harness.formats.cutting import Holds, cut_list, holds_with
 from harness.formats.disk import compare_paths
-from harness.formats.markup.document import Document
+from harness.formats.json_data import DataFormat, JsonFormat
 from harness.formats.outputs import compare_outputs
 from harness.formats.pinning import other_bytes, same_within, value_at
-from harness.formats.planted import changes_in
 from harness.formats.reading import Reading
-from harness.formats.rulebook import OutputRules, Rulebook, format_of
+from harness.formats.registry import (
+    format_faults,
+    format_named,
+    format_of,
+    load_options,
+    with_own_outputs,
+)
+from harness.formats.rulebook import Rulebook
 from harness.formats.shuffles import spreads_once_sorted
-from harness.formats.table.layout import Table
+from harness.formats.text import LINES
 
 __all__ = [
-    "PAST_EPSILON", "Comparator", "Context", "Document", "Format", "OutputRules", "Reading",
-    "Rulebook", "Table", "canonical_forms", "changes_in", "check_outputs", "compare_outputs",
-    "compare_paths", "cut_file", "cut_folder", "format_of", "other_bytes", "same_within",
-    "spreads_once_sorted", "value_at",
+    "LINES", "PAST_EPSILON", "Change", "Comparator", "Context", "DataFormat", "Format", "Holds",
+    "JsonFormat", "Reading", "Rulebook", "canonical_forms", "check_outputs", "compare_outputs",
+    "compare_paths", "cut_list", "format_faults", "format_named", "format_of", "holds_with",
+    "load_options", "other_bytes", "same_within", "spreads_once_sorted", "value_at",
+    "with_own_outputs",
 ]  # fmt: skip

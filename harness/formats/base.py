@@ -1,75 +1,21 @@
-"""What a comparator is, and what it is given to work with."""
+"""What a format is: how to read and compare one kind of output."""
 
-import codecs
-from abc import abstractmethod
-from collections import deque
-from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from random import Random
+from typing import Any, Generic, Protocol, TypeVar
 
-from harness.diff import UNKNOWN, Collector, Found, Prepared, Unknown, Walker
-from harness.formats.rulebook import OutputRules
-from harness.model import Kind, SideName
-from harness.rules import Check
-from harness.values import Unreadable, Value, from_python
-
-_BLOCK = 1 << 16
-
-
-class Context:
-    """One output that is being compared."""
-
-    def __init__(self, rules: OutputRules, side: SideName = "legacy") -> None:
-        self.output = rules.name
-        self.side = side
-        """The side that is being read."""
-        self.rules = rules
-        self.collector = Collector(rules.name)
-        self.has_content = True
-        """False once the rules turn out to ignore all that the output holds."""
-
-    def decode(self, content: bytes, declared: str | None = None) -> str:
-        """The text of the side being read: in its `encoding`, else `declared`, else UTF-8."""
-        encoding = self.rules.encoding(self.side) or declared or "utf-8"
-        try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-            likely = "utf-16" if wide else "cp1252"
-            raise Unreadable(
-                f"line {line} (byte {error.start}) is not {encoding}. Name its encoding in a rule, "
-                f'such as `encoding = "{likely}"`, or set `format = "bytes"`.'
-            ) from None
-        except (LookupError, UnicodeError):
-            raise Unreadable(
-                f"it cannot be read as `{encoding}`. Name its `encoding` in a rule."
-            ) from None
-
-    def as_utf8(self, content: bytes, declared: str | None = None) -> bytes:
-        """As `decode`, for a parser that takes bytes."""
-        if (self.rules.encoding(self.side) or declared or "utf-8").lower() != "utf-8":
-            return self.decode(content, declared).encode()
-        blocks = (content[start : start + _BLOCK] for start in range(0, len(content), _BLOCK))
-        try:
-            deque(codecs.iterdecode(blocks, "utf-8"), maxlen=0)
-        except UnicodeDecodeError:
-            self.decode(content, declared)  # Which says where.
-        return content.removeprefix(codecs.BOM_UTF8)
-
-    def compare_data(self, legacy: object, rewrite: object) -> None:
-        """Compares two values made of dicts, lists, strings and numbers, under the `path` rules."""
-        ours, theirs = (Prepared(from_python(side), self.rules.root) for side in (legacy, rewrite))
-        Walker(self.collector).compare(ours, theirs)
-        self.has_content = ours.has_content
-
-    def report(self, path: str, legacy: object, rewrite: object, message: str = "changed") -> None:
-        """Records one difference. Both values are JSON data, by which an exception can pin it."""
-        a, b = from_python(legacy), from_python(rewrite)
-        self.collector.add(path, path, Kind.CHANGED, a, b, message, self.rules.policy)
+from harness.diff import UNKNOWN, Found, Unknown
+from harness.formats.changes import Edits
+from harness.formats.context import Context
+from harness.formats.cutting import Holds, cut_text
+from harness.model import Difference, Output
+from harness.rules import Option, PlaceKind, Rule
+from harness.values import Value
 
 
 class Comparator(Protocol):
-    """A way to compare one format. The `harness.comparators` entry point names a class of it."""
+    """The least that a plugin can be. It gets no options, checks or audit, as a `Format` does."""
 
     def read(self, content: bytes, context: Context) -> Any:
         """One side, parsed. Raises `ValueError`, saying what is wrong, if it is malformed."""
@@ -84,32 +30,87 @@ class UntypedText(str):
     decimal = "."
 
 
-class Format:
-    """A built-in comparator, which can also answer questions about what it has read."""
+D = TypeVar("D")
+
+
+class Format(ABC, Generic[D]):
+    """One kind of output, which `read` turns into a document of type `D`.
+
+    Only `read` and `compare` are needed. Without one of the other methods, whatever depends on
+    it fails or is left out; nothing passes for want of it.
+    """
+
+    name: str
+    suffixes: tuple[str, ...] = ()
+    options: tuple[Option, ...] = ()
+    """The keys that it adds to `[[rule]]`."""
+    places: tuple[PlaceKind, ...] = ()
+    """The kinds of place inside it that rules and checks can name."""
 
     @abstractmethod
-    def read(self, content: bytes, context: Context) -> Any: ...
+    def read(self, output: Output, context: Context) -> D:
+        """One side, parsed. Raises `ValueError`, saying what is wrong, if it is malformed."""
 
     @abstractmethod
-    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None: ...
+    def compare(self, legacy: D, rewrite: D, context: Context) -> None:
+        """Tells `context` of every difference between two documents."""
 
-    def find(self, document: Any, check: Check, places: Iterable[str]) -> Iterator[Found]:
-        """The values at these paths, columns or selectors; with none, the whole content."""
+    def places_under(self, rules: list[Rule]) -> tuple[PlaceKind, ...]:
+        return self.places
+
+    def find(self, document: D, kind: PlaceKind, place: str) -> Iterator[Found]:
+        """For checks: the values at a path, column or selector, or else the whole content."""
         return iter(())
 
-    def value_at(self, document: Any, path: str) -> Value | Unknown:
+    def has_place(self, document: D, kind: PlaceKind, place: str) -> bool:
+        return next(self.find(document, kind, place), None) is not None
+
+    def names(self, document: D) -> Iterator[tuple[PlaceKind, str]]:
+        """What a rule could name in it, from which `audit` corrects a misspelt one."""
+        return iter(())
+
+    def value_at(self, document: D, path: str) -> Value | Unknown:
+        """For promoted exceptions: the one value at a reported path, or `ABSENT`."""
         return UNKNOWN
 
-    def canonical_form(self, document: Any) -> str | None:
+    def place_of(self, found: Difference, asked: str) -> tuple[PlaceKind, str] | None:
+        """How a rule names the place of a difference that the user selected as `asked`."""
+        return ("path", asked) if found.path.startswith("$") else None
+
+    def canonical_form(self, document: D) -> str | None:
         """The compared parts, written in one way; `None` if those are the bytes themselves."""
         return None
 
-    def holds_hard(self, document: Any) -> bool:
-        return False
+    def holds_hard(self, document: D) -> bool:
+        """Whether a `hard` rule may name a place inside it."""
+        return bool(self.places)
 
-    def has_content(self, document: Any) -> bool:
-        return True
+    def has_content(self, document: D) -> bool | None:
+        """Whether the rules leave anything to compare; `None` if it cannot tell."""
+        return None
 
-    def data(self, document: Any) -> list[Prepared]:
-        """The parts of a document that `path` rules apply to."""
-        return []
+    def changes(self, document: D, random: Random) -> Edits[str] | Edits[bytes] | None:
+        """For `audit`: the document written back as it is, and changes that must be noticed."""
+        return None
+
+    def shrink(self, text: str, holds: Holds[str]) -> str:
+        """For `shrink`: less of an input in this format, of which `holds` is still true."""
+        return cut_text(text, holds)
+
+
+class ComparatorFormat(Format[Any]):
+    """A plugin that has only the two methods of a `Comparator`."""
+
+    places = ("path",)
+
+    def __init__(self, comparator: Comparator) -> None:
+        self._comparator = comparator
+
+    def read(self, output: Output, context: Context) -> Any:
+        return self._comparator.read(output.read(), context)
+
+    def compare(self, legacy: Any, rewrite: Any, context: Context) -> None:
+        self._comparator.compare(legacy, rewrite, context)
+
+    def has_place(self, document: Any, kind: PlaceKind, place: str) -> bool:
+        return True  # It cannot be looked into, and `audit` must not call its rules dead.

@@ -1,13 +1,13 @@
 """One side's outputs, written so that what the format and the rules free does not show."""
 
 from harness.errors import UnreadableError
-from harness.formats.base import Format
 from harness.formats.reading import Reading
-from harness.formats.rulebook import OutputRules, Rulebook
-from harness.model import Outputs, SideName
+from harness.formats.rulebook import Rulebook
+from harness.model import Output, Outputs, SideName
+from harness.rules import OutputRules
 
 
-def canonical_forms(outputs: Outputs, rulebook: Rulebook, side: SideName) -> dict[str, bytes]:
+def canonical_forms(outputs: Outputs, rulebook: Rulebook, side: SideName) -> Outputs:
     """Outputs that differ never share one. Numbers keep every digit, whatever the tolerance."""
     ruled = ((rulebook.for_output(name), content) for name, content in outputs.items())
     return {
@@ -17,12 +17,12 @@ def canonical_forms(outputs: Outputs, rulebook: Rulebook, side: SideName) -> dic
     }
 
 
-def _canonical_form(content: bytes, rules: OutputRules, side: SideName) -> bytes:
+def _canonical_form(content: Output, rules: OutputRules, side: SideName) -> Output:
     try:
         with Reading(rules) as reading:
-            if rules.policy.identical or not isinstance(reading.comparator, Format):
+            if rules.policy.option("identical"):
                 return content
-            text = reading.comparator.canonical_form(reading.read(content, side))
+            text = reading.format.canonical_form(reading.read(content, side))
     except UnreadableError:
         return content
-    return content if text is None else text.encode(errors="surrogatepass")
+    return content if text is None else Output(text.encode(errors="surrogatepass"))

@@ -7,7 +7,7 @@ from functools import cache
 from msgspec import UNSET
 
 from harness.diff import WHOLE, Found
-from harness.formats.base import Format, UntypedText
+from harness.formats.base import UntypedText
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Difference, Kind, Outputs
@@ -39,7 +39,7 @@ def check_outputs(
         if check.rejected is not None and check.rejected != rejected
     ]
     waiting = [
-        (check, set(_places(check) or [WHOLE]))
+        (check, set(check.places or [WHOLE]))
         for check in checks
         if check.rejected is None and not rejected
     ]
@@ -58,10 +58,6 @@ def _refusal(check: Check) -> str:
     return "the input must be refused" if check.rejected else "the input must not be refused"
 
 
-def _places(check: Check) -> tuple[str, ...]:
-    return check.path or check.column or check.select
-
-
 def _check_output(
     name: str, outputs: Outputs, rulebook: Rulebook, waiting: list[tuple[Check, set[str]]]
 ) -> list[Difference]:
@@ -71,14 +67,13 @@ def _check_output(
         return []
     failures = []
     with Reading(rules, "rewrite") as reading:
-        if not isinstance(format := reading.comparator, Format):
-            return []
+        format = reading.format
         read = cache(lambda: reading.read(outputs[name], "rewrite"))
         for check, unseen in fitting:
-            others = [check.greater_than] if check.greater_than else []
-            ceilings = _ceilings(format.find(read(), check, others)) if others else {}
-            for place in _places(check) or [WHOLE]:
-                for found in format.find(read(), check, [place] if _places(check) else []):
+            kind, other = check.place_kind, check.greater_than
+            ceilings = _ceilings(format.find(read(), kind, other)) if other else {}
+            for place in check.places or [WHOLE]:
+                for found in format.find(read(), kind, place):
                     unseen.discard(place)
                     for at, demand in _faults(check, found, ceilings):
                         failures.append(_failure(check, name, at, demand))

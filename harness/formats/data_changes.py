@@ -3,34 +3,11 @@
 from collections.abc import Callable, Iterator
 from random import Random
 
-from harness.diff import Prepared
-from harness.formats.changes import (
-    Change,
-    Edits,
-    in_list,
-    in_number,
-    in_string,
-    some,
-    to,
-    with_item,
-)
+from harness.formats.changes import Change, in_list, in_number, in_string, some, to, with_item
 from harness.rules import Place
 from harness.values import Value, dump, parse_json
 
 _MOST_KEYS = 200
-
-
-def in_json(document: Prepared, random: Random) -> Edits[str]:
-    changes = in_value(document.raw, document.place, random)
-    return dump(document.raw), (change.then(dump) for change in changes)
-
-
-def in_json_lines(document: Prepared, random: Random) -> Edits[str]:
-    def write(lines: list[Value]) -> str:
-        return "".join(f"{dump(line)}\n" for line in lines)
-
-    changes = in_value(document.raw, document.place, random)
-    return write(document.raw), (change.then(write) for change in changes)
 
 
 def in_value(value: Value, place: Place, random: Random) -> Iterator[Change[Value]]:

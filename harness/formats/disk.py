@@ -11,20 +11,20 @@ from harness.errors import ConfigError, UnreadableError
 from harness.formats.checks import check_outputs
 from harness.formats.outputs import compare_outputs
 from harness.formats.rulebook import Rulebook
-from harness.model import Comparison, SideName
+from harness.model import Comparison, Output, SideName
 from harness.values import MAX_FILE_BYTES, Unreadable, require_size
 
 
-class _Files(Mapping[str, bytes]):
+class _Files(Mapping[str, Output]):
     """Read when asked for, so that only one pair is in memory at a time."""
 
     def __init__(self, paths: dict[str, Path], side: SideName, in_folder: bool) -> None:
         self.in_folder = in_folder
         self.paths = paths
         self.side = side
-        self._piped: dict[str, bytes] = {}
+        self._piped: dict[str, Output] = {}
 
-    def __getitem__(self, name: str) -> bytes:
+    def __getitem__(self, name: str) -> Output:
         path = self.paths[name]
         with self._naming(path):
             if path.is_fifo():
@@ -32,15 +32,15 @@ class _Files(Mapping[str, bytes]):
             if not path.is_file():
                 raise Unreadable("it is not a regular file. Remove it, or ignore it in a rule.")
             require_size(path.stat().st_size)
-            return path.read_bytes()
+            return Output.of_file(path)
 
-    def _from_pipe(self, name: str) -> bytes:
+    def _from_pipe(self, name: str) -> Output:
         """A shell's `<(…)`, which can be read only once. A pipe in a folder may never end."""
         if name not in self._piped:
             if self.in_folder:
                 raise Unreadable("it is a pipe. Remove it, or ignore it in a rule.")
             with self.paths[name].open("rb") as stream:
-                self._piped[name] = stream.read(MAX_FILE_BYTES + 1)
+                self._piped[name] = Output(stream.read(MAX_FILE_BYTES + 1))
         return self._piped[name]
 
     def require_sizes(self, rulebook: Rulebook) -> None:

@@ -4,11 +4,20 @@ from msgspec.structs import replace
 
 from harness.diff import WHOLE
 from harness.errors import UnreadableError
-from harness.formats.base import Context, Format
 from harness.formats.binary import byte_change, report_bytes
+from harness.formats.context import Context
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
-from harness.model import Allowance, Comparison, Difference, Kind, Movement, Outputs, SideName
+from harness.model import (
+    Allowance,
+    Comparison,
+    Difference,
+    Kind,
+    Movement,
+    Output,
+    Outputs,
+    SideName,
+)
 from harness.values import ABSENT, fingerprint
 
 
@@ -50,24 +59,23 @@ def _compare(name: str, legacy: Outputs, rewrite: Outputs, reading: Reading) -> 
     return _two_sided(legacy[name], rewrite[name], reading)
 
 
-def _two_sided(legacy: bytes, rewrite: bytes, reading: Reading) -> bool:
-    comparator, context = reading.comparator, reading.context
+def _two_sided(legacy: Output, rewrite: Output, reading: Reading) -> bool:
+    format, context = reading.format, reading.context
     rules, same_bytes = context.rules, legacy == rewrite
     ours = theirs = reading.read(legacy, "legacy")
     if not same_bytes or rules.encoding("legacy") != rules.encoding("rewrite"):
         theirs = reading.read(rewrite, "rewrite")
-    comparator.compare(ours, theirs, context)
-    if rules.policy.identical and not same_bytes:
+    format.compare(ours, theirs, context)
+    if rules.policy.option("identical") and not same_bytes:
         _demand_same_bytes(legacy, rewrite, context)
-    if context.collector.differences or rules.policy.identical:
+    if context.collector.differences or rules.policy.option("identical"):
         return True
-    if isinstance(comparator, Format):
-        # What only the rewrite has was allowed, and not compared.
-        return comparator.has_content(ours)
-    return context.has_content
+    # What only the rewrite has was allowed, and not compared.
+    known = format.has_content(ours)
+    return context.has_content if known is None else known
 
 
-def _demand_same_bytes(legacy: bytes, rewrite: bytes, context: Context) -> None:
+def _demand_same_bytes(legacy: Output, rewrite: Output, context: Context) -> None:
     """Beside other differences the bytes are no news, but an exception must hold them too."""
     found = context.collector.differences
     if not found:
@@ -77,19 +85,19 @@ def _demand_same_bytes(legacy: bytes, rewrite: bytes, context: Context) -> None:
         found[:] = [replace(each, byte_change=change) for each in found]
 
 
-def _one_sided(content: bytes, side: SideName, reading: Reading) -> bool:
-    comparator, rules = reading.comparator, reading.context.rules
+def _one_sided(content: Output, side: SideName, reading: Reading) -> bool:
+    format, rules = reading.format, reading.context.rules
     hard = rules.any_hard
-    if isinstance(comparator, Format) and (hard or rules.policy.ignored):
+    if hard or rules.policy.ignored:
         try:
             with Reading(rules) as attempt:
                 document = attempt.read(content, side)
         except UnreadableError:
             pass  # It is a difference whatever it holds, and is taken to hold a hard place.
         else:
-            if rules.policy.ignored and not comparator.has_content(document):
+            if rules.policy.ignored and format.has_content(document) is False:
                 return False
-            hard = comparator.holds_hard(document)
+            hard = hard and format.holds_hard(document)
     kind = Kind.REMOVED if side == "legacy" else Kind.ADDED
     a, b = (fingerprint(content), ABSENT) if side == "legacy" else (ABSENT, fingerprint(content))
     reading.context.collector.add(

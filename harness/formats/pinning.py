@@ -3,11 +3,11 @@
 from msgspec.structs import replace
 
 from harness.diff import UNKNOWN, WHOLE, Unknown, split_numbers
-from harness.formats.base import Context, Format
 from harness.formats.binary import report_bytes
+from harness.formats.context import Context
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
-from harness.model import Difference, Kind, SideName
+from harness.model import Difference, Kind, Output, SideName
 from harness.values import ABSENT, Tolerance, Unreadable, Value, canonical, fingerprint, parse_json
 
 
@@ -46,7 +46,7 @@ def _same_data(a: Value, b: Value, tolerance: Tolerance) -> bool:
     return bool(a == b)
 
 
-def other_bytes(legacy: bytes, rewrite: bytes, output: str, rulebook: Rulebook) -> Difference:
+def other_bytes(legacy: Output, rewrite: Output, output: str, rulebook: Rulebook) -> Difference:
     """For an `identical` output whose values are accepted, and whose bytes are not."""
     context = Context(rulebook.for_output(output))
     report_bytes(legacy, rewrite, "not the bytes that were accepted", context)
@@ -54,14 +54,12 @@ def other_bytes(legacy: bytes, rewrite: bytes, output: str, rulebook: Rulebook) 
 
 
 def value_at(
-    content: bytes, output: str, path: str, rulebook: Rulebook, side: SideName
+    content: Output, output: str, path: str, rulebook: Rulebook, side: SideName
 ) -> str | Unknown | None:
     """The canonical JSON at a reported path, `None` if nothing is there, or `UNKNOWN`."""
     rules = rulebook.for_output(output)
     if path == WHOLE and not (rules.format == "text" and rules.policy.rates_text):
         return canonical(fingerprint(content))
     with Reading(rules, side) as reading:
-        if not isinstance(reading.comparator, Format):
-            return UNKNOWN
-        value = reading.comparator.value_at(reading.read(content, side), path)
+        value = reading.format.value_at(reading.read(content, side), path)
         return UNKNOWN if value is UNKNOWN else None if value is ABSENT else canonical(value)

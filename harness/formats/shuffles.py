@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from harness.diff import Prepared, find_values
+from harness.formats.json_data import PathFormat
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Movement, Outputs
@@ -20,7 +21,7 @@ def spreads_once_sorted(
     in_arrays = [moved for moved in movements if "[*]" in moved.pattern]
     for output in sorted({moved.output for moved in in_arrays}):
         with Reading(rulebook.for_output(output)) as reading:
-            if reading.context.rules.format not in ("json", "jsonl"):
+            if not isinstance(reading.format, PathFormat):
                 continue
             runs = [reading.read(outputs[output], "legacy") for outputs in (first, second)]
         for moved in (moved for moved in in_arrays if moved.output == output):

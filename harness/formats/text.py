@@ -1,17 +1,19 @@
 """Plain text, compared as an array of its lines."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
+from random import Random
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from harness.diff import UNKNOWN, WHOLE, Found, Hidden, Trail, Unknown, Walker, masked
-from harness.formats.base import Context, Format, UntypedText
-from harness.formats.rulebook import OutputRules
-from harness.model import Kind
-from harness.rules import Check, Place
+from harness.formats.base import Format, UntypedText
+from harness.formats.changes import Change, Edits, in_list, in_string, some, with_item
+from harness.formats.context import Context
+from harness.model import Kind, Output
+from harness.rules import OutputRules, Place, PlaceKind
 from harness.values import ABSENT, Value
 
 LINES = "line *"
@@ -45,9 +47,11 @@ class _LineWalker(Walker):
         self.collector.used(place.policy, "ordered", LINES)
 
 
-class Text(Format):
-    def read(self, content: bytes, context: Context) -> Lines:
-        raw = text = context.decode(content).replace("\r\n", "\n")
+class Text(Format[Lines]):
+    suffixes = (".txt", ".md", ".log", "")
+
+    def read(self, output: Output, context: Context) -> Lines:
+        raw = text = context.decode(output.read()).replace("\r\n", "\n")
         hidden: Hidden = {}
         if context.rules.policy.masks:
             text = masked(raw, context.rules.policy, LINES, hidden)
@@ -61,7 +65,7 @@ class Text(Format):
             return
         whole, lines = _places(context.rules)
         walker = _LineWalker(collector)
-        walker.ordered, walker.lenient = policy.ordered is not False, bool(policy.numbers)
+        walker.ordered, walker.lenient = policy.option("ordered") is not False, bool(policy.numbers)
         a, b = _split(legacy.text), _split(rewrite.text)
         ends = _end(legacy.text), _end(rewrite.text)
         if policy.rates_text:
@@ -77,7 +81,7 @@ class Text(Format):
             message = f"final line end {'removed' if ends[0] else 'added'}"
             collector.add(_END, _END, Kind.CHANGED, *ends, message, policy)
 
-    def find(self, document: Lines, check: Check, places: Iterable[str]) -> Iterator[Found]:
+    def find(self, document: Lines, kind: PlaceKind, place: str) -> Iterator[Found]:
         yield Found(WHOLE, WHOLE, UntypedText(document.raw.removesuffix("\n")))
 
     def value_at(self, document: Lines, path: str) -> Value | Unknown:
@@ -91,9 +95,25 @@ class Text(Format):
         return UNKNOWN
 
     def canonical_form(self, document: Lines) -> str:
-        if document.rules.policy.ordered is not False:
+        if document.rules.policy.option("ordered") is not False:
             return document.text
         return "\n".join(sorted(_split(document.text))) + _end(document.text)
+
+    def changes(self, document: Lines, random: Random) -> Edits[str]:
+        def write(changed: list[str]) -> str:
+            return "".join(f"{line}\n" for line in changed)
+
+        lines = _split(document.raw)
+        return write(lines), (change.then(write) for change in _in_lines(lines, document, random))
+
+
+def _in_lines(lines: list[str], document: Lines, random: Random) -> Iterator[Change[list[str]]]:
+    policy = document.rules.policy
+    tolerance = document.rules.tolerance(policy, LINES) if policy.numbers else None
+    yield from in_list(lines, LINES, "line", random)
+    for index in some(len(lines), random):
+        for change in in_string(lines[index], LINES, random, tolerance):
+            yield change.then(with_item(lines, index))
 
 
 def _end(text: str) -> str:
@@ -109,7 +129,7 @@ def _places(rules: OutputRules) -> tuple[Place, Place]:
     """The place of the text as one string, and as an array of lines."""
     policy = replace(rules.policy, compare=None, key=None, priority=None, lasting=None)
     line = replace(policy, max_cer=None, max_wer=None)
-    array = replace(line, compare="set" if policy.ordered is False else None)
-    lines = Place(rules.paths, LINES, array, [])
-    lines.any_item = Place(rules.paths, LINES, line, [])
-    return Place(rules.paths, WHOLE, policy, []), lines
+    array = replace(line, compare="set" if policy.option("ordered") is False else None)
+    lines = Place(rules, LINES, array, [])
+    lines.any_item = Place(rules, LINES, line, [])
+    return Place(rules, WHOLE, policy, []), lines

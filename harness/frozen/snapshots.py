@@ -11,8 +11,8 @@ from msgspec import Struct
 from harness.config import read_json
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import write_json
-from harness.model import Outcome, SideName, Traffic
-from harness.system.atomic_files import write_whole
+from harness.model import Outcome, Output, SideName, Traffic
+from harness.system.atomic_files import replacing
 
 SNAPSHOTS = "frozen/snapshots"
 MANIFEST = "manifest.json"
@@ -34,7 +34,7 @@ class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     conditions: Conditions
     status: Literal["ok", "rejected"]
     ending: str
-    by: Literal["command", "function"]
+    by: str
     outputs: dict[str, str]
     exchanges: tuple[str, ...] = ()
     source: SideName
@@ -109,7 +109,7 @@ class SnapshotStore:
         self.manifest.environments[key] = dict(sorted(environment.items()))
         return key
 
-    def put(self, case_id: str, snapshot: Snapshot, outputs: dict[str, bytes]) -> None:
+    def put(self, case_id: str, snapshot: Snapshot, outputs: dict[str, Output]) -> None:
         self.drop(case_id)
         self.manifest.cases[case_id] = snapshot
         write_outputs(self._folder / _case_folder(case_id), outputs)
@@ -130,9 +130,10 @@ class SnapshotStore:
         write_json(self._folder / MANIFEST, Manifest(1, environments, cases))
 
 
-def write_outputs(folder: Path, outputs: dict[str, bytes]) -> None:
+def write_outputs(folder: Path, outputs: dict[str, Output]) -> None:
     for name, content in outputs.items():
-        write_whole(folder / _stored_path(name), content)
+        with replacing(folder / _stored_path(name)) as stream:
+            stream.writelines(content.blocks())
 
 
 def safe_name(name: str) -> str:
@@ -152,22 +153,21 @@ def _stored_path(output: str) -> str:
     return "/".join(safe_name(part) or "%" for part in output.split("/"))
 
 
-def _read_tree(folder: str) -> dict[str, bytes]:
+def _read_tree(folder: str) -> dict[str, Output]:
     files = {}
     for parent, _, names in os.walk(folder):
         for path in (f"{parent}/{name}" for name in names):
             if os.path.isfile(path):
-                with open(path, "rb") as file:
-                    files[path[len(folder) + 1 :]] = file.read()
+                files[path[len(folder) + 1 :]] = Output.of_file(path)
     return files
 
 
-def _verified(name: str, content: bytes | None, digest: str) -> bytes:
+def _verified(name: str, content: Output | None, digest: str) -> Output:
     if content is None:
         raise UnusableError(f"the snapshot has lost {name} (does .gitignore hide it?)")
-    if sha256(content) == digest:
+    if content.digest == digest:
         return content
-    if digest in (sha256(with_lf(content)), sha256(with_crlf(content))):
+    if digest in (sha256(convert(content.read())) for convert in (with_lf, with_crlf)):
         raise UnusableError(
             f"only the line ends of the snapshot's {name} changed, "
             "as after a checkout with core.autocrlf"

@@ -2,7 +2,8 @@
 
 from harness.model.case import Case, SideName
 from harness.model.difference import Allowance, Comparison, Difference, Kind, Movement
-from harness.model.outcome import Outcome, Outputs, Traffic
+from harness.model.outcome import Outcome, Traffic
+from harness.model.output import BLOCK_BYTES, Output, Outputs
 from harness.model.run import (
     Bound,
     CaseResult,
@@ -16,7 +17,7 @@ from harness.model.run import (
 from harness.model.verdict import Cause, Verdict
 
 __all__ = [
-    "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference", "Kind",
-    "Movement", "Notice", "Outcome", "Outputs", "Provenance", "Shard", "SideName", "SideRecord",
-    "Spread", "SuiteRecord", "Traffic", "Verdict",
+    "BLOCK_BYTES", "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference",
+    "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance", "Shard", "SideName",
+    "SideRecord", "Spread", "SuiteRecord", "Traffic", "Verdict",
 ]  # fmt: skip

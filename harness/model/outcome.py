@@ -1,13 +1,11 @@
 """How one execution of one side ended."""
 
-from collections.abc import Mapping
 from typing import Literal
 
 from msgspec import Struct
 
+from harness.model.output import Output
 from harness.model.verdict import Cause
-
-Outputs = Mapping[str, bytes]
 
 
 class Traffic(Struct, frozen=True):
@@ -25,8 +23,9 @@ class Outcome(Struct, frozen=True, kw_only=True):
     status: Literal["ok", "rejected", "error"]
     ending: str = "0"
     """The exit code, exception name, signal name or `timeout`."""
-    by: Literal["command", "function"] = "command"
-    outputs: dict[str, bytes] = {}
+    by: str = "command"
+    """The kind of side."""
+    outputs: dict[str, Output] = {}
     cause: Cause = Cause.REPLAY_ERROR
     """With `problem`, why the status is `error`."""
     problem: str = ""

@@ -15,11 +15,11 @@ from harness.config import (
     result_name,
 )
 from harness.frozen import SNAPSHOTS, SnapshotStore, UnusableError
-from harness.model import Cause, Outcome
+from harness.model import Cause, Outcome, Output
 from harness.pipeline.findings import Findings
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.sides import Sides
-from harness.sides import is_blank, same_settings, same_when_run
+from harness.sides import same_settings, same_when_run
 
 
 class Reference(Struct, frozen=True):
@@ -94,12 +94,14 @@ class Expected(Baseline):
         if not (contract.expects_fields or contract.assertions):
             if self._repeats < 2:
                 findings.fault(Cause.NOTHING_COMPARED, "a DETERMINISM contract needs --repeats 2")
-            if run.status == "ok" and all(map(is_blank, run.outputs.values())):
+            if run.status == "ok" and all(output.is_blank for output in run.outputs.values()):
                 findings.fault(Cause.NOTHING_COMPARED, "the result is empty")
         findings.require_outputs(run)
         refuses = contract.expects_refusal and run.status == "rejected"
         expected = (
-            {result_name(self._suite): expected_json(case)} if contract.expects_fields else {}
+            {result_name(self._suite): Output(expected_json(case))}
+            if contract.expects_fields
+            else {}
         )
         outcome = Outcome(status="rejected" if refuses else "ok", outputs=expected)
         dimensions = self._sides.runner("rewrite").dimensions()

@@ -19,7 +19,7 @@ from harness.frozen import (
     today,
     write_json,
 )
-from harness.model import CaseResult, Difference, Outcome, Spread
+from harness.model import CaseResult, Difference, Outcome, Output, Spread
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.plan import Assignment, make_plan, whole_corpus_digest
@@ -94,8 +94,8 @@ def _variation(first: Outcome, second: Outcome, rulebook: Rulebook) -> Variation
     found.reordered = {
         name
         for name in {output for output, _ in found.examples} & first.outputs.keys()
-        if sorted(first.outputs[name].splitlines())
-        == sorted(second.outputs.get(name, b"").splitlines())
+        if sorted(first.outputs[name].read().splitlines())
+        == sorted(second.outputs.get(name, Output()).read().splitlines())
     }
     return found
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from harness.config import Suite
 from harness.model import CaseResult, Cause, Comparison, Difference, Outcome, SideName, Verdict
 from harness.pipeline.plan import Task
-from harness.sides import Runner, is_blank, wrong_revision
+from harness.sides import Runner, wrong_revision
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
 
 ADVICE = {
@@ -73,7 +73,7 @@ class Findings(Struct):
     @property
     def empty(self) -> bool:
         return bool(self.outcomes) and all(
-            is_blank(content) or name in self.comparison.passed_over
+            content.is_blank or name in self.comparison.passed_over
             for run in self.outcomes.values()
             for name, content in run.outputs.items()
         )

@@ -9,15 +9,7 @@ from msgspec.structs import replace
 
 from harness.config import Project, Selection, select_suites
 from harness.errors import ConfigError, UnreadableError
-from harness.frozen import (
-    SNAPSHOTS,
-    Snapshot,
-    SnapshotStore,
-    UnusableError,
-    keep_line_ends,
-    sha256,
-    today,
-)
+from harness.frozen import SNAPSHOTS, Snapshot, SnapshotStore, UnusableError, keep_line_ends, today
 from harness.model import CaseResult, Outcome, SideName
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
@@ -25,6 +17,8 @@ from harness.pipeline.plan import Assignment, Plan, Task, make_plan
 from harness.pipeline.running import Progress
 from harness.pipeline.tally import as_nothing_compared
 from harness.pipeline.work import Work
+from harness.sides import linked_into
+from harness.system.folders import scratch_folder
 from harness.system.staging import staging
 from harness.vcs import git
 from harness.verdict import Determinism, UnsoundCasesError
@@ -63,12 +57,18 @@ class Freezing(Work[Taken]):
         task, result = findings.task, findings.conclude_alone()
         if not result.passed:
             return Taken(task, result, None)
-        outcome = findings.outcomes[self.side]
+        outcome = self._handed_over(findings.outcomes[self.side])
         folded = self.waivers.promoted_issues(task.case.id) if self.side == "rewrite" else ()
         runner, like_the_old = self.sides.runner(self.side), self._like_the_old(task, outcome)
         return Taken(
             task, result, outcome, runner.dimensions(), runner.location.commit, folded, like_the_old
         )
+
+    def _handed_over(self, outcome: Outcome) -> Outcome:
+        """A large output's file ends with this job's work on it, and the snapshot comes later."""
+        assert self.assignment.keep_in is not None
+        outputs = {n: linked_into(self.assignment.keep_in, o) for n, o in outcome.outputs.items()}
+        return replace(outcome, outputs=outputs)
 
     def _like_the_old(self, task: Task, outcome: Outcome) -> bool:
         try:
@@ -94,8 +94,10 @@ def freeze(
             '--from-rewrite makes the rewrite its own baseline. Say why: --reason "…"'
         )
     plan = make_plan(project, _only_snapshot_suites(project, selection))
-    assignment = Assignment(project=project, suites=plan.suites, from_rewrite=from_rewrite)
-    with staging(project.root, project.root / SNAPSHOTS) as draft:
+    with staging(project.root, project.root / SNAPSHOTS) as draft, scratch_folder() as kept:
+        assignment = Assignment(
+            project=project, suites=plan.suites, from_rewrite=from_rewrite, keep_in=kept
+        )
         drafts = {
             name: _SuiteSnapshots(SnapshotStore(draft, name), project, reason, from_rewrite)
             for name in plan.tasks
@@ -157,7 +159,7 @@ class _SuiteSnapshots:
             status="rejected" if outcome.status == "rejected" else "ok",
             ending=outcome.ending,
             by=outcome.by,
-            outputs={name: sha256(content) for name, content in sorted(outcome.outputs.items())},
+            outputs={name: content.digest for name, content in sorted(outcome.outputs.items())},
             exchanges=tuple(sorted(outcome.traffic.used)) if outcome.traffic else (),
             source=self._source,
             environment=self._snapshots.remember(taken.dimensions),

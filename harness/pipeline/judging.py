@@ -148,7 +148,7 @@ class Judging(Work[CaseResult]):
 
     def _keep_outputs(self, findings: Findings) -> None:
         runs, case = findings.outcomes, findings.task.case
-        size = sum(len(content) for run in runs.values() for content in run.outputs.values())
+        size = sum(content.size for run in runs.values() for content in run.outputs.values())
         full = self._kept_cases >= KEPT_CASES or self._kept_bytes + size > _KEPT_BYTES
         if self.assignment.keep_in is None or full or not size:
             return

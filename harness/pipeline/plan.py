@@ -72,7 +72,7 @@ class Assignment(Struct, frozen=True, kw_only=True):
     from_rewrite: bool = False
     fail_fast: bool = False
     keep_in: Path | None = None
-    """Where to keep the outputs of failing cases."""
+    """Where to keep the outputs that must outlast their case."""
 
 
 def make_plan(

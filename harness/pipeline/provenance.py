@@ -25,8 +25,9 @@ from harness.model import Bound, Provenance, SideRecord, SuiteRecord
 from harness.pipeline.plan import Assignment, Plan, SuitePlan
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.sides import Observed
-from harness.rules import CLASS_EPSILON
+from harness.rules import tolerance_of
 from harness.sides import locate
+from harness.values import BY_VALUE
 from harness.vcs import git
 from harness.version import __version__
 
@@ -129,12 +130,12 @@ def _bounds(project: Project, suite: Suite, plan: SuitePlan) -> Iterator[Bound]:
         measured = books.baseline.measured_by_rule()
     for rule in project.tolerances.rules:
         applies = any(fnmatchcase(suite.name, pattern) for pattern in rule.suite or ("*",))
-        declared = CLASS_EPSILON.get(rule.class_ or "") if rule.epsilon is None else rule.epsilon
-        if applies and (declared is not None or rule.relative is not None or rule.noise):
+        declared = tolerance_of(rule)
+        if applies and (declared or rule.noise):
             yield Bound(
                 rule=rule.origin,
-                declared=declared or Decimal(0),
-                relative=rule.relative or Decimal(0),
+                declared=(declared or BY_VALUE).epsilon,
+                relative=(declared or BY_VALUE).relative,
                 measured=measured.get(rule.origin, Decimal(0))
                 if rule.noise and plan.noise
                 else None,

@@ -7,10 +7,8 @@ from msgspec.structs import replace
 
 from harness.formats import Rulebook
 from harness.model import Outcome, SideName, Spread
-from harness.rules import OPTIONS, Purpose, Rule, Tolerances, is_exact, is_hard, tolerance_of
+from harness.rules import Purpose, Rule, Tolerances, is_exact, is_hard, tolerance_of
 from harness.verdict import Stability, judge_stability
-
-_NEVER_FREE = ("encoding", "identical", "issue")
 
 
 class Rulebooks:
@@ -65,10 +63,12 @@ class Rulebooks:
 def _within(rule: Rule, contract: Sequence[Rule]) -> Rule:
     """A project's rule, less what it would free beyond a contract."""
     if any(map(is_hard, contract)) and not rule.priority:
-        return replace(rule, **{name: None for name in OPTIONS if name not in _NEVER_FREE})
+        taken = {"hard", *contract[0].options}
+        return rule.keeping(lambda option: not option.cleared_by_exact and option.name not in taken)
     if rule.issue or not (tolerance_of(rule) or rule.noise):
         return rule
     bounds = [found.epsilon for found in map(tolerance_of, (rule, *contract)) if found]
-    exact = any(map(is_exact, contract))
-    epsilon = None if exact or not tolerance_of(rule) else min(bounds)
-    return replace(rule, epsilon=epsilon, relative=None, class_=None, noise=None)
+    rest = rule.keeping(lambda option: option.name not in ("epsilon", "relative", "class", "noise"))
+    if any(map(is_exact, contract)) or not tolerance_of(rule):
+        return rest
+    return replace(rest, options=rest.options | {"epsilon": min(bounds)})

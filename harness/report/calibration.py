@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from harness.formats import format_of
+from harness.formats import LINES, format_of
 from harness.frozen import NOISE
 from harness.model import Difference, Kind
 from harness.pipeline import Variation
@@ -24,7 +24,7 @@ _MASKS = {
 }
 _MOST_SPREADS = 30
 
-Table = dict[str, object]
+RuleTable = dict[str, object]
 
 
 def calibration_lines(measured: dict[str, Variation], runs: int) -> Iterator[Line]:
@@ -45,7 +45,7 @@ def _advice(suite: str, variation: Variation) -> Iterator[str]:
             found.append((output, options))
         elif (output, pattern) not in variation.shuffled:
             yield f"  {output}  {pattern}  varies in a way that no usual rule covers"
-    rules: list[Table] = []
+    rules: list[RuleTable] = []
     for output, options in found:
         if (rule := {"suite": suite, "output": glob.escape(output), **options}) not in rules:
             rules.append(rule)
@@ -57,7 +57,7 @@ def _advice(suite: str, variation: Variation) -> Iterator[str]:
     yield from [""] if rules else []
 
 
-def _options(examples: list[Difference], numeric: bool, variation: Variation) -> Table | None:
+def _options(examples: list[Difference], numeric: bool, variation: Variation) -> RuleTable | None:
     first = examples[0]
     if first.output == OUTCOME:
         return None
@@ -66,7 +66,7 @@ def _options(examples: list[Difference], numeric: bool, variation: Variation) ->
         return {**place, "compare": "ignore", "why": "a Unix time, different in each run"}
     if numeric:
         return {**place, "noise": "measured", "why": "legacy's own numbers vary from run to run"}
-    if format_of(first.output) == "text" and first.output in variation.reordered:
+    if first.pattern == LINES and first.output in variation.reordered:
         return {"ordered": False, "why": "legacy's order of lines varies from run to run"}
     if masks := _masks(examples):
         why = f"{' and '.join(masks)}, different in each run"
@@ -77,13 +77,13 @@ def _options(examples: list[Difference], numeric: bool, variation: Variation) ->
     return None
 
 
-def _as_set(pattern: str) -> Table:
+def _as_set(pattern: str) -> RuleTable:
     array = pattern.rpartition("[*]")[0]
     return {"path": array, "compare": "set", "why": "legacy's order varies from run to run"}
 
 
-def _place(difference: Difference) -> Table:
-    is_json = format_of(difference.output) in ("json", "jsonl")
+def _place(difference: Difference) -> RuleTable:
+    is_json = format_of(difference.output).places == ("path",)
     return {"path": difference.pattern} if is_json else {}
 
 

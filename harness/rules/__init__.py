@@ -2,29 +2,22 @@
 
 from harness.rules.json_path import Item, JsonPath, Key, key_step, parse_path, record_step
 from harness.rules.naming import is_data
-from harness.rules.places import PathRules, Place, item_matches
+from harness.rules.options import OPTIONS, Encodings, Looser, Option, PlaceKind
+from harness.rules.output_rules import OutputRules
+from harness.rules.places import MeasuredNoise, Place, item_matches
 from harness.rules.policy import (
     Policy,
     Purpose,
     below,
     is_exact,
     is_hard,
+    option_behind,
     rank,
     refine,
-    revives,
     settings,
     tolerance_of,
 )
-from harness.rules.rule import (
-    CLASS_EPSILON,
-    COMPARATOR_GROUP,
-    OPTIONS,
-    Check,
-    Encodings,
-    Rule,
-    Scoped,
-    Tolerances,
-)
+from harness.rules.rule import Check, Rule, Scoped, Tolerances
 from harness.rules.scopes import (
     Scope,
     contains,
@@ -38,13 +31,13 @@ from harness.rules.scopes import (
     same_place,
     scopes_of,
 )
-from harness.rules.validation import check_faults, format_fault, rule_faults
+from harness.rules.validation import check_faults, rule_faults
 
 __all__ = [
-    "CLASS_EPSILON", "COMPARATOR_GROUP", "OPTIONS", "Check", "Encodings", "Item", "JsonPath", "Key",
-    "PathRules", "Place", "Policy", "Purpose", "Rule", "Scope", "Scoped", "Tolerances", "below",
-    "check_faults", "contains", "covers", "format_fault", "glob_covers", "globs_may_meet",
+    "OPTIONS", "Check", "Encodings", "Item", "JsonPath", "Key", "Looser", "MeasuredNoise", "Option",
+    "OutputRules", "Place", "PlaceKind", "Policy", "Purpose", "Rule", "Scope", "Scoped",
+    "Tolerances", "below", "check_faults", "contains", "covers", "glob_covers", "globs_may_meet",
     "in_scope", "is_data", "is_deeper", "is_exact", "is_hard", "item_matches", "key_step",
-    "may_coincide", "may_overlap", "parse_path", "rank", "record_step", "refine", "revives",
+    "may_coincide", "may_overlap", "option_behind", "parse_path", "rank", "record_step", "refine",
     "rule_faults", "same_place", "scopes_of", "settings", "tolerance_of",
 ]  # fmt: skip

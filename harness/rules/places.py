@@ -4,30 +4,49 @@ Rule paths are matched a step at a time on the way down, and places are cached, 
 are worked out once for each kind of place and not once for each value.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from harness.rules.json_path import Item, JsonPath, Key, key_step, parse_path
 from harness.rules.naming import is_data_key, is_map
-from harness.rules.policy import Policy, below, is_hard, rank, revives, settings
+from harness.rules.policy import Policy, Purpose, below, is_hard, rank, refine, revives, settings
 from harness.rules.rule import Rule
-from harness.values import ABSENT, Encoded, Repeated, Value, canonical, indices_of, parse_json
+from harness.values import (
+    ABSENT,
+    BY_VALUE,
+    Encoded,
+    Repeated,
+    Tolerance,
+    Value,
+    canonical,
+    indices_of,
+    parse_json,
+)
 
-if TYPE_CHECKING:
-    from harness.formats import OutputRules
+MeasuredNoise = Mapping[tuple[str, str], Decimal]
+"""The spread of the numbers at each output and pattern."""
 
-State = tuple[int, int]
+PathState = tuple[int, int]
 """Which path, and how many of its steps have matched."""
 _REMEMBERED_KEYS = 2000
 
 
 class PathRules:
-    """The `path` rules of one output."""
+    """The rules of one output, with their paths ready to be matched."""
 
-    def __init__(self, output: "OutputRules", rules: list[Rule]) -> None:
-        self.output = output
+    def __init__(
+        self, name: str, rules: list[Rule], purpose: Purpose, noise: MeasuredNoise
+    ) -> None:
+        self.name = name
+        self.rules = rules
+        self.purpose = purpose
+        self.noise = noise
+        self.any_hard = any(map(is_hard, rules))
+        self.any_allow = any(rule.allow for rule in rules)
+        self.has_rows = False
+        """Whether the output is a table, whose rows are a set without any rule."""
         self.paths = [(parse_path(text), rule) for rule in rules for text in rule.path]
         self.anchored = [(n, 0) for n, (path, _) in enumerate(self.paths) if path.anchored]
         self.anywhere = [(n, 0) for n, (path, _) in enumerate(self.paths) if not path.anchored]
@@ -39,13 +58,24 @@ class PathRules:
         self.reviving = {n for n, (_, rule) in enumerate(self.paths) if revives(rule)}
         self._roots: dict[Policy, Place] = {}
 
-    def root(self, policy: Policy) -> "Place":
+    def refine(self, policy: Policy, rules: list[Rule], place: str) -> Policy:
+        return refine(policy, rules, self.purpose, f"{place} in {self.name}")
+
+    def tolerance(self, policy: Policy, pattern: str) -> Tolerance | None:
+        """The declared tolerance, widened to the measured noise where a rule asks for that."""
+        if not policy.noise:
+            return policy.tolerance
+        declared = policy.tolerance or BY_VALUE
+        spread = self.noise.get((self.name, pattern), declared.epsilon)
+        return Tolerance.of(max(declared.epsilon, spread), declared.relative)
+
+    def root_under(self, policy: Policy) -> "Place":
         """The place `$` of data that stands under `policy`."""
         if policy not in self._roots:
             self._roots[policy] = self.place("$", policy, self.anchored)
         return self._roots[policy]
 
-    def place(self, pattern: str, policy: Policy, states: Iterable[State]) -> "Place":
+    def place(self, pattern: str, policy: Policy, states: Iterable[PathState]) -> "Place":
         arrived: dict[int, Rule] = {}
         under_way = list(self.anywhere)
         for number, done in states:
@@ -54,16 +84,20 @@ class PathRules:
                 arrived[id(rule)] = rule
             else:
                 under_way.append((number, done))
-        policy = self.output.refine(policy, list(arrived.values()), pattern)
+        policy = self.refine(policy, list(arrived.values()), pattern)
         return Place(self, pattern, policy, under_way)
 
 
 class Place:
-    def __init__(self, rules: PathRules, pattern: str, policy: Policy, states: list[State]) -> None:
+    """A kind of place in JSON data: its pattern, and the options in force there."""
+
+    def __init__(
+        self, rules: PathRules, pattern: str, policy: Policy, states: list[PathState]
+    ) -> None:
         self.rules = rules
         self.pattern = pattern
         self.policy = policy
-        self.tolerance = rules.output.tolerance(policy, pattern)
+        self.tolerance = rules.tolerance(policy, pattern)
         self.next_steps = [((n, done + 1), rules.paths[n][0].steps[done]) for n, done in states]
         items = [step for _, step in self.next_steps if isinstance(step, Item)]
         self.by_index = any(step.index is not None for step in items)
@@ -78,7 +112,7 @@ class Place:
         """Whether the keys here are known to be names, as a table's columns are."""
         self.keys: dict[str, Place] = {}
         self.any_item: Place | None = None
-        self._children: dict[tuple[str, tuple[State, ...]], Place] = {}
+        self._children: dict[tuple[str, tuple[PathState, ...]], Place] = {}
 
     def fields(self, record: dict[str, Value]) -> Callable[[str], "Place"]:
         """What gives the place of each key of this object."""
@@ -97,7 +131,7 @@ class Place:
     def entry(self, key: str) -> "Place":
         return self._child(".*", self.after_key(key))
 
-    def after_key(self, key: str) -> tuple[State, ...]:
+    def after_key(self, key: str) -> tuple[PathState, ...]:
         steps = self.next_steps
         return tuple([to for to, step in steps if isinstance(step, Key) and step.matches(key)])
 
@@ -114,7 +148,7 @@ class Place:
             self.any_item = place
         return place
 
-    def _child(self, step: str, states: tuple[State, ...]) -> "Place":
+    def _child(self, step: str, states: tuple[PathState, ...]) -> "Place":
         if (step, states) not in self._children:
             child = self.rules.place(self.pattern + step, below(self.policy), states)
             self._children[step, states] = child

@@ -1,7 +1,7 @@
 """The options in force at one place, and which rule owns each."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
 from itertools import groupby
@@ -11,7 +11,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import ConfigError
-from harness.rules.rule import CLASS_EPSILON, OPTIONS, Encodings, Priority, Rule, Scoped
+from harness.rules.options import OPTIONS, Option, Priority
+from harness.rules.rule import CLASS_EPSILON, Check, Rule
 from harness.values import BY_VALUE, ZERO, Tolerance
 
 
@@ -25,6 +26,8 @@ class Purpose(Enum):
 
 
 class Policy(Struct, frozen=True, kw_only=True, eq=False):
+    """The options at one place. Those that the walker reads are fields, as that is quicker."""
+
     tolerance: Tolerance | None = None
     noise: str | None = None
     compare: str | None = None
@@ -39,16 +42,8 @@ class Policy(Struct, frozen=True, kw_only=True, eq=False):
     numbers: bool | None = None
     max_cer: Decimal | None = None
     max_wer: Decimal | None = None
-    attributes: tuple[str, ...] | None = None
-    embedded_json: dict[str, str] | None = None
-    ordered: bool | None = None
-    skip_rows: int | None = None
-    identical: bool | None = None
     hard: bool | None = None
-    format: str | None = None
-    encoding: str | Encodings | None = None
-    delimiter: str | None = None
-    decimal: str | None = None
+    others: dict[str, Any] = {}
     in_fact: bool = False
     owners: dict[str, Rule] = {}
     lasting: "Policy | None" = None
@@ -62,29 +57,41 @@ class Policy(Struct, frozen=True, kw_only=True, eq=False):
     def rates_text(self) -> bool:
         return self.max_cer is not None or self.max_wer is not None
 
+    def option(self, name: str) -> Any:
+        """The value in force, or `None`."""
+        return getattr(self, name) if name in _FIELDS else self.others.get(OPTIONS[name].name)
+
+    def with_options(self, values: Mapping[str, Any], **more: Any) -> "Policy":
+        fields = {name: value for name, value in values.items() if name in _FIELDS}
+        others = {name: value for name, value in values.items() if name not in _FIELDS}
+        return replace(self, **fields, others=self.others | others, **more)
+
     def origin(self, *options: str) -> str | None:
         """The rule that owns the first of these options that has an owner."""
         return next((self.owners[name].origin for name in options if name in self.owners), None)
 
 
-_LOCAL = ("key", "duplicates", "priority", "members", "noise_label")
-_NUMERIC = ("tolerance", "noise", "numbers", "max_cer", "max_wer")
-_FREEDOMS = (*_LOCAL, *_NUMERIC, "allow", "attributes", "embedded_json", "skip_rows")
-_BASELINE_ONLY = ("noise", "max_cer", "max_wer", "allow", "priority")
-_PLAIN = tuple(name for name in OPTIONS if name in Policy.__struct_fields__)
+_FIELDS = frozenset(Policy.__struct_fields__)
+_FOLDED = ("epsilon", "relative", "class", "mask", "issue")
+"""Options that are in a policy under another name, or not at all."""
+
+
+def option_behind(setting: str) -> Option:
+    """The row for one of the names that `settings` gives."""
+    return OPTIONS["epsilon" if setting == "tolerance" else setting]
 
 
 def below(policy: Policy) -> Policy:
     """What a place hands down to those directly in it."""
-    stays = policy.compare in (None, "exact", "ignore")
-    if stays and not policy.lasting and all(getattr(policy, name) is None for name in _LOCAL):
+    ended = {name for name in policy.owners if not option_behind(name).inherited} - {"compare"}
+    if policy.compare not in (None, "exact", "ignore"):
+        ended.add("compare")
+    if not ended and not policy.lasting:
         return policy
-    ended = [*_LOCAL, *(() if stays else ("compare",))]
     if policy.compare == "facts":
         policy = replace(policy, in_fact=True)
-        ended += _NUMERIC
-    lasting = policy.lasting and below(policy.lasting)
-    return replace(_without(policy, ended), lasting=lasting)
+        ended |= {name for name in policy.owners if option_behind(name).numeric}
+    return replace(_without(policy, ended), lasting=policy.lasting and below(policy.lasting))
 
 
 def refine(policy: Policy, rules: Sequence[Rule], purpose: Purpose, where: str) -> Policy:
@@ -103,7 +110,7 @@ def rank(rule: Rule) -> tuple[bool, bool, bool]:
     return bool(rule.issue), bool(rule.suite), bool(rule.output)
 
 
-def tolerance_of(scoped: Scoped) -> Tolerance | None:
+def tolerance_of(scoped: Rule | Check) -> Tolerance | None:
     epsilon = CLASS_EPSILON.get(scoped.class_ or "") if scoped.epsilon is None else scoped.epsilon
     if epsilon is None and scoped.relative is None:
         return None
@@ -111,10 +118,10 @@ def tolerance_of(scoped: Scoped) -> Tolerance | None:
 
 
 def is_exact(rule: Rule) -> bool:
-    return rule.compare == "exact" or rule.class_ == "constraint"
+    return bool(rule.compare == "exact" or rule.class_ == "constraint")
 
 
-def is_hard(scoped: Scoped) -> bool:
+def is_hard(scoped: Rule | Check) -> bool:
     return bool(scoped.hard) or scoped.class_ == "constraint"
 
 
@@ -125,7 +132,7 @@ def revives(rule: Rule) -> bool:
 
 def settings(rule: Rule) -> dict[str, Any]:
     """The options that a rule sets, by their names in a `Policy`. Masks have no single owner."""
-    found = {name: getattr(rule, name) for name in _PLAIN if getattr(rule, name) is not None}
+    found = {name: value for name, value in rule.options.items() if name not in _FOLDED}
     if (tolerance := tolerance_of(rule)) or is_exact(rule):
         found["tolerance"] = tolerance
     if rule.class_ == "constraint":
@@ -135,8 +142,8 @@ def settings(rule: Rule) -> dict[str, Any]:
 
 def _apply(policy: Policy, peers: list[Rule], purpose: Purpose, where: str) -> Policy:
     if any(map(is_exact, peers)):
-        loose_order = ["ordered"] * (policy.ordered is False)
-        policy = replace(_without(policy, [*_FREEDOMS, *loose_order]), masks=(), compare="exact")
+        ended = [n for n in policy.owners if option_behind(n).ends_at_exact(policy.option(n))]
+        policy = replace(_without(policy, ended), masks=(), compare="exact")
     values: dict[str, Any] = {}
     owners: dict[str, Rule] = {}
     for rule in peers:
@@ -144,26 +151,24 @@ def _apply(policy: Policy, peers: list[Rule], purpose: Purpose, where: str) -> P
             if name in owners:
                 raise _two_owners(owners[name], rule, name, where)
             values[name], owners[name] = value, rule
-    for name in _out_of_force(policy, purpose):
-        values.pop(name, None)
-        owners.pop(name, None)
+    for name in [name for name in values if not _is_in_force(option_behind(name), policy, purpose)]:
+        del values[name], owners[name]
     if purpose is Purpose.REPEAT_EXACT and values.get("tolerance"):
         values["tolerance"] = BY_VALUE
     masks = [(re.compile(mask), rule.origin) for rule in peers for mask in rule.mask or ()]
-    return replace(policy, **values, masks=(*policy.masks, *masks), owners=policy.owners | owners)
+    return policy.with_options(values, masks=(*policy.masks, *masks), owners=policy.owners | owners)
 
 
-def _out_of_force(policy: Policy, purpose: Purpose) -> Iterator[str]:
-    if policy.in_fact:
-        yield from _NUMERIC
-    if purpose is not Purpose.BASELINE:
-        yield from _BASELINE_ONLY
+def _is_in_force(option: Option, policy: Policy, purpose: Purpose) -> bool:
+    if policy.in_fact and option.numeric:
+        return False
+    return option.between_runs or purpose is Purpose.BASELINE
 
 
 def _without(policy: Policy, options: Iterable[str]) -> Policy:
     cleared = dict.fromkeys(options)
     owners = {name: rule for name, rule in policy.owners.items() if name not in cleared}
-    return replace(policy, **cleared, owners=owners)
+    return policy.with_options(cleared, owners=owners)
 
 
 def _two_owners(first: Rule, second: Rule, option: str, where: str) -> ConfigError:

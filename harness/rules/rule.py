@@ -1,30 +1,20 @@
 """What `tolerances.toml` can say."""
 
+from collections.abc import Callable
 from decimal import Decimal
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from msgspec import UNSET, Meta, Struct, field
+from msgspec import UNSET, Struct, field
+from msgspec.structs import replace
 
-ToleranceClass = Literal["derived", "heuristic", "regression", "constraint"]
+from harness.rules.options import OPTIONS, Option, PlaceKind, ToleranceClass
 
+ASSERTIONS = ("equals", "min", "max", "one_of", "empty", "greater_than", "rejected")
 CLASS_EPSILON: dict[str, Decimal] = {
     "derived": Decimal("1e-6"),
     "heuristic": Decimal("0.02"),
     "regression": Decimal("0.05"),
 }
-
-FORMATS = ("json", "jsonl", "csv", "html", "svg", "xml", "text", "bytes")
-COMPARATOR_GROUP = "harness.comparators"
-
-
-class Priority(Struct, frozen=True):
-    field: str
-    order: tuple[str | int, ...] | str
-
-
-class Encodings(Struct, frozen=True):
-    legacy: str | None = None
-    rewrite: str | None = None
 
 
 class Scoped(Struct, frozen=True, kw_only=True):
@@ -38,43 +28,38 @@ class Scoped(Struct, frozen=True, kw_only=True):
     column: tuple[str, ...] = ()
     select: tuple[str, ...] = ()
     why: str = ""
-    epsilon: Decimal | None = None
-    relative: Decimal | None = None
-    class_: ToleranceClass | None = field(default=None, name="class")
-    hard: bool | None = None
+
+    @property
+    def place_kinds(self) -> list[PlaceKind]:
+        """Once the entry is validated, at most one."""
+        kinds: tuple[PlaceKind, ...] = ("path", "column", "select")
+        return [kind for kind in kinds if getattr(self, kind)]
+
+    @property
+    def place_kind(self) -> PlaceKind:
+        return next(iter(self.place_kinds), "whole")
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        return self.path or self.column or self.select
 
 
 class Rule(Scoped, frozen=True, kw_only=True):
-    """A `[[rule]]`. An option is `None` where the rule does not set it."""
+    """A `[[rule]]`. Each option is also an attribute, which is `None` where it is not set."""
 
-    noise: Literal["measured"] | None = None
-    compare: Literal["exact", "ignore", "set", "facts", "partition", "ranking", "json"] | None = (
-        None
-    )
-    key: tuple[str, ...] | None = None
-    duplicates: Literal["ignore", "count"] | None = None
-    allow: tuple[Literal["added"], ...] | None = None
-    mask: tuple[str, ...] | None = None
-    numbers: bool | None = None
-    max_cer: Decimal | None = None
-    max_wer: Decimal | None = None
-    attributes: tuple[str, ...] | None = None
-    embedded_json: dict[str, str] | None = None
-    priority: Priority | None = None
-    members: str | None = None
-    noise_label: str | int | None = None
-    ordered: bool | None = None
-    skip_rows: Annotated[int, Meta(ge=0)] | None = None
-    identical: bool | None = None
-    issue: Annotated[int, Meta(ge=1)] | None = None
-    format: str | None = None
-    encoding: str | Encodings | None = None
-    delimiter: str | None = None
-    decimal: Literal[".", ","] | None = None
+    options: dict[str, Any] = {}
 
+    def __getattr__(self, name: str) -> Any:
+        if name.rstrip("_") not in OPTIONS:
+            raise AttributeError(name)
+        return self.options.get(name.rstrip("_"))
 
-_SCOPE = ("origin", "suite", "output", "path", "column", "select", "why")
-OPTIONS = tuple(name for name in Rule.__struct_fields__ if name not in _SCOPE)
+    def given(self) -> list[tuple[Option, Any]]:
+        return [(OPTIONS[name], value) for name, value in self.options.items()]
+
+    def keeping(self, wanted: Callable[[Option], bool]) -> "Rule":
+        """The same rule with only some of its options."""
+        return replace(self, options={o.name: value for o, value in self.given() if wanted(o)})
 
 
 class Check(Scoped, frozen=True, kw_only=True):
@@ -88,6 +73,16 @@ class Check(Scoped, frozen=True, kw_only=True):
     empty: bool | None = None
     greater_than: str | None = None
     rejected: bool | None = None
+    epsilon: Decimal | None = None
+    relative: Decimal | None = None
+    class_: ToleranceClass | None = field(default=None, name="class")
+    hard: bool | None = None
+
+    @property
+    def assertions(self) -> list[str]:
+        """The names of those that it makes."""
+        unset = {"equals": UNSET}
+        return [name for name in ASSERTIONS if getattr(self, name) is not unset.get(name)]
 
 
 class Tolerances(Struct, frozen=True):

@@ -2,11 +2,11 @@
 
 import re
 from fnmatch import fnmatchcase
-from typing import Literal
 
 from msgspec import Struct
 
 from harness.rules.json_path import Item, JsonPath, Key, parse_path
+from harness.rules.options import PlaceKind
 from harness.rules.rule import Scoped
 
 _WILD = re.compile(r"[*?\[\]]")
@@ -17,7 +17,7 @@ class Scope(Struct, frozen=True, cache_hash=True):
     """One output glob, or every output, and one place in it."""
 
     output: str | None
-    kind: Literal["whole", "path", "column", "select"]
+    kind: PlaceKind
     place: str = ""
 
     @property
@@ -32,9 +32,7 @@ class Scope(Struct, frozen=True, cache_hash=True):
 
 def scopes_of(scoped: Scoped) -> list[Scope]:
     outputs = scoped.output or (None,)
-    kinds: tuple[Literal["path", "column", "select"], ...] = ("path", "column", "select")
-    named = [Scope(o, k, place) for o in outputs for k in kinds for place in getattr(scoped, k)]
-    return named or [Scope(output, "whole") for output in outputs]
+    return [Scope(o, scoped.place_kind, place) for o in outputs for place in scoped.places or ("",)]
 
 
 def same_place(a: Scope, b: Scope) -> bool:

@@ -6,58 +6,33 @@ from decimal import Decimal
 
 from msgspec import UNSET
 
-from harness.errors import did_you_mean
 from harness.rules.json_path import parse_path
-from harness.rules.rule import COMPARATOR_GROUP, FORMATS, OPTIONS, Check, Encodings, Rule, Scoped
-
-_WHOLE_OUTPUT_ONLY = (
-    "ordered",
-    "skip_rows",
-    "identical",
-    "format",
-    "encoding",
-    "delimiter",
-    "decimal",
-)
-_FREEDOMS = (
-    "epsilon",
-    "relative",
-    "class_",
-    "noise",
-    "allow",
-    "mask",
-    "numbers",
-    "max_cer",
-    "max_wer",
-    "attributes",
-    "embedded_json",
-    "issue",
-)
-_NUMERIC = ("epsilon", "relative", "noise", "numbers", "max_cer", "max_wer")
-_COMPARATOR_OF = {"priority": "facts", "members": "partition", "noise_label": "partition"}
-_ASSERTIONS = ("min", "max", "one_of", "empty", "greater_than", "rejected")
+from harness.rules.options import GROUPINGS, OPTIONS, Encodings, Looser
+from harness.rules.rule import ASSERTIONS, CLASS_EPSILON, Check, Rule, Scoped
 
 
 def rule_faults(rule: Rule) -> Iterator[str]:
+    """Each thing that is wrong with a rule, with what to do about it."""
     yield from _scope_faults(rule)
-    yield from _range_faults(rule, "epsilon", "relative", "max_cer", "max_wer")
+    yield from _range_faults(rule, *(o.name for o, _ in rule.given() if o.type is Decimal))
     yield from _value_faults(rule)
     yield from _reading_faults(rule)
     yield from _placement_faults(rule)
     yield from _combination_faults(rule)
-    if not set(_given(rule, *OPTIONS)) - {"issue"}:
+    if not rule.options.keys() - {"issue"}:
         yield "this rule sets no option. Add one, such as `epsilon` or `compare`, or remove it."
-    if not rule.why.strip() and (freedom := next(_freedoms(rule), None)):
-        yield f'`{freedom}` needs a reason. Add `why = "…"` to this rule.'
+    for option, value in rule.given():
+        if option.frees(value) and not rule.why.strip():
+            yield f'`{option.name}` needs a reason. Add `why = "…"` to this rule.'
 
 
 def check_faults(check: Check) -> Iterator[str]:
     yield from _scope_faults(check)
     yield from _range_faults(check, "epsilon", "relative")
-    asserted = _given(check, *_ASSERTIONS) + ["equals"] * (check.equals is not UNSET)
+    asserted = check.assertions
     if not asserted:
-        yield f"this check asserts nothing. Add one of: equals, {', '.join(_ASSERTIONS)}."
-    if check.rejected is not None and (len(asserted) > 1 or _places(check) or check.output):
+        yield f"this check asserts nothing. Add one of: {', '.join(ASSERTIONS)}."
+    if check.rejected is not None and (len(asserted) > 1 or check.places or check.output):
         yield "`rejected` is about a whole case. Give it a check of its own, scoped by `case`."
     if _given(check, "epsilon", "relative") and not {"equals", "one_of"} & set(asserted):
         yield "a tolerance applies only to `equals` and `one_of`. Add one, or remove it."
@@ -76,7 +51,7 @@ def _assertion_faults(check: Check) -> Iterator[str]:
     if not _is_json([check.one_of, None if check.equals is UNSET else check.equals]):
         yield "a date or time cannot be compared with an output. Put it in quotes."
     if check.greater_than is not None:
-        if not _places(check):
+        if not check.places:
             yield "`greater_than` needs a `path`, `column` or `select` to compare. Add one."
         yield from _path_faults([check.greater_than] if check.path else [])
         yield from _selector_faults([check.greater_than] if check.select else [])
@@ -91,15 +66,11 @@ def _is_json(value: object) -> bool:
 
 
 def _given(scoped: Scoped, *names: str) -> list[str]:
-    return [name.rstrip("_") for name in names if getattr(scoped, name) is not None]
-
-
-def _places(scoped: Scoped) -> list[str]:
-    return [name for name in ("path", "column", "select") if getattr(scoped, name)]
+    return [name for name in names if getattr(scoped, name) is not None]
 
 
 def _scope_faults(scoped: Scoped) -> Iterator[str]:
-    if len(places := _places(scoped)) > 1:
+    if len(places := scoped.place_kinds) > 1:
         yield f"`{places[0]}` and `{places[1]}` cannot share an entry. Write one for each."
     yield from _path_faults(list(scoped.path))
     yield from _selector_faults(list(scoped.select))
@@ -141,9 +112,9 @@ def _value_faults(rule: Rule) -> Iterator[str]:
             re.compile(mask)
         except (re.error, OverflowError) as error:
             yield f"the mask `{mask}` is not a regular expression: {error}. Correct it."
-    for name in ("key", "allow", "mask", "embedded_json"):
-        if getattr(rule, name) in ((), {}):
-            yield f"`{name}` is empty. Fill it in, or remove it."
+    for option, value in rule.given():
+        if value in ((), {}) and option.looser is not Looser.WHEN_SHORTER:
+            yield f"`{option.name}` is empty. Fill it in, or remove it."
     if not all(marker.strip() for marker in (rule.embedded_json or {}).values()):
         yield '`embedded_json` needs the text before each value, such as "const DATA =".'
     if rule.priority:
@@ -154,8 +125,6 @@ def _value_faults(rule: Rule) -> Iterator[str]:
 
 
 def _reading_faults(rule: Rule) -> Iterator[str]:
-    if rule.format is not None and (fault := format_fault(rule.format)):
-        yield fault
     given = rule.encoding
     for name in (given.legacy, given.rewrite) if isinstance(given, Encodings) else (given,):
         try:
@@ -166,73 +135,28 @@ def _reading_faults(rule: Rule) -> Iterator[str]:
         yield '`delimiter` must be one character, not a quote or line end. A tab is "\\t".'
 
 
-def format_fault(name: str) -> str | None:
-    if name in FORMATS:
-        return None
-    from importlib.metadata import entry_points
-
-    known = [*FORMATS, *sorted(entry_points(group=COMPARATOR_GROUP).names)]
-    if name in known:
-        return None
-    return (
-        f"unknown format `{name}`{did_you_mean(name, known)} "
-        f"Use one of {', '.join(known)}, or install the package that provides it."
-    )
-
-
 def _placement_faults(rule: Rule) -> Iterator[str]:
-    for place in _places(rule):
-        unfit = _given(rule, *_WHOLE_OUTPUT_ONLY)
-        if unfit:
-            yield f"`{unfit[0]}` is for a whole output. Move it to a rule without `{place}`."
-        if place == "select":
-            unfit = _given(rule, "key")
-            unfit += [f"compare = {c!r}" for c in _COMPARED_IN_JSON if rule.compare == c]
-        else:
-            unfit = _given(rule, "attributes", "embedded_json")
-        if place == "column":
-            unfit += _given(rule, "key", "duplicates")
-            unfit += [f"compare = {c!r}" for c in ("set", *_COMPARED_IN_JSON) if rule.compare == c]
-        if unfit:
-            yield f"`{unfit[0]}` does nothing at a `{place}`. Remove one of the two."
-
-
-_COMPARED_IN_JSON = ("facts", "partition", "ranking")
+    place = rule.place_kind
+    for option in (option for option, _ in rule.given() if place not in option.places):
+        if option.places == ("whole",):
+            yield f"`{option.name}` is for a whole output. Move it to a rule without `{place}`."
+        yield f"`{option.name}` does nothing at a `{place}`. Remove one of the two."
+    if rule.compare in {"select": GROUPINGS, "column": ("set", *GROUPINGS)}.get(place, ()):
+        yield f"`compare = {rule.compare!r}` does nothing at a `{place}`. Remove one of the two."
 
 
 def _combination_faults(rule: Rule) -> Iterator[str]:
-    for option, comparator in _COMPARATOR_OF.items():
-        if getattr(rule, option) is not None and rule.compare != comparator:
-            yield f'`{option}` needs `compare = "{comparator}"` in the same rule. Add it.'
-    clashes = _given(rule, *_NUMERIC) + ["class"] * (rule.class_ not in (None, "constraint"))
-    if rule.compare == "ignore":
-        clashes += _given(rule, "class_", "key", "duplicates", "allow", "mask", "attributes")
-        clashes += [name for name in ("hard", "identical") if getattr(rule, name)]
-    elif rule.compare in ("partition", "ranking"):
-        clashes += _given(rule, "key", "duplicates")
-    if clashes and rule.compare in ("exact", "ignore", *_COMPARED_IN_JSON):
-        yield f'`{clashes[0]}` makes no sense with `compare = "{rule.compare}"`. Remove one.'
-    if rule.class_ == "constraint" and (clashes or rule.hard is False):
-        yield f'`class = "constraint"` is exact and hard. Remove `{[*clashes, "hard"][0]}`.'
+    clash = '`{}` makes no sense with `compare = "{}"`. Remove one.'
+    for option, value in rule.given():
+        if (needed := option.needs_compare) and rule.compare != needed:
+            yield f'`{option.name}` needs `compare = "{needed}"` in the same rule. Add it.'
+        switched_off = option.looser is Looser.WHEN_UNSET and not value
+        if rule.compare in option.clashes_with and not switched_off:
+            yield clash.format(option.name, rule.compare)
+    if rule.class_ in CLASS_EPSILON and rule.compare in OPTIONS["epsilon"].clashes_with:
+        yield clash.format("class", rule.compare)
+    numeric = [option.name for option, _ in rule.given() if option.numeric]
+    if rule.class_ == "constraint" and (numeric or rule.hard is False):
+        yield f'`class = "constraint"` is exact and hard. Remove `{[*numeric, "hard"][0]}`.'
     if rule.issue and (rule.hard is not None or rule.class_ == "constraint"):
         yield "a temporary rule cannot say what is `hard`. Remove `issue`, or split the rule."
-
-
-def _freedoms(rule: Rule) -> Iterator[str]:
-    for name in _FREEDOMS:
-        if getattr(rule, name) is not None and getattr(rule, name) is not False:
-            yield name.rstrip("_")
-    loosens = {
-        "compare": rule.compare not in (None, "exact"),
-        "key": rule.key and (rule.path or _is_for_json(rule)),
-        "duplicates": rule.duplicates == "ignore",
-        "ordered": rule.ordered is False,
-        "skip_rows": rule.skip_rows,
-    }
-    yield from (name for name, does in loosens.items() if does)
-
-
-def _is_for_json(rule: Rule) -> bool:
-    if rule.format:
-        return rule.format in ("json", "jsonl")
-    return any(name.lower().endswith((".json", ".jsonl", ".ndjson")) for name in rule.output)

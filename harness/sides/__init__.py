@@ -3,12 +3,13 @@
 from harness.sides.imports import module_names
 from harness.sides.legacy_files import full_path, legacy_files, own_names, work_tree_location
 from harness.sides.location import THREAD_CAPS, is_own_code, locate
+from harness.sides.outputs import linked_into
 from harness.sides.placeholders import names_in
-from harness.sides.runner import Runner, is_blank
+from harness.sides.runner import Runner
 from harness.sides.same_code import same_settings, same_when_run, wrong_revision
 
 __all__ = [
-    "THREAD_CAPS", "Runner", "full_path", "is_blank", "is_own_code", "legacy_files", "locate",
+    "THREAD_CAPS", "Runner", "full_path", "is_own_code", "legacy_files", "linked_into", "locate",
     "module_names", "names_in", "own_names", "same_settings", "same_when_run", "work_tree_location",
     "wrong_revision",
 ]  # fmt: skip

@@ -2,20 +2,26 @@
 
 import os
 import re
+import shutil
+import weakref
 from collections.abc import Iterator
+from itertools import chain, pairwise
+from pathlib import Path
 
 from harness.errors import UnreadableError
+from harness.model import BLOCK_BYTES, Output
 from harness.values import MAX_FILE_BYTES
 
 
-def read_folder(folder: str) -> dict[str, bytes]:
+def read_folder(folder: str, keep_in: str) -> dict[str, Output]:
+    """The folder is about to be emptied, so large files move to `keep_in`."""
     try:
-        return dict(_files(folder, ""))
+        return {name: _taken(path, keep_in) for name, path in _files(folder, "")}
     except (OSError, RecursionError) as error:
         raise UnreadableError(f"left {{output}} unreadable ({error})") from None
 
 
-def _files(folder: str, prefix: str) -> Iterator[tuple[str, bytes]]:
+def _files(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
@@ -30,8 +36,35 @@ def _files(folder: str, prefix: str) -> Iterator[tuple[str, bytes]]:
             limit = f"{MAX_FILE_BYTES >> 30} GiB"
             raise UnreadableError(f"wrote {name}, which is past the limit of {limit}; split it")
         else:
-            with open(entry.path, "rb") as file:
-                yield name, file.read()
+            yield name, entry.path
+
+
+def _taken(path: str, keep_in: str) -> Output:
+    if (output := Output.of_file(path)).path is None:
+        return output
+    kept = _new_file(keep_in)
+    # A file that has another name as well could be changed through that.
+    is_only_name = not os.path.islink(path) and os.stat(path).st_nlink == 1
+    (os.replace if is_only_name else shutil.copyfile)(path, kept)
+    return _owning(kept)
+
+
+def linked_into(folder: Path, output: Output) -> Output:
+    """The same content, in a file that lasts as long as `folder` does."""
+    if output.path is None:
+        return output
+    os.link(output.path, kept := _new_file(folder))
+    return Output(path=kept)
+
+
+def _new_file(folder: str | Path) -> Path:
+    return Path(folder, f"output-{os.urandom(8).hex()}")
+
+
+def _owning(path: Path) -> Output:
+    output = Output(path=path)
+    weakref.finalize(output, path.unlink, missing_ok=True)
+    return output
 
 
 class PathTokens:
@@ -40,6 +73,7 @@ class PathTokens:
     def __init__(self, scratch: str, cwd: str, root: str) -> None:
         places = {root: b"@harness-root@", cwd: b"@harness-cwd@"}
         self._tokens = {os.fsencode(path): token for path, token in places.items() if path != "/"}
+        self._scratch = scratch
         self._needles = [os.fsencode(scratch), *self._tokens]
         folders = b"|".join(map(re.escape, sorted(self._tokens, key=len, reverse=True))) or b"(?!)"
         # Whole paths only: a cwd of /app must leave /application and example.invalid/app alone.
@@ -54,6 +88,20 @@ class PathTokens:
         if not any(needle in content for needle in self._needles) or b"\0" in content:
             return content
         return self._pattern.sub(self._token, content)
+
+    def applied_to(self, output: Output) -> Output:
+        if output.path is None:
+            return Output(self.apply(output.read()))
+        if any(b"\0" in block for block in output.blocks()) or not self._may_be_in(output):
+            return output
+        with output.open() as lines, (path := _new_file(self._scratch)).open("wb") as file:
+            while block := b"".join(lines.readlines(BLOCK_BYTES)):
+                file.write(self.apply(block))
+        return _owning(path)
+
+    def _may_be_in(self, output: Output) -> bool:
+        pairs = (a + b for a, b in pairwise(chain([b""], output.blocks())))
+        return any(needle in pair for pair in pairs for needle in self._needles)
 
     def _token(self, found: re.Match[bytes]) -> bytes:
         return b"@harness-%s@" % found["own"] if found["own"] else self._tokens[found[0]]

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from harness.config import Project, Suite
 from harness.errors import ConfigError, PrerequisiteError, UnreadableError
-from harness.model import Case, Cause, Outcome, SideName, Traffic
+from harness.model import Case, Cause, Outcome, Output, SideName, Traffic
 from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.command import run_command
 from harness.sides.ending import Ending
@@ -253,25 +253,20 @@ class Runner:
         refused = ending.name and any(str(reject) in names for reject in self._suite.rejects)
         return "rejected" if refused and not _NEVER_STARTED.search(ending.stderr) else "error"
 
-    def _outputs(self, ending: Ending, case_folder: CaseFolder) -> dict[str, bytes]:
-        outputs = read_folder(case_folder.output) if case_folder.output else {}
+    def _outputs(self, ending: Ending, case_folder: CaseFolder) -> dict[str, Output]:
+        outputs = read_folder(case_folder.output, self._scratch) if case_folder.output else {}
         if ending.result is not None:
             name = self._result_name(ending)
             if name not in outputs:
-                outputs[name] = ending.result
-            elif not is_blank(ending.result):
+                outputs[name] = Output(ending.result)
+            elif not Output(ending.result).is_blank:
                 raise UnreadableError(
                     f"wrote {name}, which is also the name of its result; set `result` to another"
                 )
-        return {name: self._tokens.apply(content) for name, content in outputs.items()}
+        return {name: self._tokens.applied_to(content) for name, content in outputs.items()}
 
     def _result_name(self, ending: Ending) -> str:
         if isinstance(self._suite.result, str):
             return self._suite.result
         is_json = ending.result_is_json or self._suite.baseline == "expected"
         return "result.json" if is_json else "result.txt"
-
-
-def is_blank(content: bytes) -> bool:
-    """Nothing but white space, or the `null` of a function that returns nothing."""
-    return not content or content.isspace() or content == b"null\n"

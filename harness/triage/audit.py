@@ -22,7 +22,7 @@ from harness.config import (
 from harness.errors import ConfigError
 from harness.formats import Reading, Rulebook, compare_outputs
 from harness.frozen import tolerances_digest
-from harness.model import CaseResult, Cause, Outputs
+from harness.model import CaseResult, Cause, Output, Outputs
 from harness.pipeline import (
     Assignment,
     Findings,
@@ -37,7 +37,7 @@ from harness.pipeline import (
 )
 from harness.rules import Encodings, Rule, in_scope
 from harness.triage.planting import Trial, plant, with_rules
-from harness.triage.reach import Target, names_in, reached, targets
+from harness.triage.reach import Target, reached, targets
 
 PLANTED_CASES = 5
 """Of each suite. Every case is searched for what the rules name."""
@@ -114,7 +114,7 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
             contract = read_contract(case)
             book = self.books.including(contract_tolerances(contract, self.suite)).baseline
             name = result_name(self.suite)
-            return {name: expected_json(case)} if contract.expects_fields else {}, book
+            return {name: Output(expected_json(case))} if contract.expects_fields else {}, book
         if self.suite.baseline == "snapshot":
             reference = self._frozen.reference(findings)
             return reference.outcome.outputs if reference else {}, self._book
@@ -122,18 +122,18 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
         findings.require_outputs(outcome)
         return outcome.outputs if outcome.status == "ok" else {}, self._book
 
-    def _examine(self, task: Task, book: Rulebook, name: str, content: bytes) -> None:
+    def _examine(self, task: Task, book: Rulebook, name: str, content: Output) -> None:
         rules, survey = book.for_output(name), self._survey
         compared = compare_outputs({name: content}, {name: content}, book).compared
         survey.outputs[name] = bool(compared)
         with Reading(rules, "legacy") as reading:
             document = None if rules.skipped else reading.read(content, "legacy")
-            survey.reached |= set(reached(rules, reading.comparator, document, self._reached))
+            survey.reached |= set(reached(book, name, document, self._reached))
         self._reached |= survey.reached
         if task.position < PLANTED_CASES and document is not None:
-            survey.names |= names_in(reading.comparator, document)
+            survey.names.update(reading.format.names(document))
             random = Random(f"{self.assignment.project.seed} {task.case.id} {name}")
-            survey.trials += plant(book, name, content, document, random)
+            survey.trials += plant(book, name, content.size, document, random)
 
 
 def audit(
@@ -161,7 +161,9 @@ def audit(
 def _reading_legacy(book: Rulebook) -> Rulebook:
     """Both sides of an audit are the baseline's, so both are in its encoding."""
     rules = [
-        replace(r, encoding=r.encoding.legacy) if isinstance(r.encoding, Encodings) else r
+        replace(r, options=r.options | {"encoding": r.encoding.legacy})
+        if isinstance(r.encoding, Encodings)
+        else r
         for r in book.rules
     ]
     return with_rules(book, rules)

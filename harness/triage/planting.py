@@ -1,13 +1,15 @@
 """Sending planted changes through the real comparators, and naming the rule behind each miss."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 from random import Random
 from typing import Any, NamedTuple
 
 from harness.errors import UnreadableError
-from harness.formats import PAST_EPSILON, Rulebook, changes_in, compare_outputs
-from harness.model import Comparison
-from harness.rules import Rule, Tolerances
+from harness.formats import PAST_EPSILON, Change, Rulebook, compare_outputs, format_named
+from harness.model import Comparison, Output, Outputs
+from harness.rules import Looser, Rule, Tolerances
 
 _MOST_CHANGES = 150
 _FEWEST_CHANGES = 12
@@ -24,25 +26,31 @@ class Trial(NamedTuple):
     """For a miss, those that let it through."""
 
 
-def plant(
-    book: Rulebook, output: str, content: bytes, document: Any, random: Random
-) -> Iterator[Trial]:
-    rules = book.for_output(output)
-    most = min(_MOST_CHANGES, max(_FEWEST_CHANGES, _BYTES_COMPARED // (len(content) + 1)))
-    encoding = rules.encoding("legacy")
-    unchanged, changes = changes_in(rules.format, document, content, encoding, random, most)
+def plant(book: Rulebook, name: str, size: int, document: Any, random: Random) -> Iterator[Trial]:
+    """Each change is held against the document as it is written back, so that writing it back
+    can never pass for a catch."""
+    rules = book.for_output(name)
+    if (edits := format_named(rules.format).changes(document, random)) is None:
+        return
+
+    def stored(content: str | bytes) -> Outputs:
+        if isinstance(content, str):
+            # The byte-order mark outranks whatever encoding a page declares.
+            content = content.encode(rules.encoding("legacy") or "utf-8-sig", "xmlcharrefreplace")
+        return {name: Output(content)}
+
+    unchanged = stored(edits[0])
     # Were this unreadable, every change would seem to be caught.
-    compare_outputs({output: unchanged}, {output: unchanged}, book)
-    for change in changes:
-        pair = {output: unchanged}, {output: change.make()}
+    compare_outputs(unchanged, unchanged, book)
+    most = min(_MOST_CHANGES, max(_FEWEST_CHANGES, _BYTES_COMPARED // (size + 1)))
+    for change in _spread(edits[1], random, most):
+        pair = unchanged, stored(change.make())
         comparison = _passing(*pair, book)
         owners = () if comparison is None else _owners(change.kind, comparison, pair, book)
-        yield Trial(output, change.pattern, change.kind, comparison is None, owners)
+        yield Trial(name, change.pattern, change.kind, comparison is None, owners)
 
 
-def _passing(
-    legacy: dict[str, bytes], rewrite: dict[str, bytes], book: Rulebook
-) -> Comparison | None:
+def _passing(legacy: Outputs, rewrite: Outputs, book: Rulebook) -> Comparison | None:
     try:
         comparison = compare_outputs(legacy, rewrite, book)
     except UnreadableError:
@@ -51,7 +59,7 @@ def _passing(
 
 
 def _owners(
-    kind: str, missed: Comparison, pair: tuple[dict[str, bytes], dict[str, bytes]], book: Rulebook
+    kind: str, missed: Comparison, pair: tuple[Outputs, Outputs], book: Rulebook
 ) -> tuple[str, ...]:
     """The rules that own up to it, or else those without which it is caught."""
     options = {allowance.option for allowance in missed.allowances}
@@ -65,8 +73,7 @@ def _owners(
 
 def _without(book: Rulebook, dropped: Rule) -> Rulebook:
     """It still reads the output in the same way, so that only its freedoms are missing."""
-    reading = ("origin", "suite", "output", "format", "encoding", "delimiter", "skip_rows")
-    bare = Rule(**{name: getattr(dropped, name) for name in reading})
+    bare = dropped.keeping(lambda o: o.places == ("whole",) and o.looser is Looser.WHEN_CHANGED)
     return with_rules(book, [bare if rule is dropped else rule for rule in book.rules])
 
 
@@ -74,3 +81,13 @@ def with_rules(book: Rulebook, rules: list[Rule]) -> Rulebook:
     other = Rulebook(Tolerances(), noise=book.noise)
     other.rules = tuple(rules)
     return other
+
+
+def _spread(changes: Iterable[Change[Any]], random: Random, most: int) -> list[Change[Any]]:
+    """One of each kind at each pattern. Where that is too many, the kinds take turns."""
+    kinds: dict[str, dict[str, list[Change[Any]]]] = defaultdict(lambda: defaultdict(list))
+    for change in changes:
+        kinds[change.kind][change.pattern].append(change)
+    chosen = [[random.choice(alike) for alike in kind.values()] for kind in kinds.values()]
+    turns = zip_longest(*(random.sample(kind, len(kind)) for kind in chosen))
+    return [change for change in chain.from_iterable(turns) if change][:most]

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from harness.config import Project, Selection
 from harness.errors import ConfigError, ToolingError
-from harness.formats import cut_file, cut_folder
+from harness.formats import Holds, cut_list, format_of, holds_with
 from harness.model import Case, CaseResult, Cause, Difference
 from harness.pipeline import Assignment, Job, Judging, Task, make_plan
 from harness.system.atomic_files import write_whole
@@ -145,10 +145,11 @@ class _Search:
 
     def _cut(self, files: Files) -> None:
         if self._source.is_folder:
-            cut_folder(files, self._holds)
-        else:
-            ((name, content),) = files.items()
-            cut_file(name, content, lambda smaller: self._holds({name: smaller}))
+            files = dict(cut_list(list(files.items()), lambda kept: self._holds(dict(kept))))
+        for name in files:
+            files = files | {
+                name: _cut_file(name, files[name], holds_with(files, name, self._holds))
+            }
 
     def _holds(self, files: Files) -> bool:
         digest = hashlib.sha256(repr(files).encode()).digest()
@@ -167,6 +168,14 @@ class _Search:
             best.files, best.difference = files, same[0]
         self._progress(best)
         return bool(same)
+
+
+def _cut_file(name: str, content: bytes, holds: Holds[bytes]) -> bytes:
+    def encoded(text: str) -> bytes:
+        return text.encode(errors="surrogateescape")
+
+    text = content.decode(errors="surrogateescape")
+    return encoded(format_of(name).shrink(text, lambda smaller: holds(encoded(smaller))))
 
 
 def _size(files: Files) -> int:

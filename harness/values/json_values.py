@@ -4,7 +4,6 @@ Objects, arrays, strings, booleans and null are Python's own. A number is its te
 so `==` on two values never mistakes `true` for 1, or one long decimal for another.
 """
 
-import hashlib
 import json
 import re
 from array import array
@@ -17,6 +16,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
+from harness.model import Output
 from harness.values.limits import Unreadable, require_depth
 from harness.values.numbers import canonical_number
 
@@ -183,9 +183,9 @@ def _member(key: str, value: Value) -> str:
     return f"{canonical(key)}:{canonical(value)}"
 
 
-def fingerprint(content: bytes) -> dict[str, Value]:
+def fingerprint(content: Output) -> dict[str, Value]:
     """What stands for content that is too long, or too raw, to show."""
-    return {"bytes": b"%d" % len(content), "sha256": hashlib.sha256(content).hexdigest()}
+    return {"bytes": b"%d" % content.size, "sha256": content.digest}
 
 
 def type_name(value: Value) -> str:

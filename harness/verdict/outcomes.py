@@ -1,6 +1,5 @@
 """Comparing two executions: how they ended, then what they wrote."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 
@@ -8,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.formats import Rulebook, canonical_forms, compare_outputs
-from harness.model import Comparison, Difference, Kind, Outcome, SideName
+from harness.model import Comparison, Difference, Kind, Outcome, Output, SideName
 from harness.rules import is_hard
 from harness.verdict.decide import Determinism
 from harness.wording import shortened
@@ -89,10 +88,10 @@ def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> object:
     return {"accepted": {name: _brief(content) for name, content in sorted(accepted.items())}}
 
 
-def _brief(content: bytes) -> str:
-    if len(content) <= _INLINE_BYTES and content.isascii():
-        return content.decode()
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+def _brief(output: Output) -> str:
+    if output.size <= _INLINE_BYTES and output.read().isascii():
+        return output.read().decode()
+    return f"sha256:{output.digest}"
 
 
 def _difference(place: str, message: str, legacy: object, rewrite: object) -> Difference:

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 
 from harness.config import TOLERANCES, Project, parse_tolerances
 from harness.errors import ConfigError
-from harness.formats import Rulebook, same_within
+from harness.formats import Rulebook, format_named, same_within
 from harness.model import Difference, Kind
-from harness.rules import Key, Rule, parse_path
+from harness.rules import Rule
 from harness.verdict import OUTCOME
 from harness.waivers.choosing import Selector
 
@@ -48,14 +48,8 @@ def scopes_for(
 
 
 def _place(format: str, found: Difference, asked: str) -> tuple[str, str]:
-    if format == "csv" and found.pattern.startswith("$"):
-        keys = [step.name for step in parse_path(found.path).steps if isinstance(step, Key)]
-        if keys:
-            return "column", keys[0]
-    elif found.path.startswith("$"):
-        return "path", asked
-    elif format in ("html", "svg", "xml"):
-        return "select", asked
+    if place := format_named(format).place_of(found, asked):
+        return place
     raise ConfigError(
         f"a rule cannot name `{found.path}` in {found.output}. Leave out --epsilon to pin it."
     )

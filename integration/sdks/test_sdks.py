@@ -11,6 +11,7 @@ from harness.cloud.session import Session
 from harness.cloud.tap import Replay
 from harness.config.corpus import list_cases
 from harness.config.project import load_project
+from harness.model.output import Output
 from harness.sides.runner import Runner
 from tests.support.cloud import company_proxy
 from tests.support.scratch import REPO
@@ -60,7 +61,7 @@ def test_the_sdk_parses_the_shipped_fixture(project, way, network):
     configure(project, way, network=network)
     outcome = run_legacy(project)
     assert outcome.traffic.misses == ()
-    assert outcome.outputs == {"result.txt": TEXT.encode()}, outcome.stderr
+    assert outcome.outputs == {"result.txt": Output(TEXT.encode())}, outcome.stderr
 
 
 @pytest.mark.parametrize("way", WAYS)
@@ -69,7 +70,7 @@ def test_on_a_miss_the_sdk_tries_once_and_the_case_fails(project, way, monkeypat
     monkeypatch.setattr(Session, "answer", lambda *call: requests.append(call) or answer(*call))
     configure(project, way, "swallowing")
     project.write("pages/ledger.png", b"another page")
-    assert run_legacy(project).outputs == {"result.txt": b"swallowed"}
+    assert run_legacy(project).outputs == {"result.txt": Output(b"swallowed")}
     assert len(requests) == 1
     assert project.run("--repeats", 1).cause == "fixture_mismatch"
 
@@ -103,4 +104,4 @@ def test_a_large_grpc_call_is_recorded_and_replayed(project):
         server.stop(0).wait()
     assert recorded.code == 0, recorded.text
     assert "made-up-key" not in project.read("fx/google/ledger.json")
-    assert run_legacy(project).outputs["result.txt"].startswith(b"x" * 200_000)
+    assert run_legacy(project).outputs["result.txt"].read().startswith(b"x" * 200_000)

@@ -15,6 +15,7 @@ from harness.diff.set_matching import cancelling
 from harness.errors import UnreadableError
 from harness.formats.pinning import value_at
 from harness.formats.table import csv_records as records
+from harness.model.output import Output
 from tests.support.comparing import book, compared, content, found
 
 seeds = st.integers(0, 2**32).map(random.Random)
@@ -50,7 +51,10 @@ def test_a_change_in_json_is_found_at_a_path_that_a_rule_can_name(value, rng):
     holder, key = rng.choice(list(slots(rewrite)))
     holder[key] = "planted"
     [difference] = compared("a.json", legacy, rewrite).differences
-    assert value_at(content(rewrite), "a.json", difference.path, book(), "rewrite") == '"planted"'
+    assert (
+        value_at(Output(content(rewrite)), "a.json", difference.path, book(), "rewrite")
+        == '"planted"'
+    )
     for place in (difference.path, difference.pattern):
         assert found("a.json", legacy, rewrite, {"path": place, "compare": "ignore"}) == []
 

@@ -14,6 +14,7 @@ from harness.formats.outputs import compare_outputs
 from harness.formats.rulebook import Rulebook
 from harness.gate.loosening.compare import loosenings
 from harness.gate.loosening.state import Level, State
+from harness.model.output import Output
 from harness.rules.rule import Tolerances
 
 SUITE = Suite(name="s", legacy=None, rewrite=Side(command=("new", "{output}")))
@@ -143,11 +144,11 @@ def some_pairs():
         for pair in leaves:
             for key in keys:
                 pair = [{key: value, "c": 2} for value in pair]
-            yield [{"o.json": json.dumps(value).encode()} for value in pair]
+            yield [{"o.json": Output(json.dumps(value).encode())} for value in pair]
     for rows in ("2,2\n3,4", "1,3\n3,4", "3,4\n1,2", "1,2\n3,4\n3,4"):
-        yield [{"o.csv": f"a,b\n{body}\n".encode()} for body in ("1,2\n3,4", rows)]
+        yield [{"o.csv": Output(f"a,b\n{body}\n".encode())} for body in ("1,2\n3,4", rows)]
     for text in (b"y\nx 1\n", b"x 2\ny\n"):
-        yield [{"o.txt": b"x 1\ny\n"}, {"o.txt": text}]
+        yield [{"o.txt": Output(b"x 1\ny\n")}, {"o.txt": Output(text)}]
 
 
 def passes(book, legacy, rewrite):

@@ -6,6 +6,7 @@ import pytest
 
 from harness.errors import ConfigError
 from harness.formats.outputs import compare_outputs
+from harness.model.output import Output
 from harness.rules.policy import Purpose
 from tests.support.comparing import book, compared, failed, found
 
@@ -109,7 +110,9 @@ def test_an_output_that_is_all_ignored_is_not_a_pass(name, text, place):
 
 def test_an_output_on_one_side_is_one_difference_unless_it_is_ignored():
     rules = book({"output": "*.log", "compare": "ignore"}, {"path": "v", "hard": True})
-    result = compare_outputs({"a.json": b'{"v":1}'}, {"b.json": b"{}", "c.log": b""}, rules)
+    result = compare_outputs(
+        {"a.json": Output(b'{"v":1}')}, {"b.json": Output(b"{}"), "c.log": Output()}, rules
+    )
     summary = [(d.output, d.kind, d.hard) for d in result.differences]
     assert summary == [("a.json", "removed", True), ("b.json", "added", False)]
 

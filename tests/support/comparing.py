@@ -6,6 +6,7 @@ from harness.config.tolerances import make_check, make_rule
 from harness.formats.checks import check_outputs
 from harness.formats.outputs import compare_outputs
 from harness.formats.rulebook import Rulebook
+from harness.model.output import Output
 from harness.rules.rule import Tolerances
 
 
@@ -23,7 +24,7 @@ def content(value):
 
 
 def compared(name, legacy, rewrite, *rules, **options):
-    sides = {name: content(legacy)}, {name: content(rewrite)}
+    sides = {name: Output(content(legacy))}, {name: Output(content(rewrite))}
     return compare_outputs(*sides, book(*rules, **options))
 
 
@@ -35,7 +36,9 @@ def found(name, legacy, rewrite, *rules, **options):
 
 def failed(name, rewrite, *checks, rules=(), **options):
     """The path and message of each failed check."""
-    failures = check_outputs({name: content(rewrite)}, book(*rules, checks=checks), **options)
+    failures = check_outputs(
+        {name: Output(content(rewrite))}, book(*rules, checks=checks), **options
+    )
     return [(failure.path, failure.message) for failure in failures]
 
 

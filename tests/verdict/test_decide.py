@@ -9,6 +9,7 @@ from harness import Cause, Evidence, Verdict, decide_verdict
 from harness.config.tolerances import parse_tolerances
 from harness.errors import UnreadableError
 from harness.model.outcome import Outcome
+from harness.model.output import Output
 from harness.pipeline.rulebooks import Rulebooks
 from harness.verdict.decide import Determinism, Match, Parity
 from harness.verdict.outcomes import compare_outcomes
@@ -134,7 +135,10 @@ SUFFIXES = st.sampled_from(["json", "jsonl", "csv", "html", "svg", "txt", "bin"]
 def test_garbage_is_compared_or_unreadable_and_never_an_exception(suffix, first, second):
     rules = parse_tolerances('version = 1\n[[rule]]\nepsilon = 0.1\nwhy = "w"', "t.toml")
     books = Rulebooks(rules, "s")
-    runs = [Outcome(status="ok", outputs={f"out.{suffix}": content}) for content in (first, second)]
+    runs = [
+        Outcome(status="ok", outputs={f"out.{suffix}": Output(content)})
+        for content in (first, second)
+    ]
     try:
         differences = compare_outcomes(*runs, books.baseline).differences
         determinism = books.stability("rewrite", runs).determinism

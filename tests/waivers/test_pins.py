@@ -4,6 +4,7 @@ import json
 
 from harness.diff.lookup import UNKNOWN
 from harness.formats.pinning import same_within, value_at
+from harness.model.output import Output
 from tests.support.comparing import book, compared
 
 
@@ -29,6 +30,10 @@ def test_the_value_at_a_reported_path():
     rules = book({"path": "rows", "key": "id"})
     data = json.dumps({"rows": [{"id": "d7", "v": 1.0}]}).encode()
     paths = ('$.rows[id="d7"].v', '$.rows[id="d8"].v', "$.rows[0]")
-    assert [value_at(data, "a.json", p, rules, "rewrite") for p in paths] == ["1.0", None, UNKNOWN]
-    assert value_at(b"k,v\na,1\n", "a.csv", '$[k="a"].v', rules, "rewrite") == '"1"'
-    assert value_at(b'<a href="x">', "a.html", "a[href]", rules, "rewrite") == '"x"'
+    assert [value_at(Output(data), "a.json", p, rules, "rewrite") for p in paths] == [
+        "1.0",
+        None,
+        UNKNOWN,
+    ]
+    assert value_at(Output(b"k,v\na,1\n"), "a.csv", '$[k="a"].v', rules, "rewrite") == '"1"'
+    assert value_at(Output(b'<a href="x">'), "a.html", "a[href]", rules, "rewrite") == '"x"'

@@ -6,6 +6,8 @@ from html import escape
 from random import Random
 from typing import Any
 
+from lxml import etree
+
 from harness.formats.changes import Change, Edits, in_match, in_string, some, swapped, with_item
 from harness.formats.data_changes import in_value
 from harness.formats.markup.document import Document, attribute_step
@@ -36,8 +38,6 @@ class _Editor:
         root = self._document.root
         if self._document.html:
             return "".join(_html(child, root) for child in root.children)
-        from lxml import etree
-
         tops = [top for top in root.children if isinstance(top, Element) and top.name[0] != "?"]
         return etree.tostring(_xml(tops[0]), encoding="unicode")
 
@@ -101,7 +101,7 @@ class _Editor:
             yield from in_string(text, element.pattern(), self._random, tolerance)
             return
         root, marked = embedded[0].place, False
-        for name, marker in (element.policy.embedded_json or {}).items():
+        for name, marker in (element.policy.option("embedded_json") or {}).items():
             if found := re.search(r"\s+".join(map(re.escape, marker.split())) + r"\s*", text):
                 (value, end), marked = parse_json_at(text, found.end()), True
                 for change in in_value(value, root.field(name), self._random):
@@ -139,8 +139,6 @@ def _html(node: Element | str, parent: Element) -> str:
 
 
 def _xml(element: Element) -> Any:
-    from lxml import etree
-
     if element.name.startswith("?"):
         return etree.ProcessingInstruction(element.name[1:], element.text())
     made, last = etree.Element(element.tag, element.attributes), None

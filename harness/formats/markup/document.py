@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING
 from harness.diff import Hidden, Prepared, masked
 from harness.formats.markup.geometry import GEOMETRY
 from harness.formats.markup.tree import Data, Element, Node, css_name, form_of, local_name
-from harness.formats.rulebook import OutputRules
-from harness.rules import Policy, below
+from harness.rules import OutputRules, Policy, below
 from harness.values import ABSENT, Unreadable, Value, canonical, parse_json, parse_json_at
 
 if TYPE_CHECKING:
@@ -108,10 +107,12 @@ class Document:
                 kept[name] = masked(kept[name], policy, element.pattern(), self.hidden)
         if not kept.get("class", "a").isidentifier():
             kept["class"] = " ".join(sorted(_RUN.split(kept["class"].strip(SPACE))))
-        if policy.attributes is not None:
+        if policy.option("attributes") is not None:
             measured = element.svg and bool(policy.tolerance or policy.noise)
             for name in sorted(kept, key=lambda name: name != "id"):
-                if not _is_listed(name, policy.attributes) and not (measured and name in GEOMETRY):
+                if not _is_listed(name, policy.option("attributes")) and not (
+                    measured and name in GEOMETRY
+                ):
                     value = kept.pop(name)
                     self._hide(element, "attributes", attribute_step(name), value)
         return kept
@@ -139,7 +140,7 @@ class Document:
             return [node]
         if _is_json(element):
             return [self._data(element, _parsed(element, parse_json, node))]
-        markers = element.policy.embedded_json or {}
+        markers = element.policy.option("embedded_json") or {}
         hits = sorted(
             (found.end(), name)
             for name, marker in markers.items()
@@ -155,7 +156,7 @@ class Document:
         return [*parts, node[position:]]
 
     def _data(self, element: Element, value: Value) -> Data:
-        prepared = Prepared(value, self.rules.paths.root(_below(element.policy)))
+        prepared = Prepared(value, self.rules.root_under(_below(element.policy)))
         self.data.append((element, prepared))
         for source, values in prepared.hidden.items():
             self.hidden.setdefault(source, []).extend(values)

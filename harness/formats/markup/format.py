@@ -1,30 +1,28 @@
 """HTML, SVG and XML."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import islice
+from random import Random
 
-from harness.diff import (
-    UNKNOWN,
-    WHOLE,
-    Found,
-    Prepared,
-    Unknown,
-    Walker,
-    find_values,
-    value_at_path,
-)
-from harness.formats.base import Context, Format, UntypedText
+from harness.diff import UNKNOWN, WHOLE, Found, Unknown, Walker, find_values, value_at_path
+from harness.formats.base import Format, UntypedText
+from harness.formats.changes import Edits
+from harness.formats.context import Context
+from harness.formats.json_data import MOST_NAMES, keys_in
 from harness.formats.markup.document import Document, attribute_step
 from harness.formats.markup.elements import TreeWalker, holds_hard
 from harness.formats.markup.tree import Element, markup
-from harness.model import Kind
-from harness.rules import Check
+from harness.model import Difference, Kind, Output
+from harness.rules import PlaceKind
 from harness.values import ABSENT, Value
 
 DOCTYPE = "(doctype)"
 
 
-class _Markup(Format):
+class _Markup(Format[Document]):
+    places = ("select", "path")
+
     def compare(self, legacy: Document, rewrite: Document, context: Context) -> None:
         collector = context.collector
         if legacy.doctype != rewrite.doctype:
@@ -37,18 +35,28 @@ class _Markup(Format):
         for element, data in rewrite.data:
             Walker(collector, rewrite.data_prefix(element)).require_priority(data)
 
-    def find(self, document: Document, check: Check, places: Iterable[str]) -> Iterator[Found]:
-        if check.path:
-            for path in places:
-                for element, data in document.data:
-                    yield from find_values(data, path, document.data_prefix(element))
-        elif check.select:
-            for selector in places:
-                for element in document.selector.select(selector):
-                    path, pattern = element.path(), element.pattern()
-                    yield Found(path, pattern, _shown(element), _ancestors(element))
+    def find(self, document: Document, kind: PlaceKind, place: str) -> Iterator[Found]:
+        if kind == "path":
+            for element, data in document.data:
+                yield from find_values(data, place, document.data_prefix(element))
+        elif kind == "select":
+            for element in document.selector.select(place):
+                yield Found(element.path(), element.pattern(), _shown(element), _ancestors(element))
         else:
             yield Found(WHOLE, WHOLE, _shown(document.root))
+
+    def names(self, document: Document) -> Iterator[tuple[PlaceKind, str]]:
+        for element in islice(document.root.descendants(), 1, MOST_NAMES):
+            yield "select", element.name
+            for sign, attribute in ((".", "class"), ("#", "id")):
+                yield from (
+                    ("select", sign + w) for w in element.attributes.get(attribute, "").split()
+                )
+        for _, data in document.data:
+            yield from keys_in(data)
+
+    def place_of(self, found: Difference, asked: str) -> tuple[PlaceKind, str]:
+        return super().place_of(found, asked) or ("select", asked)
 
     def value_at(self, document: Document, path: str) -> Value | Unknown:
         """An element's path names its text as well as itself, so it has no one value."""
@@ -76,24 +84,36 @@ class _Markup(Format):
     def has_content(self, document: Document) -> bool:
         return document.has_content()
 
-    def data(self, document: Document) -> list[Prepared]:
-        return [data for _, data in document.data]
+    def changes(self, document: Document, random: Random) -> Edits[str]:
+        from harness.formats.markup.changes import in_markup
+
+        return in_markup(document, random)
 
 
 class Html(_Markup):
-    def read(self, content: bytes, context: Context) -> Document:
+    suffixes = (".html", ".htm")
+
+    def read(self, output: Output, context: Context) -> Document:
         from harness.formats.markup.html_source import declared_encoding, parse_html
 
+        content = output.read()
         text = context.decode(content, _marked(content) or declared_encoding(content))
         return Document(*parse_html(text), context.rules, html=True)
 
 
 class Xml(_Markup):
-    def read(self, content: bytes, context: Context) -> Document:
+    suffixes = (".xml",)
+
+    def read(self, output: Output, context: Context) -> Document:
         from harness.formats.markup.xml_source import declared_encoding, parse_xml
 
+        content = output.read()
         data = context.as_utf8(content, _marked(content) or declared_encoding(content))
         return Document(*parse_xml(data), context.rules, html=False)
+
+
+class Svg(Xml):
+    suffixes = (".svg",)
 
 
 def _marked(content: bytes) -> str | None:

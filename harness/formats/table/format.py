@@ -1,13 +1,14 @@
-"""CSV: an exact header, and rows that are compared as an array of objects."""
+"""Any table: an exact header, and rows that are compared as an array of objects."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from random import Random
+from typing import Any
 
 from harness.diff import (
     UNKNOWN,
     WHOLE,
     Found,
-    Prepared,
     Unknown,
     find_values,
     masked,
@@ -15,65 +16,74 @@ from harness.diff import (
     split_numbers,
     value_at_path,
 )
-from harness.formats.base import Context, Format, UntypedText
-from harness.formats.table.layout import ROW, Table, as_records, plain_name, table_place
+from harness.formats.base import Format, UntypedText
+from harness.formats.changes import Edits
+from harness.formats.context import Context
+from harness.formats.table.changes import in_table
+from harness.formats.table.layout import ROW, AnyTable, plain_name
 from harness.formats.table.rows import RowWalker
-from harness.model import Kind
-from harness.rules import Check, Place, in_scope
-from harness.values import ABSENT, Value, canonical, fingerprint, is_integer, read_number
+from harness.model import Difference, Kind, Output
+from harness.rules import Key, Place, PlaceKind, Rule, in_scope, parse_path
+from harness.values import ABSENT, Value, canonical, is_integer, read_number
 
 HEADER = "(header)"
-DELIMITER = "(delimiter)"
 _NO_SHARED_COLUMN = "the headers share no column: if one is a title line, set `skip_rows`"
 
 
-class Csv(Format):
-    def read(self, content: bytes, context: Context) -> Table:
-        return Table(content, context)
+class TableFormat(Format[AnyTable]):
+    """All of a table format but `read`, which gives a `Table` over the format's own reader."""
 
-    def compare(self, legacy: Table, rewrite: Table, context: Context) -> None:
+    places = ("column",)
+
+    def compare(self, legacy: AnyTable, rewrite: AnyTable, context: Context) -> None:
         walker = RowWalker(legacy, rewrite, context.collector)
         _compare_headers(walker)
         walker.compare_rows()
 
-    def find(self, document: Table, check: Check, places: Iterable[str]) -> Iterator[Found]:
-        if check.path:
-            for path in places:
-                yield from find_values(self.data(document)[0], path)
-        elif not check.column:
-            yield Found(WHOLE, WHOLE, list(document.rows()))
-        else:
-            globs = tuple(places)
-            for name in (name for name in document.columns if in_scope(name, globs)):
+    def places_under(self, rules: list[Rule]) -> tuple[PlaceKind, ...]:
+        json_in_cells = any(rule.column and rule.compare == "json" for rule in rules)
+        return ("column", "path") if json_in_cells else ("column",)
+
+    def find(self, document: AnyTable, kind: PlaceKind, place: str) -> Iterator[Found]:
+        if kind == "path":
+            yield from find_values(document.as_data(), place)
+        elif kind == "column":
+            for name in (name for name in document.columns if in_scope(name, (place,))):
                 yield from _cells(document, name)
+        else:
+            yield Found(WHOLE, WHOLE, list(document.rows()))
 
-    def value_at(self, document: Table, path: str) -> Value | Unknown:
-        if path in (HEADER, DELIMITER):
-            return document.compared if path == HEADER else document.delimiter
-        [data] = self.data(document)
-        return value_at_path(data.value, data.place, path) if path != ROW else UNKNOWN
+    def has_place(self, document: AnyTable, kind: PlaceKind, place: str) -> bool:
+        if kind == "column":
+            return any(in_scope(name, (place,)) for name in document.columns)
+        return super().has_place(document, kind, place)
 
-    def canonical_form(self, document: Table) -> str:
-        return (
-            canonical([document.delimiter, document.compared])
-            + self.data(document)[0].canonical_form()
-        )
+    def names(self, document: AnyTable) -> Iterator[tuple[PlaceKind, str]]:
+        return (("column", name) for name in document.columns)
 
-    def holds_hard(self, document: Table) -> bool:
-        policies = [document.rules.policy, *(place.policy for place in document.places.values())]
-        return any(policy.hard for policy in policies)
+    def value_at(self, document: AnyTable, path: str) -> Value | Unknown:
+        if path in (HEADER, ROW):
+            return document.compared if path == HEADER else UNKNOWN
+        data = document.as_data()
+        return value_at_path(data.value, data.place, path)
 
-    def has_content(self, document: Table) -> bool:
-        dropped = document.header or document.all_skipped or document.rules.policy.ignored
+    def place_of(self, found: Difference, asked: str) -> tuple[PlaceKind, str] | None:
+        steps = parse_path(found.path).steps if found.pattern.startswith("$") else ()
+        return next((("column", step.name) for step in steps if isinstance(step, Key)), None)
+
+    def holds_hard(self, document: AnyTable) -> bool:
+        return any(place.policy.hard for place in document.places.values())
+
+    def has_content(self, document: AnyTable) -> bool:
+        dropped = document.header or document.reader.skipped_all or document.rules.policy.ignored
         return bool(document.compared) or not dropped
 
-    def data(self, document: Table) -> list[Prepared]:
-        names = document.compared
-        place = table_place(document.rules, {name: document.places[name] for name in names})
-        return [Prepared(as_records(document.joined(names), names, place.item()), place)]
+    def changes(self, document: AnyTable, random: Random) -> Edits[Any]:
+        rows, changes = in_table(document, random)
+        return document.reader.write(rows), (c.then(document.reader.write) for c in changes)
 
 
-def _cells(table: Table, column: str) -> Iterator[Found]:
+def _cells(table: AnyTable, column: str) -> Iterator[Found]:
     position, policy = table.columns[column], table.rules.policy
     for number, row in enumerate(table.rows()):
         named = dict(zip(table.columns, row, strict=False)) if policy.key else None
@@ -81,15 +91,12 @@ def _cells(table: Table, column: str) -> Iterator[Found]:
         cell: Value = None
         if position < len(row):
             cell = UntypedText(row[position])
-            cell.decimal = policy.decimal or "."
+            cell.decimal = policy.option("decimal") or "."
         yield Found(path, table.places[column].pattern, cell, (number,))
 
 
 def _compare_headers(walker: RowWalker) -> None:
     (legacy, rewrite), collector, policy = walker.tables, walker.collector, walker.policy
-    if legacy.stated and rewrite.stated and legacy.stated != rewrite.stated:
-        shown = legacy.stated, rewrite.stated
-        collector.add(DELIMITER, DELIMITER, Kind.CHANGED, *shown, "delimiter changed", policy)
     if legacy.header == rewrite.header:
         return
     ours, theirs = legacy.compared, rewrite.compared
@@ -106,7 +113,9 @@ def _compare_headers(walker: RowWalker) -> None:
         collector.add(HEADER, HEADER, Kind.ORDER, ours, theirs, "columns reordered", policy)
 
 
-def _report_column(table: Table, other: Table, name: str, kind: Kind, walker: RowWalker) -> None:
+def _report_column(
+    table: AnyTable, other: AnyTable, name: str, kind: Kind, walker: RowWalker
+) -> None:
     """Its cells are compared with nothing, so their digest is part of what is reported."""
     place = table.places[name]
     value = {"column": name, "digest": _digest(table, name, walker.names or ())}
@@ -117,28 +126,28 @@ def _report_column(table: Table, other: Table, name: str, kind: Kind, walker: Ro
     )
 
 
-def _digest(table: Table, column: str, names: tuple[str, ...]) -> Value:
+def _digest(table: AnyTable, column: str, names: tuple[str, ...]) -> Value:
     """Of each cell beside those that name its row, and of the rows' order where that counts."""
     readers: list[tuple[int, Callable[[str], str]]]
     readers = [(table.columns[name], partial(_steady, table.places[name])) for name in names]
     policy = table.places[column].policy
     readers.append((table.columns[column], lambda cell: masked(cell, policy, "", {})))
     rows = [[read(row[at]) for at, read in readers if at < len(row)] for row in table.rows()]
-    content = canonical(rows if table.rules.policy.ordered else sorted(rows))
-    return fingerprint(content.encode())["sha256"]
+    content = canonical(rows if table.rules.policy.option("ordered") else sorted(rows))
+    return Output(content.encode()).digest
 
 
 def _steady(place: Place, cell: str) -> str:
     """What may move within a tolerance cannot name a row."""
     policy = place.policy
-    number = place.tolerance and read_number(cell, policy.decimal or ".")
+    number = place.tolerance and read_number(cell, policy.option("decimal") or ".")
     if (number and not is_integer(number)) or policy.rates_text:
         return ""
     text = masked(cell, policy, "", {})
     return "".join(split_numbers(text)[0]) if policy.numbers and not number else text
 
 
-def _header_hint(name: str, table: Table, other: Table) -> str:
+def _header_hint(name: str, table: AnyTable, other: AnyTable) -> str:
     respelt = other.by_plain_name.get(plain_name(name))
     if respelt is not None and respelt not in table.columns:
         return f"the other side has `{respelt}`: only letter case or spaces differ"

@@ -3,15 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import islice
+from itertools import chain
+from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
 
+from harness.diff import Prepared
 from harness.errors import did_you_mean
-from harness.formats.base import Context
-from harness.formats.rulebook import OutputRules
-from harness.formats.table import csv_records as records
-from harness.rules import Place, below, in_scope, key_step
+from harness.formats.context import Context
+from harness.formats.table.reader import Row, TableReader
+from harness.rules import OutputRules, Place, below, in_scope, key_step
 from harness.values import Unreadable, Value, read_number
 
 ROW = "$[*]"
@@ -20,28 +21,21 @@ EXTRA = "(extra cells)"
 _BETWEEN, _NO_CELL = "\ud800", "\ud801"
 
 
-class Table:
-    def __init__(self, content: bytes, context: Context) -> None:
+R = TypeVar("R", bound=TableReader)
+
+
+class Table(Generic[R]):
+    """Named columns, each with its place, over the rows that a reader gives."""
+
+    def __init__(self, reader: R, context: Context) -> None:
+        self.reader = reader
         self.rules = context.rules
-        policy = context.rules.policy
-        self.data = records.skip_lines(context.as_utf8(content), policy.skip_rows or 0)
-        usual = ";" if policy.decimal == "," else ","
-        usual = "\t" if context.output.lower().endswith(".tsv") else usual
-        self.stated = policy.delimiter or records.header_delimiter(self.data, usual)
-        self.delimiter = self.stated or usual
-        rows = records.read_rows(self.data, self.delimiter, policy.skip_rows or 0)
-        self.header = next(rows, [])
-        self.all_skipped = bool(policy.skip_rows and not self.header and content.strip())
+        self.header, self.size = reader.header, reader.size
         self.columns = _unique_names(self.header)
         self.places = column_places(self.rules, tuple(self.header))
         self.compared = [name for name, place in self.places.items() if not place.policy.ignored]
-        large = len(self.data) >= records.LARGE_BYTES
-        raw = records.split_records(self.data, self.delimiter) if large else None
-        self.raw = raw and raw[1:]
-        """The raw text of each row, for a large table."""
-        self.size = sum(1 for _ in rows) if self.raw is None else len(self.raw)
         if context.side == "legacy":
-            self._require_key(policy.key or ())
+            self._require_key(self.rules.policy.key or ())
 
     def _require_key(self, key: tuple[str, ...]) -> None:
         for name in key:
@@ -57,20 +51,19 @@ class Table:
     def by_plain_name(self) -> dict[str, str]:
         return {plain_name(name): name for name in self.columns}
 
-    def shares(self, column: str, other: "Table") -> bool:
+    def shares(self, column: str, other: "Table[Any]") -> bool:
         if column not in other.columns:
             return False
         return self.header[self.columns[column]] == other.header[other.columns[column]]
 
-    def rows(self, chosen: Sequence[int] | None = None) -> Iterator[list[str]]:
-        if self.raw is not None:
-            raw = self.raw if chosen is None else map(self.raw.__getitem__, chosen)
-            return records.parse_records(raw, self.delimiter)
-        rows = islice(records.read_rows(self.data, self.delimiter), 1, None)
-        if chosen is None or len(chosen) == self.size:
-            return rows
-        wanted = set(chosen)
-        return (row for number, row in enumerate(rows) if number in wanted)
+    def rows(self, chosen: Sequence[int] | None = None) -> Iterator[Row]:
+        return chain.from_iterable(self.reader.batches(chosen))
+
+    def as_data(self) -> Prepared:
+        """The compared columns as an array of objects."""
+        names = self.compared
+        place = table_place(self.rules, {name: self.places[name] for name in names})
+        return Prepared(as_records(self.joined(names), names, place.item()), place)
 
     def cells(self, column: str, chosen: Sequence[int] | None = None) -> Iterator[str]:
         position = self.columns[column]
@@ -84,6 +77,9 @@ class Table:
         if extra and positions == list(range(width)):
             return map(_BETWEEN.join, self.rows(chosen))
         return (_join(row, positions, width, extra) for row in self.rows(chosen))
+
+
+AnyTable = Table[Any]
 
 
 def plain_name(column: str) -> str:
@@ -102,7 +98,7 @@ def _join(row: list[str], positions: list[int], width: int, extra: bool) -> str:
 def as_records(joined: Iterable[str], columns: list[str], row: Place) -> list[dict[str, Value]]:
     """Rows as objects, in which a cell is a number if its column has a tolerance."""
     numeric = [name for name in columns if row.keys[name].tolerance]
-    decimal, width = row.policy.decimal or ".", len(columns)
+    decimal, width = row.policy.option("decimal") or ".", len(columns)
     found = []
     for text in joined:
         cells = text.split(_BETWEEN)
@@ -143,9 +139,9 @@ def column_places(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Plac
         policy = rules.refine(below(rules.policy), own, f"the column `{name}`")
         pattern = ROW + key_step(name)
         if policy.compare == "json":
-            places[name] = rules.paths.place(pattern, policy, rules.paths.anchored)
+            places[name] = rules.place(pattern, policy, rules.anchored)
         else:
-            places[name] = Place(rules.paths, pattern, policy, [])
+            places[name] = Place(rules, pattern, policy, [])
     return places
 
 
@@ -153,10 +149,14 @@ def table_place(rules: OutputRules, columns: dict[str, Place]) -> Place:
     """The place of a table as an array of objects with these keys."""
     policy = replace(rules.policy, lasting=None, priority=None)
     key = policy.key if policy.key and set(policy.key) <= columns.keys() else None
-    order = {"compare": None, "key": None} if policy.ordered else {"compare": "set", "key": key}
-    table = Place(rules.paths, "$", replace(policy, **order), [])
-    row = table.any_item = Place(rules.paths, ROW, replace(below(policy), compare=None), [])
-    extra = Place(rules.paths, ROW + key_step(EXTRA), below(policy), [])
+    order = (
+        {"compare": None, "key": None}
+        if policy.option("ordered")
+        else {"compare": "set", "key": key}
+    )
+    table = Place(rules, "$", replace(policy, **order), [])
+    row = table.any_item = Place(rules, ROW, replace(below(policy), compare=None), [])
+    extra = Place(rules, ROW + key_step(EXTRA), below(policy), [])
     row.fixed, row.keys = True, columns | {EXTRA: extra}
     row.may_harden = rules.any_hard
     table.prepares = row.prepares = any(place.prepares for place in row.keys.values())

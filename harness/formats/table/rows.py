@@ -5,12 +5,12 @@ from decimal import Decimal
 from functools import cached_property
 
 from harness.diff import Collector, Hidden, Prepared, Trail, Walker, are_scattered, cancel, spell
-from harness.formats.table.layout import ROW, Table, as_records, table_place
+from harness.formats.table.layout import ROW, AnyTable, as_records, table_place
 from harness.model import Kind
 from harness.rules import Place
 from harness.values import BY_VALUE, SparseList, Tolerance, read_number
 
-Rows = dict[int, str]
+JoinedRows = dict[int, str]
 """Joined cells, by the row's position."""
 _LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
 
@@ -18,7 +18,7 @@ _LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
 class RowWalker(Walker):
     """The rows of two tables, in the columns that they share."""
 
-    def __init__(self, legacy: Table, rewrite: Table, collector: Collector) -> None:
+    def __init__(self, legacy: AnyTable, rewrite: AnyTable, collector: Collector) -> None:
         super().__init__(collector)
         self.tables = self.legacy, self.rewrite = legacy, rewrite
         self.policy = legacy.rules.policy
@@ -32,16 +32,16 @@ class RowWalker(Walker):
     def compare_rows(self) -> None:
         if self.inner_json:
             self._compare(*(self._joined(table) for table in self.tables))
-        elif self.legacy.data == self.rewrite.data:
+        elif self.legacy.reader.is_same_as(self.rewrite.reader):
             return
-        elif self.policy.ordered:
+        elif self.policy.option("ordered"):
             self._compare(*self._unlike_in_order())
         elif self.policy.duplicates == "ignore":
             self._compare(*self._distinct())
         else:
             self._compare_as_sets()
 
-    def _compare(self, ours: Rows, theirs: Rows) -> None:
+    def _compare(self, ours: JoinedRows, theirs: JoinedRows) -> None:
         row = self.place.item()
         a, b = (
             Prepared(
@@ -51,7 +51,7 @@ class RowWalker(Walker):
         )
         self.compare(a, b)
 
-    def _joined(self, table: Table, chosen: Sequence[int] | None = None) -> Rows:
+    def _joined(self, table: AnyTable, chosen: Sequence[int] | None = None) -> JoinedRows:
         positions = range(table.size) if chosen is None else chosen
         return dict(zip(positions, table.joined(self.columns, chosen), strict=True))
 
@@ -59,9 +59,9 @@ class RowWalker(Walker):
         legacy, rewrite = self.tables
         left: Sequence[int] | None = None
         right: Sequence[int] | None = None
-        alike = (legacy.header, legacy.delimiter) == (rewrite.header, rewrite.delimiter)
-        if alike and legacy.raw and rewrite.raw:
-            left, right = cancel(legacy.raw, rewrite.raw)
+        raw = legacy.reader.raw_rows(rewrite.reader), rewrite.reader.raw_rows(legacy.reader)
+        if all(raw):
+            left, right = cancel(*raw)
         self._count_ignored(left, right)
         ours, theirs = _cancelled(self._joined(legacy, left), self._joined(rewrite, right))
         if not self.lenient or (len(ours), len(theirs)) == (legacy.size, rewrite.size):
@@ -70,7 +70,7 @@ class RowWalker(Walker):
             # Under a tolerance, a row that was cancelled may be the only partner for another.
             self._compare(*self._with_rivals(ours, theirs))
 
-    def _with_rivals(self, ours: Rows, theirs: Rows) -> list[Rows]:
+    def _with_rivals(self, ours: JoinedRows, theirs: JoinedRows) -> list[JoinedRows]:
         """These rows, and all that are the same as one of them in every exact column."""
         legacy, rewrite = self.tables
         wanted = {
@@ -85,7 +85,7 @@ class RowWalker(Walker):
             for table in self.tables
         ]
 
-    def _unlike_in_order(self) -> tuple[Rows, Rows]:
+    def _unlike_in_order(self) -> tuple[JoinedRows, JoinedRows]:
         self._count_ignored(None, None)
         a, b = (list(table.joined(self.columns)) for table in self.tables)
         unlike = [n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y]
@@ -97,7 +97,7 @@ class RowWalker(Walker):
         ours, theirs = ({n: rows[n] for n in range(head, len(rows) - tail)} for rows in (a, b))
         return ours, theirs
 
-    def _distinct(self) -> tuple[Rows, Rows]:
+    def _distinct(self) -> tuple[JoinedRows, JoinedRows]:
         self._count_ignored(None, None)
         firsts = [
             {row: n for n, row in reversed(self._joined(table).items())} for table in self.tables
@@ -121,7 +121,7 @@ class RowWalker(Walker):
         """The columns that name a row. Its position would not be the same in the next run."""
         if self.policy.key and set(self.policy.key) <= set(self.columns):
             return self.policy.key
-        if self.policy.ordered:
+        if self.policy.option("ordered"):
             return None
         for count in range(1, min(len(self.firm), 4)):
             seen: set[str] = set()
@@ -158,7 +158,7 @@ class RowWalker(Walker):
         """Row order is the format's own freedom, not a rule's."""
 
     def strings(self, a: str, b: str, place: Place, trail: Trail) -> None:
-        decimal = self.policy.decimal or "."
+        decimal = self.policy.option("decimal") or "."
         x, y = read_number(a, decimal), read_number(b, decimal)
         if not (x and y) or place.policy.numbers or place.policy.rates_text:
             super().strings(a, b, place, trail)
@@ -183,7 +183,7 @@ def _is_loose(place: Place) -> bool:
     return bool(place.tolerance or place.prepares or policy.numbers or policy.rates_text)
 
 
-def _cancelled(ours: Rows, theirs: Rows) -> tuple[Rows, Rows]:
+def _cancelled(ours: JoinedRows, theirs: JoinedRows) -> tuple[JoinedRows, JoinedRows]:
     left, right = cancel(list(ours.values()), list(theirs.values()))
     i, j = list(ours), list(theirs)
     return {i[x]: ours[i[x]] for x in left}, {j[y]: theirs[j[y]] for y in right}

@@ -3,14 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from msgspec import UNSET
-
 from harness.gate.loosening.options import is_as_strict
 from harness.gate.loosening.state import Level, Loosening
 from harness.rules import Check, Scope, glob_covers, is_hard, same_place, scopes_of, tolerance_of
 from harness.values import BY_VALUE, canonical, from_python
-
-_ASSERTIONS = ("min", "max", "equals", "one_of", "empty", "greater_than", "rejected")
 
 
 def looser_checks(suite: str, old: Sequence[Check], new: Sequence[Check]) -> Iterator[Loosening]:
@@ -18,19 +14,14 @@ def looser_checks(suite: str, old: Sequence[Check], new: Sequence[Check]) -> Ite
         level = Level.HARD if is_hard(check) else Level.MAINTENANCE
         for scope in scopes_of(check):
             heirs = [other for other in new if _looks_at(other, check, scope)]
-            for name in _assertions(check):
-                alike = [other for other in heirs if name in _assertions(other)]
+            for name in check.assertions:
+                alike = [other for other in heirs if name in other.assertions]
                 if not all(_is_kept(check, name, case, alike) for case in check.case or (None,)):
                     fate = "weakened" if alike else "dropped"
                     what = f"hard check `{name}`" if is_hard(check) else f"check `{name}`"
                     where = f"case {', '.join(check.case) or '*'}" if name == "rejected" else scope
                     subject = ("check", suite, str(scope), name, *check.case)
                     yield Loosening(subject, f"{where}: the {what} was {fate}", level, suite=suite)
-
-
-def _assertions(check: Check) -> list[str]:
-    unset = {"equals": UNSET}
-    return [name for name in _ASSERTIONS if getattr(check, name) is not unset.get(name)]
 
 
 def _looks_at(new: Check, old: Check, scope: Scope) -> bool:

@@ -48,7 +48,8 @@ def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
 def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     """Renaming a suite must not be a way to shed what was hard in it."""
     kept = _meanings([*new.tolerances.rules, *new.tolerances.checks])
-    hard = _meanings(filter(is_hard, [*_rules(old, name), *_checks(old, name)]))
+    entries: list[Rule | Check] = [*_rules(old, name), *_checks(old, name)]
+    hard = _meanings(entry for entry in entries if is_hard(entry))
     contracts = _hard_contracts(old.evidence.get(name, SuiteEvidence()))
     heirs = map(_hard_contracts, new.evidence.values())
     if hard <= kept and (not contracts or any(contracts <= cases for cases in heirs)):

@@ -8,20 +8,34 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from harness.rules import Rule, Scope, is_deeper, is_exact, rank, same_place, scopes_of, settings
+from harness.rules import (
+    Looser,
+    Option,
+    Rule,
+    Scope,
+    is_deeper,
+    is_exact,
+    option_behind,
+    rank,
+    same_place,
+    scopes_of,
+    settings,
+)
 
 MASK = "mask "
 """With a pattern after it, an option of its own: masks add up."""
 
-LOCAL = frozenset({"compare", "key", "duplicates", "priority", "members", "noise_label"})
-"""The options that do not reach below their place."""
 
-_FREEDOMS = frozenset({"ignore", "noise", "numbers", "allow", "duplicates", "unordered"})
-_DEMANDS = frozenset({"hard", "identical", "ordered", "priority"})
-_KEPT_BY_EXACT = frozenset(
-    {"hard", "identical", "ordered", "format", "encoding", "delimiter", "decimal"}
-)
-_NOT_AT_A_PATH = frozenset({"unordered", "skip_rows", "attributes", "embedded_json"})
+_SPLIT_OFF = {
+    "ignore": Option("ignore", bool, Looser.WHEN_SET),
+    "ordered": Option("ordered", bool, Looser.WHEN_UNSET, cleared_by_exact=False),
+    "unordered": Option("unordered", bool, Looser.WHEN_SET, places=("whole",)),
+}
+
+
+def row_of(option: str) -> Option:
+    """The traits of one of the names that `options_of` gives."""
+    return _SPLIT_OFF.get(option) or option_behind("mask" if option.startswith(MASK) else option)
 
 
 class Setting(Struct, frozen=True):
@@ -48,17 +62,13 @@ class Setting(Struct, frozen=True):
 
 def options_of(rule: Rule) -> dict[str, Any]:
     """Options whose values do not line up from strict to loose are split into some that do."""
-    found = settings(rule)
+    found = {n: None if v in row_of(n).neutral else v for n, v in settings(rule).items()}
     found |= {f"{MASK}{pattern}": True for pattern in rule.mask or ()}
     if rule.compare is not None:
         found["ignore"] = rule.compare == "ignore"
         found["compare"] = None if rule.compare in ("exact", "ignore") else rule.compare
     if rule.ordered is not None:
         found["unordered"] = not rule.ordered
-    if rule.duplicates is not None:
-        found["duplicates"] = rule.duplicates == "ignore"
-    if rule.skip_rows == 0:
-        found["skip_rows"] = None
     if is_exact(rule):
         found = {name: value for name, value in found.items() if value is not None}
     return {name: None if value is False else value for name, value in found.items()}
@@ -71,27 +81,28 @@ def settings_of(rule: Rule, option: str) -> Iterator[Setting]:
             yield Setting(scope, (*rank(rule), True), own[option], rule)
         elif option in own or (is_exact(rule) and _is_cleared(option, scope)):
             # `exact` clears first, so a rule of its own rank can still set the option.
-            yield Setting(scope, (*rank(rule), option in _KEPT_BY_EXACT), None, rule)
+            yield Setting(scope, (*rank(rule), not row_of(option).cleared_by_exact), None, rule)
 
 
 def _is_cleared(option: str, scope: Scope) -> bool:
-    elsewhere = scope.kind in ("path", "column") and option in _NOT_AT_A_PATH
-    return option not in _KEPT_BY_EXACT and not elsewhere
+    elsewhere = scope.kind in ("path", "column") and "path" not in row_of(option).places
+    return row_of(option).cleared_by_exact and not elsewhere
 
 
 def is_as_strict(option: str, new: Any, old: Any) -> bool:
-    if new == old:
-        return True
-    if option in _DEMANDS:
-        return old is None
-    if option == "attributes":
-        return new is None or (old is not None and set(old) <= set(new))
+    """Whether `new` lets nothing pass that `old` did not. `None` is the default."""
+    looser = row_of(option).looser
+    if new == old or looser is Looser.WHEN_UNSET:
+        return bool(new == old) or old is None
     if new is None:
-        bounded = option in ("tolerance", "max_cer", "max_wer") or option.startswith(MASK)
-        return bounded or option in _FREEDOMS or (option, old) == ("compare", "set")
-    if old is not None and option == "tolerance":
+        return looser is not Looser.WHEN_CHANGED or (option, old) == ("compare", "set")
+    if old is None:
+        return False
+    if option == "tolerance":
         return bool(new.epsilon <= old.epsilon and new.relative <= old.relative)
-    return old is not None and option in ("max_cer", "max_wer") and bool(new <= old)
+    if looser is Looser.WHEN_SHORTER:
+        return set(old) <= set(new)
+    return looser is Looser.WHEN_HIGHER and bool(new <= old)
 
 
 def change_in_words(option: str, old: Any, new: Any) -> str:

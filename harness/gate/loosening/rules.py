@@ -7,11 +7,11 @@ setting that could own an option now is looser than one that could have owned it
 from collections.abc import Iterator, Sequence
 
 from harness.gate.loosening.options import (
-    LOCAL,
     Setting,
     change_in_words,
     is_as_strict,
     options_of,
+    row_of,
     settings_of,
 )
 from harness.gate.loosening.state import Level, Loosening
@@ -124,7 +124,7 @@ class _RuleChange:
         )
 
     def _overlap(self, option: str, a: Scope, b: Scope) -> bool:
-        below = option not in LOCAL
+        below = row_of(option).inherited
         return may_overlap(a, b, reaches_below=below, json_in_cells=self._json_in_cells)
 
     def _told(
@@ -180,7 +180,7 @@ def _is_overruled(
 ) -> bool:
     """Whether one of its peers owns the option everywhere that `within` applies."""
     return within is not None and any(
-        covers(peer.scope, within.scope, reaches_below=option not in LOCAL)
+        covers(peer.scope, within.scope, reaches_below=row_of(option).inherited)
         and (setting is None or peer.always_beats(setting))
         for peer in peers
     )

@@ -1,0 +1,107 @@
+"""Every option of a `[[rule]]`, each as one row that all the rest of the harness reads."""
+
+from decimal import Decimal
+from enum import Enum, auto
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+PlaceKind = Literal["whole", "path", "column", "select"]
+ToleranceClass = Literal["derived", "heuristic", "regression", "constraint"]
+GROUPINGS = ("facts", "partition", "ranking")
+
+
+class Looser(Enum):
+    """Which change to an option the gate calls a loosening."""
+
+    WHEN_CHANGED = auto()
+    WHEN_SET = auto()
+    WHEN_HIGHER = auto()
+    WHEN_SHORTER = auto()
+    WHEN_UNSET = auto()
+
+
+class Option(Struct, frozen=True):
+    """One key of a rule. The defaults are the careful ones for an option that frees something."""
+
+    name: str
+    type: Any
+    """What a rule may give, as a type that msgspec can check."""
+    looser: Looser = Looser.WHEN_CHANGED
+    needs_reason: bool = True
+    neutral: tuple[object, ...] = ()
+    """The values that free nothing, such as `false`."""
+    places: tuple[PlaceKind, ...] = ("whole", "path", "column", "select")
+    inherited: bool = True
+    cleared_by_exact: bool = True
+    between_runs: bool = True
+    """Whether it also holds between two runs of one side."""
+    numeric: bool = False
+    """A tolerance of some kind, which never reaches into a fact."""
+    needs_compare: str | None = None
+    clashes_with: tuple[str, ...] = ()
+    """The values of `compare` beside which it means nothing."""
+
+    def frees(self, value: object) -> bool:
+        return self.needs_reason and value not in self.neutral
+
+    def ends_at_exact(self, value: object) -> bool:
+        return self.cleared_by_exact and value not in self.neutral
+
+
+class Priority(Struct, frozen=True):
+    field: str
+    order: tuple[str | int, ...] | str
+
+
+class Encodings(Struct, frozen=True):
+    legacy: str | None = None
+    rewrite: str | None = None
+
+
+_numeric = partial(Option, numeric=True, clashes_with=("exact", "ignore", *GROUPINGS))
+_freedom = partial(Option, clashes_with=("ignore",))
+_demand = partial(Option, needs_reason=False, cleared_by_exact=False, clashes_with=("ignore",))
+_reading = partial(Option, needs_reason=False, cleared_by_exact=False, places=("whole",))
+_of_arrays = partial(Option, inherited=False, needs_reason=False)
+_Compare = Literal["exact", "ignore", "set", "facts", "partition", "ranking", "json"]
+_Texts = tuple[str, ...]
+_UNPAIRED = ("ignore", "partition", "ranking")
+
+_BUILT_IN: list[Option] = [
+    _numeric("epsilon", Decimal, Looser.WHEN_HIGHER),
+    _numeric("relative", Decimal, Looser.WHEN_HIGHER),
+    _numeric("noise", Literal["measured"], Looser.WHEN_SET, between_runs=False),
+    _numeric("numbers", bool, Looser.WHEN_SET, neutral=(False,)),
+    _numeric("max_cer", Decimal, Looser.WHEN_HIGHER, between_runs=False),
+    _numeric("max_wer", Decimal, Looser.WHEN_HIGHER, between_runs=False),
+    _freedom("class", ToleranceClass),
+    Option("compare", _Compare, neutral=("exact",), inherited=False),
+    _of_arrays("key", _Texts, places=("whole", "path"), clashes_with=_UNPAIRED),
+    _of_arrays(
+        *("duplicates", Literal["ignore", "count"], Looser.WHEN_SET),
+        needs_reason=True,
+        neutral=("count",),
+        places=("whole", "path", "select"),
+        clashes_with=_UNPAIRED,
+    ),
+    _of_arrays("priority", Priority, Looser.WHEN_UNSET, needs_compare="facts", between_runs=False),
+    _of_arrays("members", str, needs_compare="partition"),
+    _of_arrays("noise_label", str | int, needs_compare="partition"),
+    _freedom("allow", tuple[Literal["added"], ...], Looser.WHEN_SET, between_runs=False),
+    _freedom("mask", _Texts, Looser.WHEN_SET),
+    _freedom("attributes", _Texts, Looser.WHEN_SHORTER, places=("whole", "select")),
+    Option("embedded_json", dict[str, str], places=("whole", "select")),
+    Option("ordered", bool, Looser.WHEN_UNSET, neutral=(True,), places=("whole",)),
+    Option("skip_rows", Annotated[int, Meta(ge=0)], neutral=(0,), places=("whole",)),
+    Option("issue", Annotated[int, Meta(ge=1)], cleared_by_exact=False),
+    _demand("hard", bool, Looser.WHEN_UNSET),
+    _demand("identical", bool, Looser.WHEN_UNSET, places=("whole",)),
+    _reading("format", str),
+    _reading("encoding", str | Encodings),
+    _reading("delimiter", str),
+    _reading("decimal", Literal[".", ","]),
+]
+OPTIONS = {option.name: option for option in _BUILT_IN}
+"""A format adds its own when it is loaded."""

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,13 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config.schema import parse_toml, read_text, require_version, validate
+from harness.config.schema import parse_toml, read_text, require_version, take_extra, validate
 from harness.config.settings import Project, Seed, Side, Suite
 from harness.config.tolerances import load_tolerances
 from harness.errors import ConfigError, did_you_mean
 from harness.model import SideName
 from harness.rules import Tolerances
+from harness.system.plugins import DRIVER_PLUGINS, plugin_names
 
 CONFIG = "harness.toml"
 TOLERANCES = "tolerances.toml"
@@ -45,8 +46,8 @@ def load_project(config: str | os.PathLike[str] | None = None) -> Project:
     data = parse_toml(read_text(path, path.name), path.name)
     require_version(data, path.name)
     file = validate(data, _ProjectFile, path.name)
-    validate(file.legacy, Side, f"{path.name}: [legacy]")
-    validate(file.rewrite, Side, f"{path.name}: [rewrite]")
+    _as_side(file.legacy, f"{path.name}: [legacy]")
+    _as_side(file.rewrite, f"{path.name}: [rewrite]")
     suites = {name: _suite(name, table, file, path.name) for name, table in file.suite.items()}
     rules = path.with_name(TOLERANCES)
     tolerances = load_tolerances(rules, TOLERANCES) if os.path.lexists(rules) else Tolerances()
@@ -74,7 +75,9 @@ def _suite(name: str, table: object, file: _ProjectFile, label: str) -> Suite:
         raise ConfigError(f"{where}: use only letters, digits, `_`, `-` and `.` in a suite's name.")
     if not isinstance(table, Mapping):
         raise ConfigError(f"{where}: expected a table. Put the suite's keys under this header.")
-    suite = validate({"legacy": {}, "rewrite": {}, **table}, Suite, where, name=name)
+    for side in ("legacy", "rewrite"):
+        _as_side(table.get(side, {}), f"{where}: `{side}`")
+    suite = validate({**table, "legacy": {}, "rewrite": {}}, Suite, where, name=name)
     _check_suite(suite, where)
     _check_baseline(suite, where)
     rewrite = _side("rewrite", file.rewrite, table.get("rewrite", {}), suite, where)
@@ -85,7 +88,7 @@ def _suite(name: str, table: object, file: _ProjectFile, label: str) -> Suite:
             )
         return replace(suite, legacy=None, rewrite=rewrite)
     own = table.get("legacy", {})
-    retired = suite.baseline == "snapshot" and not {"command", "function"} & {*own, *file.legacy}
+    retired = suite.baseline == "snapshot" and not _kind_keys([*own, *file.legacy])
     legacy = None if retired else _side("legacy", file.legacy, own, suite, where)
     return replace(suite, legacy=legacy, rewrite=rewrite)
 
@@ -123,11 +126,13 @@ def _side(
 ) -> Side:
     where = f"{where}: `{name}`"
     table = _with_defaults(own, defaults)
-    side = validate(table, Side, where)
-    if (side.command is None) == (side.function is None):
+    side = _as_side(table, where)
+    if len(side.kinds) != 1:
         raise ConfigError(f"{where} needs exactly one of `{name}.command` and `{name}.function`.")
     probes = {key: _words(probe, f"{where}: probe `{key}`") for key, probe in side.probes.items()}
     side = replace(side, probes=probes)
+    if side.plugin:
+        return side
     if side.command is not None:
         if own.keys() & {"args", "kwargs"}:
             raise ConfigError(f"{where}: `args` and `kwargs` are for functions. Use `command`.")
@@ -139,10 +144,21 @@ def _side(
     return _with_arguments(side, suite)
 
 
+def _as_side(table: object, where: str) -> Side:
+    plugins = _kind_keys(table if isinstance(table, Mapping) else ()) - {*Side.__struct_fields__}
+    rest, plugin = take_extra(table, dict.fromkeys(plugins, Any), where)
+    return validate(rest, Side, where, plugin=plugin)
+
+
+def _kind_keys(keys: Collection[str]) -> set[str]:
+    """Those of a side's keys that say what kind of side it is."""
+    unusual = {*keys} - {*Side.__struct_fields__}
+    return {*keys} & {"command", "function", *(plugin_names(DRIVER_PLUGINS) if unusual else ())}
+
+
 def _with_defaults(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    entry_points = {"command", "function"}
-    if own.keys() & entry_points:
-        defaults = {key: value for key, value in defaults.items() if key not in entry_points}
+    if _kind_keys(own):
+        defaults = {key: defaults[key] for key in defaults.keys() - _kind_keys(defaults)}
     tables = {key: defaults.get(key, {}) | own.get(key, {}) for key in ("env", "probes")}
     return defaults | own | tables
 

@@ -28,6 +28,18 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     ref: str | None = None
     sources: tuple[str, ...] = ()
     probes: dict[str, tuple[str, ...] | str] = {}
+    plugin: dict[str, Any] = {}
+    """For a kind of side that a plugin adds: its key, with what was written under that."""
+
+    @property
+    def kinds(self) -> list[str]:
+        """Once the project is loaded, exactly one."""
+        built_in = {"command": self.command, "function": self.function}
+        return [kind for kind, given in (built_in | self.plugin).items() if given is not None]
+
+    @property
+    def kind(self) -> str:
+        return self.kinds[0]
 
 
 class Suite(Struct, frozen=True, kw_only=True):

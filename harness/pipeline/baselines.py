@@ -48,9 +48,7 @@ class Live(Baseline):
 
     @cached_property
     def _has_the_rewrites_settings(self) -> bool:
-        return same_settings(
-            self._sides.runner("legacy").location, self._sides.runner("rewrite").location
-        )
+        return same_settings(self._sides.runner("legacy"), self._sides.runner("rewrite"))
 
     def reference(self, findings: Findings) -> Reference:
         legacy = self._sides.runner("legacy")

@@ -1,7 +1,6 @@
 """The running sides of one suite in one job."""
 
 import os
-import shlex
 import shutil
 from collections.abc import Mapping
 from functools import cached_property
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-from harness.config import Project, Side, Suite
+from harness.config import Project, Suite
 from harness.errors import PrerequisiteError
 from harness.model import SideName, SideRecord
 from harness.sides import Runner
@@ -80,16 +79,11 @@ class Sides:
         return self._replay
 
     def _record(self, runner: Runner) -> SideRecord:
-        loaded = runner.function and runner.function.loaded
-        file = loaded.file if loaded else None
+        identity = runner.driver.identity()
         return SideRecord(
-            call=describe_call(runner.location.side),
+            call=identity.call,
             commit=runner.location.commit,
-            loaded_from=file and file.removeprefix(f"{self._project.root}/"),
+            loaded_from=identity.file and identity.file.removeprefix(f"{self._project.root}/"),
             code=runner.loaded_code(),
-            environments=(runner.dimensions(),) if loaded or not runner.function else (),
+            environments=() if identity.dimensions is None else (runner.dimensions(),),
         )
-
-
-def describe_call(side: Side) -> str:
-    return side.function or shlex.join(side.command or ())

@@ -1,14 +1,22 @@
-"""Running a command once."""
+"""A side that is a command."""
 
 import os
 import select
+import shlex
 import subprocess
 import time
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.errors import PrerequisiteError
+from harness.sides.case_folder import CaseFolder
+from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
+from harness.sides.location import executable_key
+from harness.sides.placeholders import fill_text
 from harness.system.processes import (
     TICK_MILLISECONDS,
     TOO_MUCH,
@@ -21,6 +29,56 @@ from harness.system.processes import (
 
 _GRACE_SECONDS = 2.0
 _LEFT_RUNNING = "left a process running that could still add to its output; wait for it to finish"
+
+
+class CommandDriver(Driver):
+    """A new process for each execution."""
+
+    _programs: dict[str, str]
+
+    def start(self) -> None:
+        self._programs = {}
+
+    def run(self, case: CaseFolder) -> Ending:
+        launcher, cwd = self.launcher, self.launcher.cwd_for(case)
+        name, *arguments = (fill_text(word, case.lookup) for word in self.side.command or ())
+        if launcher.cwd_varies or name not in self._programs:
+            self._programs = {name: launcher.location.program(name, cwd)}
+        argv = [self._programs[name], *arguments]
+        if launcher.watch is not None:
+            launcher.watch.saw_command(argv)
+        stdin = self._stdin(case)
+        argv, env = launcher.wire(argv, {"PWD": str(cwd), **launcher.variables_for(case)})
+        return run_command(
+            argv,
+            cwd=cwd,
+            env=env,
+            stdin=stdin,
+            timeout=float(launcher.suite.timeout),
+            scratch=launcher.scratch,
+            keep_stdout=launcher.suite.result is not False,
+        )
+
+    def _stdin(self, case: CaseFolder) -> str | None:
+        if self.side.stdin is None:
+            return None
+        path, text = f"{case.folder}/stdin", fill_text(self.side.stdin, case.lookup)
+        Path(path).write_bytes(text.encode(errors="surrogatepass"))
+        return path
+
+    def identity(self) -> Identity:
+        return self._identity
+
+    @cached_property
+    def _identity(self) -> Identity:
+        location, command = self.launcher.location, self.side.command or ()
+        name, *arguments = map(location.fixed, command)
+        with suppress(PrerequisiteError):
+            name = executable_key(location.program(name))
+        paths = {word: os.path.join(location.cwd, word) for word in arguments}
+        real = {word: os.path.realpath(at) for word, at in paths.items() if os.path.isfile(at)}
+        words = [name, *(real.get(word, word) for word in arguments)]
+        return Identity(call=shlex.join(command), entry_point=words)
 
 
 def run_command(

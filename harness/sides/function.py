@@ -1,19 +1,20 @@
-"""Calling a function on a warm worker."""
+"""A side that is a Python function, called on a warm worker."""
 
 import pickle
 import select
 import socket
 import subprocess
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.sides.case_folder import CaseFolder
+from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
-from harness.sides.location import Location
+from harness.sides.launcher import Launcher
+from harness.sides.placeholders import fill_value
 from harness.system.processes import (
     KEPT_TAIL,
     TICK_MILLISECONDS,
@@ -29,44 +30,46 @@ _PROGRAM = str(Path(__file__).with_name("child") / "worker.py")
 _HEADER_BYTES = 8
 _LEAST_IMPORT_SECONDS = 60.0
 
-Wire = Callable[[list[str]], tuple[list[str], dict[str, str]]]
 Message = dict[str, Any]
 
 
-class Loaded(Struct, frozen=True):
-    """What the worker says about the function and its environment."""
+class FunctionDriver(Driver):
+    """Its worker starts with the first case, and again after it is lost."""
 
-    file: str | None
-    identity: str | None
-    prefix: str
-    dimensions: dict[str, str]
-
-
-class Function:
-    """A side's function. Its worker starts on the first call, and again after it is lost."""
-
-    def __init__(self, location: Location, wire: Wire, scratch: str, *, isolated: bool) -> None:
-        self.loaded: Loaded | None = None
-        self.files: set[str] = set()
-        self._location = location
-        self._wire = wire
-        self._scratch = scratch
-        self._isolated = isolated
+    def __init__(self, launcher: Launcher) -> None:
+        super().__init__(launcher)
+        name = self.side.function or ""
+        self._files: set[str] = set()
+        self._identity = Identity(call=name, entry_point=name, files=self._files, dimensions=None)
+        self._timeout = float(launcher.suite.timeout)
         self._worker: _WorkerProcess | None = None
         self._failed_to_load: Ending | None = None
 
-    def call(self, request: Message, timeout: float) -> Ending:
+    def identity(self) -> Identity:
+        return self._identity
+
+    def run(self, case: CaseFolder) -> Ending:
+        request = {
+            "args": fill_value(self.side.args, case.lookup),
+            "kwargs": fill_value(self.side.kwargs, case.lookup),
+            "cwd": str(self.launcher.cwd_for(case)),
+            "env": self.launcher.variables_for(case),
+            "seed": case.seed,
+            "folder": case.folder,
+            "keep_result": self.launcher.suite.result is not False,
+            "output": case.output,
+        }
         if self._worker is None and self._failed_to_load is None:
-            self._start(max(timeout, _LEAST_IMPORT_SECONDS))
+            self.start()
         if self._worker is None:
             assert self._failed_to_load is not None
             return self._failed_to_load
-        reply = self._worker.ask(request, timeout)
+        reply = self._worker.ask(request, self._timeout)
         printed = self._worker.printed.take_text()
         if isinstance(reply, Ending):
             self._discard()
             return replace(reply, stderr=printed)
-        self.files.update(reply.get("files", ()))
+        self._files.update(reply.get("files", ()))
         if reply.get("retire"):
             self.close()
         stderr = _tail(printed, reply)
@@ -80,38 +83,41 @@ class Function:
 
     def _discard(self) -> None:
         if self._worker is not None:
-            end_tree(self._worker.process, self._scratch)
+            end_tree(self._worker.process, self.launcher.scratch)
             self.close()
 
-    def _start(self, timeout: float) -> None:
-        location = self._location
-        self._worker = _WorkerProcess(location, self._wire)
+    def start(self) -> None:
+        location, timeout = self.launcher.location, max(self._timeout, _LEAST_IMPORT_SECONDS)
+        self._worker = _WorkerProcess(self.launcher)
         path = [str(location.cwd), *location.pythonpath]
-        setup = {"function": location.side.function, "path": path, "isolated": self._isolated}
+        isolated = self.launcher.suite.isolation == "case"
+        setup = {"function": self.side.function, "path": path, "isolated": isolated}
         reply = self._worker.ask(setup, timeout)
         printed = self._worker.printed.take_text()
         if isinstance(reply, dict) and "raised" not in reply:
-            self.files.update(reply.pop("files"))
-            self.loaded = Loaded(**reply)
+            self._files.update(reply.pop("files"))
+            self._identity = replace(self._identity, **reply)
             return
         self._discard()
         ending = reply if isinstance(reply, Ending) else _ending(reply)
         # It has no name, so that no `rejects` entry can take a failed import for a refused input.
         self._failed_to_load = Ending(
             name="",
-            problem=f"could not load {location.side.function}: it {ending.problem}",
+            problem=f"could not load {self.side.function}: it {ending.problem}",
             stderr=_tail(printed, reply if isinstance(reply, dict) else {}),
         )
 
 
 class _WorkerProcess:
-    def __init__(self, location: Location, wire: Wire) -> None:
+    def __init__(self, launcher: Launcher) -> None:
         self.channel, theirs = socket.socketpair()
         with theirs:
-            argv, env = wire([location.python, _PROGRAM, str(theirs.fileno())])
+            argv, env = launcher.wire(
+                [launcher.location.python, _PROGRAM, str(theirs.fileno())], {}
+            )
             self.process = subprocess.Popen(
                 argv,
-                cwd=location.cwd,
+                cwd=launcher.cwd,
                 env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

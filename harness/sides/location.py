@@ -164,3 +164,10 @@ def _interpreter(root: Path, name: str | None) -> str:
             f"the interpreter `{name}` was not found. Create it, or correct `interpreter`."
         )
     return os.path.abspath(found)
+
+
+def executable_key(path: str) -> str:
+    """`python` and `python3` in one folder are one; links from two environments are two."""
+    folder, name = os.path.split(path)
+    real = os.path.realpath(path) if name.startswith("python") else name
+    return f"{os.path.realpath(folder)}:{real}"

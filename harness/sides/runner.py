@@ -4,26 +4,27 @@ import os
 import re
 import tempfile
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal
 
 from msgspec.structs import replace
 
 from harness.config import Project, Suite
 from harness.errors import ConfigError, PrerequisiteError, UnreadableError
-from harness.model import Case, Cause, Outcome, Output, SideName, Traffic
+from harness.model import Case, Cause, Outcome, Output, SideName
 from harness.sides.case_folder import CaseFolder, InputError
-from harness.sides.command import run_command
+from harness.sides.command import CommandDriver, run_command
+from harness.sides.driver import Driver
 from harness.sides.ending import Ending
-from harness.sides.function import Function
-from harness.sides.location import fixed_variables, is_own_code, locate, varies
+from harness.sides.function import FunctionDriver
+from harness.sides.launcher import Launcher, NetworkTap
+from harness.sides.location import fixed_variables, is_own_code, locate
 from harness.sides.outputs import PathTokens, read_folder
-from harness.sides.placeholders import fill_text, fill_value
-from harness.sides.watch import Watch
 from harness.system.folders import Folders
+from harness.system.plugins import DRIVER_PLUGINS, load_plugin
 
+_DRIVERS: dict[str, type[Driver]] = {"command": CommandDriver, "function": FunctionDriver}
 _PROBE_SECONDS = 60.0
 _WRONG_COPY = "updated {input}, which is not compared; under `in_place`, pass it {output}"
 # An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
@@ -35,19 +36,6 @@ _NEVER_STARTED = re.compile(
     r"|^Can't (?:open perl script |locate \S+ in @INC)",
     re.MULTILINE,
 )
-
-
-class TrafficLog(Protocol):
-    @property
-    def traffic(self) -> Traffic: ...
-
-
-class NetworkTap(Protocol):
-    """Stands between a side and the network."""
-
-    def wire(self, argv: list[str], env: dict[str, str]) -> tuple[list[str], dict[str, str]]: ...
-
-    def serving(self, case_id: str) -> AbstractContextManager[TrafficLog]: ...
 
 
 class Runner:
@@ -74,18 +62,11 @@ class Runner:
         self._tap = tap
         self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="side-", dir=scratch))
         self._folders = Folders(self._scratch)
-        self._cwd = location.cwd
-        self._cwd_varies = varies(side.cwd)
-        self._case_variables = {key: text for key, text in side.env.items() if varies(text)}
-        self._env = location.environment(varied or {}) | {"TMPDIR": f"{self._scratch}/tmp"}
-        self._tokens = PathTokens(self._scratch, str(self._cwd), str(location.root))
-        self._programs: dict[str, str] = {}
-        os.mkdir(self._env["TMPDIR"])
-        self.watch = Watch(project.root, location, Path(self._scratch)) if location.export else None
-        self.function = None
-        if side.function is not None:
-            isolated = suite.isolation == "case"
-            self.function = Function(location, self._wire, self._scratch, isolated=isolated)
+        self._launcher = Launcher(project, suite, location, self._scratch, tap, varied or {})
+        self._tokens = PathTokens(self._scratch, str(location.cwd), str(location.root))
+        self._started = False
+        self.watch = self._launcher.watch
+        self.driver = _driver_class(side.kind)(self._launcher)
 
     def run(self, case: Case) -> Outcome:
         if self._tap is None:
@@ -95,17 +76,15 @@ class Runner:
         return replace(outcome, traffic=log.traffic)
 
     def close(self) -> None:
-        if self.function is not None:
-            self.function.close()
+        self.driver.close()
 
     def dimensions(self) -> dict[str, str]:
         """The child's environment, as far as it is known by now."""
-        loaded = self.function and self.function.loaded
-        return self._own_dimensions | (loaded.dimensions if loaded else {})
+        return self._own_dimensions | (self.driver.identity().dimensions or {})
 
     def loaded_code(self) -> tuple[str, ...]:
-        """The repository's files that the function has loaded so far, from the project's root."""
-        root, files = self.location.root, self.function.files if self.function else ()
+        """The repository's files that the side has loaded so far, from the project's root."""
+        root, files = self.location.root, self.driver.identity().files
         top = self._repository
         near = (
             file for file in files if file.startswith(f"{top}/") and "site-packages" not in file
@@ -121,7 +100,8 @@ class Runner:
     @cached_property
     def _own_dimensions(self) -> dict[str, str]:
         pinned = {
-            name: self._case_variables.get(name, self._env[name]) for name in fixed_variables(0)
+            name: self._launcher.case_variables.get(name, self._launcher.env[name])
+            for name in fixed_variables(0)
         }
         probed = {name: self._probe(argv) for name, argv in self.location.side.probes.items()}
         return {f"pins.{name}": value for name, value in pinned.items()} | {
@@ -132,8 +112,8 @@ class Runner:
         folder = tempfile.mkdtemp(dir=self._scratch)
         ending = run_command(
             [self.location.fixed(word) for word in command],
-            cwd=self._cwd,
-            env=self._env | {"TMPDIR": f"{folder}/"},
+            cwd=self._launcher.cwd,
+            env=self._launcher.env | {"TMPDIR": f"{folder}/"},
             stdin=None,
             timeout=_PROBE_SECONDS,
             scratch=folder,
@@ -151,11 +131,10 @@ class Runner:
         try:
             if self._suite.in_place:
                 case_folder.make_output(in_place=True)
-            ending = (
-                self._call(self.function, case_folder)
-                if self.function
-                else self._launch(case_folder)
-            )
+            if not self._started:
+                self.driver.start()
+                self._started = True
+            ending = self.driver.run(case_folder)
             if case_folder.updated_the_wrong_copy():
                 return Outcome(status="error", ending="", problem=_WRONG_COPY)
             return self._outcome(ending, case_folder)
@@ -167,79 +146,16 @@ class Runner:
             return Outcome(status="error", cause=Cause.OUTPUT_UNREADABLE, problem=str(error))
         finally:
             # A process that outlives its case could still write to its cwd under the new name.
-            self._folders.give_back(folder, reuse=not self._cwd_varies)
+            self._folders.give_back(folder, reuse=not self._launcher.cwd_varies)
             if self.watch is not None:
                 self.watch.read_log()
-
-    def _call(self, function: Function, case_folder: CaseFolder) -> Ending:
-        side = self.location.side
-        request = {
-            "args": fill_value(side.args, case_folder.lookup),
-            "kwargs": fill_value(side.kwargs, case_folder.lookup),
-            "cwd": str(self._cwd_for(case_folder)),
-            "env": self._variables_for(case_folder),
-            "seed": case_folder.seed,
-            "folder": case_folder.folder,
-            "keep_result": self._suite.result is not False,
-            "output": case_folder.output,
-        }
-        return function.call(request, float(self._suite.timeout))
-
-    def _launch(self, case_folder: CaseFolder) -> Ending:
-        side, cwd = self.location.side, self._cwd_for(case_folder)
-        name, *arguments = (fill_text(word, case_folder.lookup) for word in side.command or ())
-        if self._cwd_varies or name not in self._programs:
-            self._programs = {name: self.location.program(name, cwd)}
-        argv = [self._programs[name], *arguments]
-        if self.watch is not None:
-            self.watch.saw_command(argv)
-        stdin = None
-        if side.stdin is not None:
-            stdin = f"{case_folder.folder}/stdin"
-            text = fill_text(side.stdin, case_folder.lookup)
-            Path(stdin).write_bytes(text.encode(errors="surrogatepass"))
-        own = {"PWD": str(cwd), **self._variables_for(case_folder)}
-        argv, env = self._wire(argv, own)
-        return run_command(
-            argv,
-            cwd=cwd,
-            env=env,
-            stdin=stdin,
-            timeout=float(self._suite.timeout),
-            scratch=self._scratch,
-            keep_stdout=self._suite.result is not False,
-        )
-
-    def _wire(
-        self, argv: list[str], own: dict[str, str] | None = None
-    ) -> tuple[list[str], dict[str, str]]:
-        env = self._env | (own or {})
-        if self.watch is not None:
-            env = self.watch.wire(env)
-        return (argv, env) if self._tap is None else self._tap.wire(argv, env)
-
-    def _cwd_for(self, case_folder: CaseFolder) -> Path:
-        if not self._cwd_varies:
-            return self._cwd
-        cwd = self.location.root / fill_text(self.location.side.cwd, case_folder.lookup)
-        if not cwd.is_dir():
-            raise InputError(f"its cwd `{self.location.side.cwd}` is not a folder for this case")
-        return cwd
-
-    def _variables_for(self, case_folder: CaseFolder) -> dict[str, str]:
-        own = {
-            key: fill_text(text, case_folder.lookup) for key, text in self._case_variables.items()
-        }
-        if self._suite.baseline == "expected":
-            own["HARNESS_SEED"] = str(case_folder.seed)
-        return own | {"TMPDIR": case_folder.tmp}
 
     def _outcome(self, ending: Ending, case_folder: CaseFolder) -> Outcome:
         status = self._status(ending)
         return Outcome(
             status=status,
             ending=ending.name,
-            by="function" if self.function else "command",
+            by=self.location.side.kind,
             outputs=self._outputs(ending, case_folder) if status == "ok" else {},
             problem=ending.problem if status == "error" else "",
             stderr=ending.stderr and self._tokens.apply(ending.stderr.encode()).decode(),
@@ -270,3 +186,10 @@ class Runner:
             return self._suite.result
         is_json = ending.result_is_json or self._suite.baseline == "expected"
         return "result.json" if is_json else "result.txt"
+
+
+def _driver_class(kind: str) -> type[Driver]:
+    found = _DRIVERS.get(kind) or load_plugin(DRIVER_PLUGINS, kind)
+    if not (isinstance(found, type) and issubclass(found, Driver)) or found.__abstractmethods__:
+        raise ConfigError(f"the plugin for `{kind}` is not a `Driver` with `run`. Correct it.")
+    return found

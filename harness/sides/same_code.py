@@ -1,21 +1,18 @@
 """Whether two sides are in truth the same code, so that comparing them shows nothing."""
 
-import os
-from contextlib import suppress
-
-from harness.errors import PrerequisiteError
 from harness.sides.imports import holds_module, module_names
-from harness.sides.location import Location, varies
+from harness.sides.location import Location, executable_key, varies
 from harness.sides.runner import Runner
 
 
-def same_settings(legacy: Location, rewrite: Location) -> bool:
-    """Known before anything runs."""
-    hidden = legacy.cwd == rewrite.cwd and any(map(_cwd_hides_its_module, (legacy, rewrite)))
+def same_settings(legacy: Runner, rewrite: Runner) -> bool:
+    """Whether the settings alone show it."""
+    ours, theirs = legacy.location, rewrite.location
+    hidden = ours.cwd == theirs.cwd and any(map(_cwd_hides_its_module, (ours, theirs)))
     return (
-        (hidden or _place(legacy) == _place(rewrite))
-        and _invocation(legacy) == _invocation(rewrite)
-        and _entry_point(legacy) == _entry_point(rewrite)
+        (hidden or _place(ours) == _place(theirs))
+        and _invocation(ours) == _invocation(theirs)
+        and legacy.driver.identity().entry_point == rewrite.driver.identity().entry_point
     )
 
 
@@ -31,21 +28,18 @@ def same_when_run(legacy: Runner, rewrite: Runner) -> str | None:
     """How two sides with different settings turned out to be one."""
     if how := _installed_copy(legacy, rewrite):
         return how
-    if legacy.function is None or rewrite.function is None:
-        return _same_command(legacy, rewrite)
-    first, second = legacy.function.loaded, rewrite.function.loaded
-    if (
-        first is None
-        or second is None
-        or (first.file, first.prefix) != (second.file, second.prefix)
-    ):
+    first, second = legacy.driver.identity(), rewrite.driver.identity()
+    if first.dimensions is None or second.dimensions is None:
+        return None
+    if first.prefix is None or second.prefix is None:
+        return _same_installed_program(legacy, rewrite) if first.call == second.call else None
+    if (first.file, first.prefix) != (second.file, second.prefix):
         return None
     if _invocation(legacy.location) != _invocation(rewrite.location):
         return None
-    same_function = first.identity is not None and first.identity == second.identity
-    same_name = legacy.location.side.function == rewrite.location.side.function
-    if (same_function and _place(legacy.location) == _place(rewrite.location)) or (
-        same_name and legacy.function.files == rewrite.function.files
+    same_definition = first.definition is not None and first.definition == second.definition
+    if (same_definition and _place(legacy.location) == _place(rewrite.location)) or (
+        first.entry_point == second.entry_point and first.files == second.files
     ):
         return f"both sides call the same function, loaded from {first.file}"
     return None
@@ -55,17 +49,18 @@ def _installed_copy(legacy: Runner, rewrite: Runner) -> str | None:
     """A side with an environment of its own may have its revision installed there."""
     for runner in (legacy, rewrite):
         name = runner.watch and runner.watch.installed_instead
-        if name and _executable(legacy.location.python) == _executable(rewrite.location.python):
+        if name and executable_key(legacy.location.python) == executable_key(
+            rewrite.location.python
+        ):
             ref = runner.location.side.ref
             return f"both sides share the installed `{name}`, and not that of {ref}"
     return None
 
 
-def _same_command(legacy: Runner, rewrite: Runner) -> str | None:
+def _same_installed_program(legacy: Runner, rewrite: Runner) -> str | None:
     for runner in (legacy, rewrite):
         if (
             runner.watch is not None
-            and legacy.location.side.command == rewrite.location.side.command
             and _invocation(legacy.location) == _invocation(rewrite.location)
             and runner.watch.ignored_its_revision
         ):
@@ -96,24 +91,4 @@ def _invocation(location: Location) -> tuple[object, ...]:
     side = location.side
     # `repr`, because 1, 1.0 and True are equal in Python and are different calls.
     arguments = repr((side.args, sorted((side.kwargs or {}).items())))
-    return _executable(location.python), sorted(side.env.items()), side.stdin, arguments
-
-
-def _entry_point(location: Location) -> object:
-    if location.side.command is None:
-        return location.side.function
-    name, *arguments = map(location.fixed, location.side.command)
-    with suppress(PrerequisiteError):
-        name = _executable(location.program(name))
-    paths = [os.path.join(location.cwd, word) for word in arguments]
-    return name, [
-        os.path.realpath(path) if os.path.isfile(path) else word
-        for word, path in zip(arguments, paths, strict=True)
-    ]
-
-
-def _executable(path: str) -> str:
-    """`python` and `python3` in one folder are one; links from two environments are two."""
-    folder, name = os.path.split(path)
-    real = os.path.realpath(path) if name.startswith("python") else name
-    return f"{os.path.realpath(folder)}:{real}"
+    return executable_key(location.python), sorted(side.env.items()), side.stdin, arguments

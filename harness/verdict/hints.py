@@ -35,4 +35,4 @@ class Hints:
 
 
 def _templates(side: Side) -> list[object]:
-    return [side.command, side.args, side.kwargs, side.stdin, side.cwd, side.env]
+    return [side.command, side.args, side.kwargs, side.stdin, side.cwd, side.env, side.plugin]

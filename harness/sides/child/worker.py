@@ -76,7 +76,7 @@ def describe(function: Any, spec: str) -> dict[str, Any]:
     is_plain = isinstance(function, types.FunctionType) and not function.__closure__
     return {
         "file": code.co_filename if code else getattr(module, "__file__", None),
-        "identity": f"{code.co_filename}:{code.co_firstlineno}" if code and is_plain else None,
+        "definition": f"{code.co_filename}:{code.co_firstlineno}" if code and is_plain else None,
         "prefix": os.path.realpath(sys.prefix),
         "dimensions": {
             "python": platform.python_version(),

@@ -1,9 +1,7 @@
 """Comparing two results from Python, such as in a test."""
 
-import dataclasses
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +19,6 @@ from harness.formats import (
 )
 from harness.model import Comparison, Output
 from harness.rules import Tolerances
-from harness.sides.child.worker import dumped, from_numpy
 from harness.values import Unreadable, canonical, from_python
 
 Rules = str | os.PathLike[str] | Sequence[Mapping[str, object]] | Tolerances | None
@@ -126,24 +123,11 @@ def _content(side: object, as_json: bool) -> bytes:
     if isinstance(side, str) and not as_json:
         return side.encode(errors="surrogatepass")
     try:
-        return canonical(from_python(side, _as_data)).encode()
+        return canonical(from_python(side)).encode()
     except Unreadable as error:
         raise UnreadableError(f"a result cannot be compared: {error}") from None
-
-
-def _as_data(value: Any) -> object:
-    if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    if isinstance(value, set | frozenset):
-        return sorted(value, key=lambda item: canonical(from_python(item, _as_data)))
-    if isinstance(value, Mapping):
-        return dict(value)
-    if hasattr(value, "model_dump"):
-        return dumped(value)
-    # Others have `tolist` too, but that of a pandas Series drops its index.
-    if type(value).__module__.partition(".")[0] == "numpy":
-        with suppress(TypeError):
-            return from_numpy(value)
-    raise ConfigError(
-        f"a {type(value).__name__} cannot be compared. Turn it into text, bytes or JSON data."
-    )
+    except TypeError as error:
+        kind = str(error).rpartition(".")[2]
+        raise ConfigError(
+            f"a {kind} cannot be compared. Turn it into text, bytes or JSON data."
+        ) from None

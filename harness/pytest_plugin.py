@@ -8,8 +8,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-
-import pytest
+from typing import TYPE_CHECKING
 
 from harness.api import Globs, selection_of
 from harness.config import Project, Selection, find_config, load_project
@@ -18,6 +17,9 @@ from harness.model import CaseResult
 from harness.pipeline import Assignment, Job, Judging, Task, as_nothing_compared, make_plan
 from harness.report.text import explain_case
 from harness.system.folders import scratch_folder
+
+if TYPE_CHECKING:
+    import pytest
 
 
 def as_tests(
@@ -33,6 +35,8 @@ def as_tests(
 
     `config` is relative to the test file; by default it is the `harness.toml` beside or above it.
     """
+    import pytest
+
     caller = sys._getframe(1).f_globals
     folder = Path(caller["__file__"]).resolve().parent
     try:
@@ -66,7 +70,7 @@ class _WarmJob:
         self._job: Job[CaseResult] | None = None
         self._has_content: dict[str, bool] = {}
 
-    def judge(self, task: Task, module: pytest.Module) -> CaseResult:
+    def judge(self, task: Task, module: "pytest.Module") -> CaseResult:
         job = self._job or self._start(module)
         (result,) = job.do([task]).results
         suite = task.case.suite
@@ -77,7 +81,7 @@ class _WarmJob:
             self._has_content[suite] = not all(job.do([each]).results[0].empty for each in whole)
         return result if self._has_content[suite] else as_nothing_compared(result)
 
-    def _start(self, module: pytest.Module) -> Job[CaseResult]:
+    def _start(self, module: "pytest.Module") -> Job[CaseResult]:
         stack = ExitStack()
         module.addfinalizer(stack.close)
         self._job = Job(Judging, self._assignment, stack.enter_context(scratch_folder()))

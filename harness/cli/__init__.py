@@ -9,11 +9,11 @@ from typing import Annotated
 
 import typer
 
+from harness.cli.options import INTERRUPTED
 from harness.errors import HarnessError, ToolingError
 from harness.version import __version__
 from harness.wording import visible
 
-INTERRUPTED = 130
 COMMANDS = (
     *("init", "list_", "run", "compare", "show"),
     *("lock", "freeze", "calibrate", "record"),

@@ -8,6 +8,7 @@ from typer import Option
 if TYPE_CHECKING:
     from harness.config import Selection
 
+INTERRUPTED = 130
 Config = Annotated[
     Path | None,
     Option("--config", metavar="FILE", help="The harness.toml to use. Default: here or above."),

@@ -7,14 +7,14 @@ from functools import cache, partial
 from rapidfuzz.distance import Prefix
 
 from harness.cloud.credentials import REDACTED, Secrets
-from harness.cloud.facts import Address, Content, ExactValue, Facts, Leaf, Place, sent_facts, spelt
+from harness.cloud.facts import Address, Content, ExactValue, Facts, Leaf, Slot, sent_facts, spelt
 from harness.cloud.library import Exchange, Library, Pattern
 from harness.cloud.messages import Request
 from harness.wording import counted, shortened, visible
 
 SHOWN_DIFFERENCES = 6
 WIDTH = 70
-Gap = tuple[str, Place, Leaf | None, Leaf | None]
+Gap = tuple[str, Slot, Leaf | None, Leaf | None]
 """A name, the place in the body if it is there, the fixture's value and the request's."""
 
 

@@ -17,7 +17,7 @@ from harness.cloud.messages import DEFAULT_PORTS, Request, decode_json, parse_fo
 from harness.rules import Item, JsonPath, Key, key_step, parse_path
 
 DIGEST_KEY = "$sha256"
-Place = tuple[str | int, ...]
+Slot = tuple[str | int, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +41,7 @@ class ExactValue:
 
 
 Leaf = Content | ExactValue | Decimal | int
-Facts = dict[Place, Leaf]
+Facts = dict[Slot, Leaf]
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Ignored:
     def covers_parameter(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.parameters)
 
-    def covers(self, place: Place) -> bool:
+    def covers(self, place: Slot) -> bool:
         return any(
             all(map(_step_fits, path.steps, place[-len(path.steps) :]))
             for path in self.paths
@@ -107,7 +107,7 @@ def _step_fits(step: Key | Item, actual: str | int) -> bool:
     return isinstance(actual, int) and step.index in (None, actual)
 
 
-def spelt(place: Place) -> str:
+def spelt(place: Slot) -> str:
     return "$" + "".join(key_step(key) if isinstance(key, str) else f"[{key}]" for key in place)
 
 
@@ -193,7 +193,7 @@ def _parts_tree(parts: Iterable[tuple[str, str | None, Content]]) -> dict[str, A
     return _lone_values_unwrapped(named)
 
 
-def _flatten(tree: Any, place: Place, ignored: Ignored) -> Iterator[tuple[Place, Leaf]]:
+def _flatten(tree: Any, place: Slot, ignored: Ignored) -> Iterator[tuple[Slot, Leaf]]:
     if not isinstance(tree, dict | list):
         yield place, _leaf(tree)
         return

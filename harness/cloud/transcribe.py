@@ -10,7 +10,7 @@ import msgspec
 from msgspec import Raw
 
 from harness.cloud.credentials import REDACTED, Secrets, is_url, may_be_credential
-from harness.cloud.facts import DIGEST_KEY, Content, Place, spelt
+from harness.cloud.facts import DIGEST_KEY, Content, Slot, spelt
 from harness.cloud.format import WrittenPart, WrittenRequest, WrittenResponse, laid_out
 from harness.cloud.messages import Part, Request, Response, decode_json, parse_form, parse_multipart
 
@@ -46,7 +46,7 @@ class _RequestWriter:
                 return {"form": Raw(_strict_json(self._value(parse_form(content), ())))}
         return _opaque(content)
 
-    def _value(self, value: Any, place: Place) -> Any:
+    def _value(self, value: Any, place: Slot) -> Any:
         if isinstance(value, dict):
             return {key: self._value(item, (*place, key)) for key, item in value.items()}
         if isinstance(value, list):

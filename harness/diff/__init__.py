@@ -4,7 +4,7 @@ from harness.diff.alignment import Features, ItemList, Pair, align, nearest, wit
 from harness.diff.arrays import are_scattered
 from harness.diff.collector import WHOLE, Collector, Hidden
 from harness.diff.lookup import UNKNOWN, Found, Unknown, find_values, value_at_path
-from harness.diff.prepare import Prepared, Trail, spell
+from harness.diff.prepare import Prepared, Trail, outermost_item, spell
 from harness.diff.set_matching.cancelling import cancel
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
 from harness.diff.strings import Pieces, masked, same_pieces, split_numbers, text_fault
@@ -13,6 +13,6 @@ from harness.diff.walker import Walker
 __all__ = [
     "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "ItemList", "Pair", "Pieces",
     "Prepared", "Shape", "Trail", "Unknown", "Walker", "align", "are_scattered", "cancel",
-    "distinct", "find_values", "masked", "nearest", "pair_up", "same_pieces", "spell",
-    "split_numbers", "text_fault", "value_at_path", "without",
+    "distinct", "find_values", "masked", "nearest", "outermost_item", "pair_up", "same_pieces",
+    "spell", "split_numbers", "text_fault", "value_at_path", "without",
 ]  # fmt: skip

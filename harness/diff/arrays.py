@@ -2,19 +2,16 @@
 
 from collections.abc import Hashable, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from harness.diff.alignment import Features, ItemList, Pair, align, nearest, without
 from harness.diff.prepare import Trail, key_of
+from harness.diff.reporter import Reporter
 from harness.diff.set_matching.columns import pair_by_columns
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
 from harness.diff.shapes import Shaper, features, parts, record_key
 from harness.model import Kind
 from harness.rules import Place
 from harness.values import ABSENT, Value, canonical, indices_of
-
-if TYPE_CHECKING:
-    from harness.diff.walker import Walker
 
 LARGE = 2000
 """From this many items on, a set is worth cutting into columns."""
@@ -39,7 +36,7 @@ class _Items:
 
 class _Arrays:
     def __init__(
-        self, walker: "Walker", a: list[Value], b: list[Value], place: Place, trail: Trail
+        self, walker: Reporter, a: list[Value], b: list[Value], place: Place, trail: Trail
     ) -> None:
         self.walker = walker
         self.collector = walker.collector
@@ -87,7 +84,7 @@ class _Arrays:
 
 
 def compare_in_order(
-    a: list[Value], b: list[Value], place: Place, trail: Trail, walker: "Walker"
+    a: list[Value], b: list[Value], place: Place, trail: Trail, walker: Reporter
 ) -> None:
     arrays, collector = _Arrays(walker, a, b, place, trail), walker.collector
     left: Sequence[int] = range(len(a))
@@ -147,7 +144,7 @@ def _explain_order(arrays: _Arrays, left: Sequence[int], right: Sequence[int]) -
 
 
 def compare_sets(
-    a: list[Value], b: list[Value], place: Place, trail: Trail, walker: "Walker"
+    a: list[Value], b: list[Value], place: Place, trail: Trail, walker: Reporter
 ) -> None:
     sets = _Sets(walker, a, b, place, trail)
     left, right = sets.unpaired_by_columns()
@@ -160,7 +157,7 @@ def compare_sets(
 
 class _Sets(_Arrays):
     def __init__(
-        self, walker: "Walker", a: list[Value], b: list[Value], place: Place, trail: Trail
+        self, walker: Reporter, a: list[Value], b: list[Value], place: Place, trail: Trail
     ) -> None:
         super().__init__(walker, a, b, place, trail)
         self.pure = place.policy.duplicates == "ignore"

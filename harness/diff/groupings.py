@@ -8,15 +8,13 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from itertools import combinations, groupby, islice, product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from harness.diff.prepare import Trail, key_of
+from harness.diff.reporter import Reporter
 from harness.model import Kind, Output
 from harness.rules import Place, Policy
 from harness.values import ABSENT, Value, canonical, exact, fingerprint, from_python, parse_json
-
-if TYPE_CHECKING:
-    from harness.diff.walker import Walker
 
 LISTED_PAIRS = 1000
 
@@ -27,7 +25,7 @@ class Cluster(NamedTuple):
     noise: bool
 
 
-def compare_partitions(walker: "Walker", a: Value, b: Value, place: Place, trail: Trail) -> bool:
+def compare_partitions(walker: Reporter, a: Value, b: Value, place: Place, trail: Trail) -> bool:
     # An object's keys are always text, so beside one, the item 7 is the item "7".
     as_text = any(isinstance(side, dict) and _all_scalar(side.values()) for side in (a, b) if side)
     ours, theirs = _clusters(a, place.policy, as_text), _clusters(b, place.policy, as_text)
@@ -167,7 +165,7 @@ def _shown(clusters: list[Cluster]) -> Value:
     return shown or ABSENT
 
 
-def compare_rankings(walker: "Walker", a: Value, b: Value, place: Place, trail: Trail) -> bool:
+def compare_rankings(walker: Reporter, a: Value, b: Value, place: Place, trail: Trail) -> bool:
     ours, theirs = _scores(a), _scores(b)
     if ours is None or theirs is None:
         return False

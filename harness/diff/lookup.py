@@ -35,7 +35,7 @@ def find_values(data: Prepared, path: str, prefix: str = "") -> Iterator[Found]:
 
 
 def _lineage(trail: Trail) -> list[object]:
-    steps = []
+    steps: list[object] = []
     while trail:
         steps.append(trail[1])
         trail = trail[0]

@@ -19,9 +19,11 @@ from harness.values import (
     parse_json,
 )
 
-Trail = tuple[Any, ...]
-"""The way to a value, spelt out only if it is reported: `()`, `(trail, key)`, or
-`(trail, index, item, fields that name the item)`."""
+KeyTrail = tuple["Trail", str]
+ItemTrail = tuple["Trail", int, Value, tuple[str, ...] | None]
+"""With the item's index, the item, and the fields that name it."""
+Trail = tuple[()] | KeyTrail | ItemTrail
+"""The way to a value, spelt out only if it is reported. Plain tuples are quick to make."""
 
 
 def spell(trail: Trail) -> str:
@@ -30,6 +32,14 @@ def spell(trail: Trail) -> str:
         steps.append(key_step(trail[1]) if len(trail) == 2 else _item_step(*trail[1:]))
         trail = trail[0]
     return "$" + "".join(reversed(steps))
+
+
+def outermost_item(trail: Trail) -> ItemTrail:
+    """The first step of a trail into an array, such as a table's row or a text's line."""
+    while trail and trail[0]:
+        trail = trail[0]
+    assert len(trail) == 4
+    return trail
 
 
 def _item_step(index: int, item: Value, names: tuple[str, ...] | None) -> str:

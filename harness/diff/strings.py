@@ -5,10 +5,12 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from typing import Any
 
 from harness.diff.collector import Collector, Hidden, Use
 from harness.rules import Policy
-from harness.values import NUMBER, Tolerance, same_number
+from harness.values import NUMBER, Tolerance, canonical, same_number
+from harness.wording import counted, shortened
 
 BLANK = "▒"
 """Stands for a masked match, so that a match never equals its own absence."""
@@ -19,6 +21,8 @@ _NUMBER_IN_TEXT = re.compile(
     rf"(?<![\w])(?<![0-9]\.)(?!{_AT_A_COMMA})((?:(?<!\.)|(?!\.)){NUMBER})(?![._]?[0-9])", re.ASCII
 )
 _CHEAP_EDITS = 2000
+_LONGEST_ALIGNED = 50_000
+_SHOWN_EDITS = 3
 
 Pieces = tuple[tuple[str, ...], list[bytes]]
 """The words of a text, and the numbers between them."""
@@ -109,12 +113,46 @@ def _rate_fault(
         if rate is None:
             return option, f"{name} is above {limit}"
         if rate > Fraction(limit):
-            return option, f"{name} is {float(rate):.4g}, above {limit}"
+            collector.differs()
+            edits = _edits(legacy, rewrite, by_word=option == "max_wer")
+            return option, f"{name} is {float(rate):.4g}, above {limit}{edits}"
         share = float(rate / Fraction(limit)) if limit else 0.0
         rule = policy.origin(option) or ""
         uses.append(Use(rule, option, pattern, 1, float(rate), float(limit), share))
     collector.log += uses
     return None
+
+
+def _edits(legacy: str, rewrite: str, *, by_word: bool) -> str:
+    """What lies behind an error rate: the count of each kind of edit, and the first few."""
+    if max(len(legacy), len(rewrite)) > _LONGEST_ALIGNED:
+        return ""
+    import jiwer
+
+    # jiwer's own transforms drop white space that our rates count.
+    def units(texts: list[str]) -> list[list[str]]:
+        return [text.split() if by_word else list(text) for text in texts]
+
+    as_units: Any = units
+    aligned = jiwer.process_words([legacy], [rewrite], as_units, as_units)
+    counts = [
+        counted(getattr(aligned, f"{kind}s"), kind)
+        for kind in ("substitution", "deletion", "insertion")
+    ]
+    [ours], [theirs], join = aligned.references, aligned.hypotheses, (" " if by_word else "").join
+    spans = [
+        (
+            ours[chunk.ref_start_idx : chunk.ref_end_idx],
+            theirs[chunk.hyp_start_idx : chunk.hyp_end_idx],
+        )
+        for chunk in aligned.alignments[0]
+        if chunk.type != "equal"
+    ]
+    shown = [
+        " -> ".join(canonical(shortened(join(part), 30)) for part in span)
+        for span in spans[:_SHOWN_EDITS]
+    ]
+    return f": {', '.join(counts)}, such as {', '.join(shown)}"
 
 
 def _numbered_words(*texts: str) -> list[list[int]]:

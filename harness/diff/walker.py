@@ -1,14 +1,14 @@
 """Comparing two JSON values under the rules. Tables and texts are compared as such values too."""
 
-from harness.diff import arrays
-from harness.diff.collector import Collector
+from harness.diff.arrays import compare_in_order, compare_sets
 from harness.diff.groupings import (
     compare_partitions,
     compare_rankings,
     counterparts,
     priority_faults,
 )
-from harness.diff.prepare import Prepared, Trail, spell
+from harness.diff.prepare import Prepared, Trail
+from harness.diff.reporter import Reporter
 from harness.diff.shapes import is_unordered
 from harness.diff.strings import text_fault
 from harness.model import Kind
@@ -18,7 +18,6 @@ from harness.values import (
     BY_VALUE,
     Encoded,
     Repeated,
-    Tolerance,
     Value,
     is_integer,
     same_number,
@@ -28,13 +27,8 @@ from harness.values import (
 _GROUPINGS = {"partition": compare_partitions, "ranking": compare_rankings}
 
 
-class Walker:
-    lenient = True
-    """Whether two values that are not `==` can still be equal."""
-
-    def __init__(self, collector: Collector, prefix: str = "") -> None:
-        self.collector = collector
-        self.prefix = prefix
+class Walker(Reporter):
+    """Goes down two values side by side, and tells its collector where they differ."""
 
     def compare(self, legacy: Prepared, rewrite: Prepared) -> None:
         if legacy is not rewrite:
@@ -54,7 +48,6 @@ class Walker:
             self.unlike(a, b, place, trail)
 
     def unlike(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
-        """As `walk`, for values that are known not to be `==`."""
         grouping = _GROUPINGS.get(place.policy.compare) if place.policy.compare else None
         if grouping and grouping(self, a, b, place, trail):
             self._exact_within(a, b, place, trail)
@@ -65,7 +58,7 @@ class Walker:
         elif kind is bytes and type(b) is bytes:
             self._numbers(a, b, place, trail)
         elif isinstance(a, list) and isinstance(b, list):
-            compare = arrays.compare_sets if is_unordered(place) else arrays.compare_in_order
+            compare = compare_sets if is_unordered(place) else compare_in_order
             self.collector.descend(compare, a, b, place, trail, self)
         elif kind is not type(b):
             self._retyped(a, b, place, trail)
@@ -145,68 +138,3 @@ class Walker:
     def _retyped(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
         self.collector.differs()
         self.report(Kind.TYPE, a, b, place, trail, f"{type_name(a)} became {type_name(b)}")
-
-    def report(
-        self,
-        kind: Kind,
-        a: Value,
-        b: Value,
-        place: Place,
-        trail: Trail,
-        message: str,
-        detail: str = "",
-        ruled_at: Place | None = None,
-        *,
-        option: str = "",
-        about: Value = ABSENT,
-    ) -> None:
-        """`ruled_at` is the array whose rule decided. `about` is the value that `a` and `b`
-        describe, where they are not themselves values from the output."""
-        self.collector.differs()
-        described = about is not ABSENT or kind is Kind.ORDER
-        tolerance = None if described else _tolerance_throughout(a, b, place)
-        hard = any(place.holds_hard(value) for value in ((about,) if described else (a, b)))
-        if ruled_at and not tolerance:
-            option = "compare" if "compare" in ruled_at.policy.owners else "key"
-        self.collector.add(
-            self.path(trail),
-            place.pattern,
-            kind,
-            a,
-            b,
-            message,
-            (ruled_at if ruled_at and not tolerance else place).policy,
-            tolerance=tolerance,
-            hard=hard,
-            unordered=kind is not Kind.ORDER and ruled_at is not None and is_unordered(ruled_at),
-            detail=detail or self.whereabouts(trail, kind),
-            option=option,
-        )
-
-    def reordered(self, place: Place, option: str) -> None:
-        self.collector.used(place.policy, option, place.pattern)
-
-    def path(self, trail: Trail) -> str:
-        return self.prefix + spell(trail)
-
-    def noun(self, trail: Trail) -> str:
-        return "key" if len(trail) == 2 else "item" if trail else "value"
-
-    def whereabouts(self, trail: Trail, kind: Kind) -> str:
-        return ""
-
-    def traits(self, value: Value) -> list[str]:
-        """What makes two unlike items of an ordered array worth comparing with each other."""
-        return list(value) if isinstance(value, dict) else []
-
-
-def _tolerance_throughout(a: Value, b: Value, place: Place) -> Tolerance | None:
-    """The place's tolerance, if it is really in force for these values."""
-    if place.tolerance is None:
-        return None
-    if isinstance(a, Encoded) or isinstance(b, Encoded):
-        return None
-    if isinstance(a, str) or isinstance(b, str):
-        return place.tolerance if place.policy.numbers or bytes in (type(a), type(b)) else None
-    inside = (at for value in (a, b) for at, part in place.within(value) if type(part) is bytes)
-    return place.tolerance if all(at.tolerance == place.tolerance for at in inside) else None

@@ -46,15 +46,15 @@ class Context:
                 f"it cannot be read as `{encoding}`. Name its `encoding` in a rule."
             ) from None
 
-    def as_utf8(self, content: bytes, declared: str | None = None) -> bytes:
+    def as_utf8(self, content: bytes) -> bytes:
         """As `decode`, for a parser that takes bytes."""
-        if (self.rules.encoding(self.side) or declared or "utf-8").lower() != "utf-8":
-            return self.decode(content, declared).encode()
+        if (self.rules.encoding(self.side) or "utf-8").lower() != "utf-8":
+            return self.decode(content).encode()
         blocks = (content[start : start + _BLOCK] for start in range(0, len(content), _BLOCK))
         try:
             deque(codecs.iterdecode(blocks, "utf-8"), maxlen=0)
         except UnicodeDecodeError:
-            self.decode(content, declared)  # Which says where.
+            self.decode(content)  # Which says where.
         return content.removeprefix(codecs.BOM_UTF8)
 
     def compare_data(self, legacy: object, rewrite: object) -> None:

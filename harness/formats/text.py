@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from harness.diff import UNKNOWN, WHOLE, Found, Hidden, Trail, Unknown, Walker, masked
+from harness.diff import (
+    UNKNOWN,
+    WHOLE,
+    Found,
+    Hidden,
+    Trail,
+    Unknown,
+    Walker,
+    masked,
+    outermost_item,
+)
 from harness.formats.base import Format, UntypedText
 from harness.formats.changes import Change, Edits, in_list, in_string, some, with_item
 from harness.formats.context import Context
@@ -32,13 +42,19 @@ class _LineWalker(Walker):
 
     def path(self, trail: Trail) -> str:
         # Where order is free, a line's number can change from run to run.
-        return WHOLE if not trail else f"line {trail[1] + 1}" if self.ordered else LINES
+        return (
+            WHOLE
+            if not trail
+            else f"line {outermost_item(trail)[1] + 1}"
+            if self.ordered
+            else LINES
+        )
 
     def noun(self, trail: Trail) -> str:
         return "line"
 
     def whereabouts(self, trail: Trail, kind: Kind) -> str:
-        return f"line {trail[1] + 1}" if trail and not self.ordered else ""
+        return f"line {outermost_item(trail)[1] + 1}" if trail and not self.ordered else ""
 
     def traits(self, value: Value) -> list[str]:
         return list(value.split())

@@ -11,7 +11,7 @@ from harness.errors import PrerequisiteError
 from harness.frozen.digests import code_digests, digest_of
 from harness.frozen.snapshots import SNAPSHOTS, SnapshotStore
 from harness.model import Spread
-from harness.sides import full_path, is_own_code, legacy_files, locate
+from harness.sides import files_of_legacy, full_path, is_own_code, locate
 
 NOISE = "frozen/noise"
 
@@ -52,7 +52,7 @@ def noise_key(project: Project, suite: Suite, corpus: str, loaded: Iterable[str]
     settings = (suite.legacy, location.commit, project.seed, suite.result, suite.in_place)
     files = [*location.code_files(), *(location.root / name for name in loaded)]
     if suite.legacy.ref is None:
-        reached = legacy_files(project, suite, suite.legacy, (), project.root)
+        reached = files_of_legacy(project, suite, suite.legacy, (), project.root)
         paths = (full_path(project, name) for name in reached)
         files += [
             path for path in paths if os.path.isfile(path) and is_own_code(path, location.root)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness.config import Project, Side, Suite
 from harness.model import Provenance
-from harness.sides import full_path, legacy_files, module_names, own_names, work_tree_location
+from harness.sides import files_of_legacy, full_path, module_names, own_names, work_tree_location
 
 
 def changed_legacy_code(
@@ -20,7 +20,9 @@ def changed_legacy_code(
     for suite in project.suites.values():
         if suite.baseline == "live" and suite.legacy and suite.legacy.ref is None:
             record = made.suites[suite.name].legacy
-            files = legacy_files(project, suite, suite.legacy, record.code if record else (), top)
+            files = files_of_legacy(
+                project, suite, suite.legacy, record.code if record else (), top
+            )
             # A submodule shows as one changed path, above the files in it.
             files |= {str(folder) for file in files for folder in Path(file).parents}
             sources = [*suite.legacy.sources, *_modules(project, suite.legacy)]

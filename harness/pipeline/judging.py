@@ -10,12 +10,12 @@ from harness.frozen import kept_folder, write_outputs
 from harness.model import CaseResult, Cause, Kind, Outcome
 from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snapshots
 from harness.pipeline.findings import Findings
+from harness.pipeline.hints import Hints
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.work import Work
 from harness.verdict import (
     Determinism,
-    Hints,
     Match,
     Parity,
     ParityFinding,

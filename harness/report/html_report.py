@@ -21,7 +21,6 @@ from harness.report.text import caveats, next_steps
 from harness.report.words import marked
 from harness.triage.drift import find_drift, timings
 from harness.verdict import Group, Problem, Run
-from harness.waivers import Entry, read_ledger, utc_today
 from harness.wording import counted, number, shortened, visible
 
 _FOLDER = Path(__file__).with_name("html")
@@ -90,7 +89,7 @@ class _Page:
             drifts=_rows(macros.moved, drifts),
             slow=[timing for timing in timings(run) if timing.slow][:10],
             allowances=_rows(macros.allowed, allowed),
-            exceptions=_rows(partial(macros.exception, today=utc_today()), self._ledger()),
+            exceptions=self._exceptions(),
             origins=_rows(macros.origin, list(records.items())),
         )
 
@@ -104,10 +103,14 @@ class _Page:
             (name, phase, name == names[0]) for phase, names in phases.items() for name in names
         ]
 
-    def _ledger(self) -> list[Entry]:
-        folder = self._run.folder
-        entries = read_ledger(folder.parents[2]).values() if folder else ()
-        return sorted(entries, key=lambda entry: entry.status != "open")
+    def _exceptions(self) -> Section:
+        if self._run.folder is None:
+            return _rows(self._macros.exception, [])
+        from harness.waivers import read_ledger, utc_today
+
+        entries = read_ledger(self._run.folder.parents[2]).values()
+        open_first = sorted(entries, key=lambda entry: entry.status != "open")
+        return _rows(partial(self._macros.exception, today=utc_today()), open_first)
 
     def _cause(self, cause: Group | Problem) -> Markup:
         macro = self._macros.group if isinstance(cause, Group) else self._macros.problem

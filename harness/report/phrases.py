@@ -7,7 +7,7 @@ from harness.model import Allowance, Cause, Difference, Kind, Verdict
 from harness.verdict import Group, Summary
 from harness.wording import counted, number, shortened, visible
 
-ABSENT = "(nothing)"
+NOTHING = "(nothing)"
 ACCEPT = 'harness except --issue N --reason "…"'
 
 _KINDS = {Kind.TYPE: "type changed", Kind.ORDER: "order changed", Kind.CHECK: "check failed"}
@@ -42,7 +42,7 @@ def both_values(difference: Difference, width: int) -> tuple[str, str]:
 
     def cut(text: str) -> str:
         shown = ("…" if start else "") + text[start : start + width + 1]
-        return visible(shortened(shown, width)) if text else ABSENT
+        return visible(shortened(shown, width)) if text else NOTHING
 
     return cut(legacy), cut(rewrite)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from harness.frozen import kept_folder, safe_name
 from harness.model import CaseResult, SideName
 
 _TYPES = {
@@ -43,6 +42,8 @@ class Gallery:
             return [side / output if side.is_dir() else side for side in self._compared]
         if self._run_folder is None:
             return []
+        from harness.frozen import kept_folder, safe_name
+
         parts = [safe_name(part) for part in output.split("/")]
         folders = (kept_folder(self._run_folder, result.suite, result.case, s) for s in _SIDES)
         return [folder.joinpath(*parts) for folder in folders]

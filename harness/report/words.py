@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Indel
 
 from harness.model import Difference
-from harness.report.phrases import ABSENT
+from harness.report.phrases import NOTHING
 from harness.wording import visible
 
 _WORD = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?!\w)|\w{1,40}|.", re.DOTALL)
@@ -27,7 +27,7 @@ def marked(found: Difference, limit: int, unfoldable: int = 0) -> tuple[list[Pie
     """About `limit` characters a side. A fold keeps its text while `unfoldable` lasts."""
     legacy, rewrite = _texts(found)
     ours, theirs = _stretches(legacy or "", rewrite or "")
-    absent = [Piece("note", ABSENT)]
+    absent = [Piece("note", NOTHING)]
     return (
         absent if legacy is None else list(_pieces(ours, limit, unfoldable)),
         absent if rewrite is None else list(_pieces(theirs, limit, unfoldable)),

@@ -10,7 +10,7 @@ from harness.sides.imports import imported_by, module_files, module_names
 from harness.sides.location import Location
 
 
-def legacy_files(
+def files_of_legacy(
     project: Project, suite: Suite, side: Side, loaded: Iterable[str], top: Path
 ) -> set[str]:
     location = work_tree_location(project, side)

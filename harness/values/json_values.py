@@ -7,8 +7,7 @@ so `==` on two values never mistakes `true` for 1, or one long decimal for anoth
 import json
 import re
 from array import array
-from collections.abc import Callable
-from decimal import Decimal
+from contextlib import suppress
 from itertools import accumulate
 from json.encoder import encode_basestring, encode_basestring_ascii
 from typing import Any
@@ -17,8 +16,9 @@ import msgspec
 from msgspec import Struct
 
 from harness.model import Output
-from harness.values.limits import Unreadable, require_depth
+from harness.values.limits import MAX_DEPTH, Unreadable, require_depth, too_deep
 from harness.values.numbers import canonical_number
+from harness.values.to_json import to_json
 
 Value = Any
 
@@ -135,28 +135,19 @@ def _depth(text: str) -> int:
     return max(accumulate(array("b", b"".join(marks.split(b'"')[::2]))), default=0)
 
 
-def _refuse(value: object) -> object:
-    raise TypeError(f"a {type(value).__name__} is not JSON data")
+def python_as_json(value: object) -> str:
+    """Python data as JSON. Raises `TypeError` for what JSON has no form for."""
+    with suppress(RecursionError):
+        return to_json(value, stored=False)
+    require_depth(MAX_DEPTH)  # Which makes room on the stack.
+    try:
+        return to_json(value, stored=False)
+    except RecursionError:
+        raise too_deep() from None
 
 
-def from_python(value: object, convert: Callable[[Any], object] = _refuse, depth: int = 0) -> Value:
-    """`convert` is given whatever JSON has no form for."""
-    require_depth(depth)
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, str):
-        return str.__str__(value)
-    if isinstance(value, int | float):
-        return json.dumps(value).encode()
-    if isinstance(value, Decimal):
-        return b"NaN" if value.is_nan() else str(value).encode()
-    if isinstance(value, dict):
-        return _object(
-            [(str(key), from_python(item, convert, depth + 1)) for key, item in value.items()]
-        )
-    if isinstance(value, list | tuple):
-        return [from_python(item, convert, depth + 1) for item in value]
-    return from_python(convert(value), convert, depth + 1)
+def from_python(value: object) -> Value:
+    return parse_json(python_as_json(value))
 
 
 def canonical(value: Value) -> str:

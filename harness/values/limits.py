@@ -20,13 +20,17 @@ def require_size(size: int) -> None:
         )
 
 
+def too_deep() -> Unreadable:
+    return Unreadable(
+        f"it nests past the limit of {MAX_DEPTH} levels. "
+        'Flatten it, or set `format = "text"` for this output.'
+    )
+
+
 def require_depth(depth: int) -> None:
     """Refuses what nests too deep, and makes room on the stack for what does not."""
     if depth > MAX_DEPTH:
-        raise Unreadable(
-            f"it nests past the limit of {MAX_DEPTH} levels. "
-            'Flatten it, or set `format = "text"` for this output.'
-        )
+        raise too_deep()
     if depth > 30:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), 1000 + MAX_DEPTH * _FRAMES_PER_LEVEL))
 

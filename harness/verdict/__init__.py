@@ -2,15 +2,13 @@
 
 from harness.verdict.decide import FAULTS, Determinism, Evidence, Match, Parity, decide_verdict
 from harness.verdict.grouping import Group, Problem, Summary
-from harness.verdict.hints import Hints
 from harness.verdict.outcomes import OUTCOME, Stability, compare_outcomes, distinct, judge_stability
 from harness.verdict.parity import ParityFinding, judge_parity
 from harness.verdict.run import Run, UnsoundCasesError
 from harness.verdict.wildcards import Wildcards, is_markup, tip
 
 __all__ = [
-    "FAULTS", "OUTCOME", "Determinism", "Evidence", "Group", "Hints", "Match", "Parity",
-    "ParityFinding", "Problem", "Run", "Stability", "Summary", "UnsoundCasesError", "Wildcards",
-    "compare_outcomes", "decide_verdict", "distinct", "is_markup", "judge_parity",
-    "judge_stability", "tip",
+    "FAULTS", "OUTCOME", "Determinism", "Evidence", "Group", "Match", "Parity", "ParityFinding",
+    "Problem", "Run", "Stability", "Summary", "UnsoundCasesError", "Wildcards", "compare_outcomes",
+    "decide_verdict", "distinct", "is_markup", "judge_parity", "judge_stability", "tip",
 ]  # fmt: skip

@@ -58,3 +58,17 @@ def test_a_declared_encoding_is_used():
     assert compared("a.xml", xml.encode("latin-1"), "<a>é</a>".encode("utf-16")).equal
     html = '<meta charset="cp1252"><p>é</p>'
     assert compared("a.html", html.encode("cp1252"), html.encode("utf-8-sig")).equal
+
+
+def test_a_charset_label_means_what_it_does_to_a_browser():
+    page = '<meta http-equiv="Content-Type" content="text/html; charset={}"><p>{}</p>'
+    latin, windows = (page.format("iso-8859-1", "{}").format(t) for t in ("&euro;", "€"))
+    assert found("a.html", latin.encode(), windows.encode("cp1252")) == []
+    plain, encoded = (page.format("utf-7", text) for text in ("a", "+AGE-"))
+    assert found("a.html", plain, encoded) == [("p", "changed")]
+
+
+def test_declared_attributes_count_in_utf16():
+    xml = '<!DOCTYPE a [<!ATTLIST a b CDATA "{}">]><a/>'
+    pair = (xml.format(value).encode("utf-16") for value in "12")
+    assert found("a.xml", *pair) == [("(doctype)", "changed")]

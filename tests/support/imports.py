@@ -10,15 +10,16 @@ from tests.support.scratch import clean_environment
 LISTING = """
 import atexit, sys
 atexit.register(lambda: print("loaded:", *sys.modules, file=sys.stderr))
+sys.modules.update(dict.fromkeys({}))
 from harness.cli import main
 main()
 """
 
 
-def loaded_by(project, *arguments):
-    """The names of the modules. The command must succeed."""
+def loaded_by(project, *arguments, without=()):
+    """The names of the modules. The command must succeed, though it cannot import `without`."""
     done = subprocess.run(
-        [sys.executable, "-c", LISTING, *arguments],
+        [sys.executable, "-c", LISTING.format(list(without)), *arguments],
         cwd=project.root,
         env=clean_environment(),
         capture_output=True,

@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from harness.cli import INTERRUPTED, options
+from harness.cli import options
+from harness.cli.options import INTERRUPTED
 from harness.errors import ConfigError
 
 _LONGEST_BUDGET = 1_000_000

@@ -1,6 +1,5 @@
 """HTML, SVG and XML."""
 
-import codecs
 from collections.abc import Iterator
 from itertools import islice
 from random import Random
@@ -97,7 +96,7 @@ class Html(_Markup):
         from harness.formats.markup.html_source import declared_encoding, parse_html
 
         content = output.read()
-        text = context.decode(content, _marked(content) or declared_encoding(content))
+        text = context.decode(content, declared_encoding(content))
         return Document(*parse_html(text), context.rules, html=True)
 
 
@@ -105,22 +104,16 @@ class Xml(_Markup):
     suffixes = (".xml",)
 
     def read(self, output: Output, context: Context) -> Document:
-        from harness.formats.markup.xml_source import declared_encoding, parse_xml
+        from harness.formats.markup.xml_source import parse_xml
 
         content = output.read()
-        data = context.as_utf8(content, _marked(content) or declared_encoding(content))
-        return Document(*parse_xml(data), context.rules, html=False)
+        named = context.rules.encoding(context.side) is not None
+        tree = parse_xml(context.as_utf8(content), "utf-8") if named else parse_xml(content, None)
+        return Document(*tree, context.rules, html=False)
 
 
 class Svg(Xml):
     suffixes = (".svg",)
-
-
-def _marked(content: bytes) -> str | None:
-    """In HTML and XML, a byte-order mark is a declaration, and outranks any other."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return "utf-8" if content.startswith(codecs.BOM_UTF8) else None
 
 
 def _shown(element: Element) -> str:

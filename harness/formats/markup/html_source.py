@@ -1,17 +1,16 @@
 """Reading HTML into the tree that a browser would build."""
 
+import codecs
 import re
 from collections import Counter
 from typing import Any
 
+import webencodings
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from harness.formats.markup.tree import ROOT, Element
 from harness.values import MAX_DEPTH, require_depth
 
-_CHARSET = re.compile(
-    rb"<!--.*?-->|<meta\s[^>]*?charset\s*=\s*[\"']?\s*([\w.:-]+)", re.IGNORECASE | re.DOTALL
-)
 _DOCUMENT_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)[\s>].*?(?:</\1|\Z)"
     r"|<(!doctype|(?:html|head|body)[\s/>])",
@@ -35,10 +34,17 @@ _KEEP_SPACE = frozenset(("pre", "textarea", "listing", "plaintext", "xmp"))
 
 
 def declared_encoding(content: bytes) -> str | None:
-    names = (found[1].decode().lower() for found in _CHARSET.finditer(content[:1024]) if found[1])
-    name = next(names, None)
-    # As in a browser: a declaration that could be read as ASCII is not in UTF-16.
-    return "utf-8" if name and name.startswith("utf-16") else name
+    """The codec that a browser would choose for a page's byte-order mark or `<meta>`."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    if content.startswith(codecs.BOM_UTF8) or b"charset" not in content[:1024].lower():
+        return None
+    for meta in LexborHTMLParser(content[:1024].decode("latin-1")).css("meta"):
+        in_type = (meta.attributes.get("content") or "").lower().partition("charset")[2]
+        if found := webencodings.lookup(meta.attributes.get("charset") or in_type.strip("=;'\" ")):
+            # A declaration that could be read as ASCII is not in UTF-16.
+            return None if found.name.startswith("utf-16") else str(found.codec_info.name)
+    return None
 
 
 def parse_html(text: str) -> tuple[Element, str]:

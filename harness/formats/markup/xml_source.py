@@ -6,24 +6,18 @@ from typing import Any
 from lxml import etree
 
 from harness.formats.markup.tree import ROOT, Element, local_name
-from harness.values import MAX_DEPTH, Unreadable, require_depth
+from harness.values import Unreadable, require_depth, too_deep
 
-_ENCODING = re.compile(rb"""\s*<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 _DEFAULTS = re.compile(rb"<!ATTLIST[^<>]*>")
 _SVG = "{http://www.w3.org/2000/svg}"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
-def declared_encoding(content: bytes) -> str | None:
-    found = _ENCODING.match(content)
-    return found[1].decode() if found else None
-
-
-def parse_xml(data: bytes) -> tuple[Element, str]:
-    """The tree of UTF-8 `data`, under a root that stands for the document, and the doctype."""
+def parse_xml(data: bytes, encoding: str | None) -> tuple[Element, str]:
+    """The tree, under a root that stands for the document, and the doctype."""
     # `collect_ids=False` must stay out of this: with it, libxml2 loads an outside DTD.
     parser = etree.XMLParser(
-        encoding="utf-8",
+        encoding=encoding,
         huge_tree=True,
         resolve_entities="internal",
         no_network=True,
@@ -34,7 +28,7 @@ def parse_xml(data: bytes) -> tuple[Element, str]:
         top = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         if "Excessive depth" in error.msg:
-            require_depth(MAX_DEPTH + 1)
+            raise too_deep() from None
         raise _malformed(error.msg) from None
     for entry in parser.error_log:
         if "ENTITY" in entry.type_name:
@@ -43,13 +37,20 @@ def parse_xml(data: bytes) -> tuple[Element, str]:
     for node in (*reversed(list(top.itersiblings(preceding=True))), top, *top.itersiblings()):
         root.children.append(_element(node, root, 1))
     doctype = top.getroottree().docinfo.doctype
-    defaults = [found.decode() for found in _DEFAULTS.findall(data)] if doctype else []
-    return root, " ".join(" ".join([doctype, *defaults]).split())
+    return root, " ".join(" ".join([doctype, *(_defaults(data, top) if doctype else ())]).split())
+
+
+def _defaults(data: bytes, top: Any) -> list[str]:
+    """The attributes that the doctype declares. In UTF-16 they show only once it is rewritten."""
+    found = _DEFAULTS.findall(data) or _DEFAULTS.findall(etree.tostring(top.getroottree()))
+    return [each.decode(errors="backslashreplace") for each in found]
 
 
 def _malformed(problem: str) -> Unreadable:
     if "entity" in problem.lower():
         problem += " (entities are never fetched, and their expansion is limited)"
+    if "encoding" in problem.lower():
+        problem += " (a rule can name its `encoding`)"
     return Unreadable(
         f'not XML: {problem}. Correct what wrote it, or set `format = "text"` for this output.'
     )

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 
-from harness.diff import Collector, Hidden, Prepared, Trail, Walker, are_scattered, cancel, spell
+from harness.diff import (
+    Collector,
+    Hidden,
+    Prepared,
+    Trail,
+    Walker,
+    are_scattered,
+    cancel,
+    outermost_item,
+    spell,
+)
 from harness.formats.table.layout import ROW, AnyTable, as_records, table_place
 from harness.model import Kind
 from harness.rules import Place
@@ -134,25 +144,24 @@ class RowWalker(Walker):
         return spell(self._renamed(trail))
 
     def _renamed(self, trail: Trail) -> Trail:
-        if trail and trail[0]:
-            return self._renamed(trail[0]), *trail[1:]
-        return trail and (*trail[:3], self.names)
+        if len(trail) == 4:
+            return self._renamed(trail[0]), trail[1], trail[2], trail[3] if trail[0] else self.names
+        return (self._renamed(trail[0]), trail[1]) if trail else ()
 
     def may_add(self, place: Place) -> bool:
         """A column may be added, but a row that grew a cell is still another row."""
         return super().may_add(place) and place not in self.place.item().keys.values()
 
     def noun(self, trail: Trail) -> str:
-        if not trail or trail[0]:
+        if len(trail) != 4 or trail[0]:
             return "cell"
         blank = all(isinstance(cell, str) and not cell.strip() for cell in trail[2].values())
         return "row of blank cells" if blank else "row"
 
     def whereabouts(self, trail: Trail, kind: Kind) -> str:
-        side = "rewrite" if kind is Kind.ADDED and not trail[0] else "legacy"
-        while trail[0]:
-            trail = trail[0]
-        return f"{side} row {trail[1] + 1}"
+        row = outermost_item(trail)
+        side = "rewrite" if kind is Kind.ADDED and trail is row else "legacy"
+        return f"{side} row {row[1] + 1}"
 
     def reordered(self, place: Place, option: str) -> None:
         """Row order is the format's own freedom, not a rule's."""

@@ -6,7 +6,6 @@ import contextlib
 import gc
 import importlib
 import io
-import json
 import os
 import pickle
 import platform
@@ -17,9 +16,21 @@ import stat
 import sys
 import time
 import types
+from importlib.machinery import SourceFileLoader
 from typing import Any, BinaryIO
 
 HEADER_BYTES = 8
+
+
+def load_converter() -> Any:
+    """By its path, and under no name that could hide a module of the user's."""
+    path = os.path.join(os.path.dirname(__file__), "..", "..", "values", "to_json.py")
+    converter = types.ModuleType("to_json")
+    SourceFileLoader(converter.__name__, path).exec_module(converter)
+    return converter.to_json
+
+
+to_json = load_converter()
 
 
 def main() -> None:
@@ -273,50 +284,18 @@ def encoded(value: Any) -> dict[str, Any]:
     if isinstance(value, (bytes, bytearray)):
         return {"exit": 0, "result": bytes(value)}
     try:
-        text = json.dumps(plain(value), ensure_ascii=False, indent=2) + "\n"
+        text = to_json(value, stored=True) + "\n"
     except Exception as error:
         return {"unstorable": str(error)}
     return {"exit": 0, "result": text.encode("utf-8", "backslashreplace"), "json": True}
 
 
-def plain(value: Any) -> Any:
-    if value is None or isinstance(value, (str, int, float)):
-        return value
-    if isinstance(value, dict):
-        return {plain(key): plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [plain(item) for item in value]
-    if isinstance(value, (set, frozenset)):
-        return sorted(map(plain, value), key=lambda item: json.dumps(item, sort_keys=True))
-    return plain(unwrapped(value))
 
 
-def unwrapped(value: Any) -> Any:
-    kind = type(value)
-    if hasattr(kind, "__dataclass_fields__"):
-        fields = sys.modules["dataclasses"].fields(value)
-        return {field.name: getattr(value, field.name) for field in fields}
-    if hasattr(kind, "model_dump"):
-        return dumped(value, **({"mode": "json"} if hasattr(kind, "model_fields") else {}))
-    numpy = sys.modules.get("numpy")
-    if numpy and isinstance(value, (numpy.ndarray, numpy.generic)):
-        return from_numpy(value)
-    raise TypeError(f"it holds a {kind.__module__}.{kind.__qualname__}")
 
 
-def dumped(model: Any, **options: Any) -> Any:
-    """Unless it is asked, Pydantic leaves out the fields that a subclass adds."""
-    known = getattr(model.model_dump, "__kwdefaults__", None) or ()
-    asking = [name for name in ("polymorphic_serialization", "serialize_as_any") if name in known]
-    return model.model_dump(**options, **dict.fromkeys(asking[:1], True))
 
 
-def from_numpy(value: Any) -> Any:
-    """`tolist` alone would drop the names of fields and the unit of a time."""
-    if value.dtype.kind in "mM":
-        raise TypeError(f"it holds a numpy.{value.dtype}")
-    names = value.dtype.names
-    return {name: value[name] for name in names} if names else value.tolist()
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ class Alignment(NamedTuple):
 
 
 def align(legacy: ItemList, rewrite: ItemList, same: Callable[[int, int], bool]) -> Alignment:
+    """Says which items are pairs, which moved, and which are on one side only."""
     left, right, pairs = _trim(range(legacy.size), range(rewrite.size), same)
     moves: list[Pair] = []
     if len(left) > 1 or len(right) > 1:
@@ -57,6 +58,7 @@ def align(legacy: ItemList, rewrite: ItemList, same: Callable[[int, int], bool])
 def without(
     left: Sequence[int], right: Sequence[int], pairs: Collection[Pair]
 ) -> tuple[list[int], list[int]]:
+    """The indices of each side that are in none of the pairs."""
     taken_left, taken_right = {i for i, _ in pairs}, {j for _, j in pairs}
     return [i for i in left if i not in taken_left], [j for j in right if j not in taken_right]
 

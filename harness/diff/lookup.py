@@ -11,6 +11,8 @@ from harness.values import ABSENT, Encoded, Repeated, Value, indices_of
 
 
 class Unknown(Enum):
+    """The answer of a format that cannot say what is at a place."""
+
     UNKNOWN = "unknown"
 
 

@@ -27,6 +27,7 @@ Trail = tuple[()] | KeyTrail | ItemTrail
 
 
 def spell(trail: Trail) -> str:
+    """A trail as the path that reports show."""
     steps = []
     while trail:
         steps.append(key_step(trail[1]) if len(trail) == 2 else _item_step(*trail[1:]))
@@ -55,6 +56,8 @@ def key_of(place: Place) -> tuple[str, ...] | None:
 
 
 class Prepared:
+    """One side's data: `raw` as it was read, and `value` as it is compared."""
+
     def __init__(self, value: Value, place: Place, trail: Trail = ()) -> None:
         self.raw = value
         self.place = place

@@ -57,6 +57,7 @@ def same_pieces(
     tolerance: Tolerance | None,
     collector: Collector,
 ) -> bool:
+    """Whether two texts have the same words, and numbers within the tolerance."""
     if legacy[0] != rewrite[0]:
         return False
     moved = [(a, b) for a, b in zip(legacy[1], rewrite[1], strict=True) if a != b]

@@ -24,6 +24,8 @@ _IN_TEXT = re.compile(r"(?<![\w.,+-])-?[0-9]+(?:\.[0-9]+)?(?![\w-]|[.,][0-9])")
 
 
 class Change(Struct, Generic[T], frozen=True):
+    """One edit that `audit` can plant, such as `key dropped` at `$.rows[*].id`."""
+
     kind: str
     pattern: str
     make: Callable[[], T]

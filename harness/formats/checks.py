@@ -30,6 +30,7 @@ _CASE = "(case)"
 def check_outputs(
     rewrite: Outputs, rulebook: Rulebook, *, case: str | None = None, rejected: bool = False
 ) -> tuple[Difference, ...]:
+    """A difference for each check that the rewrite's outputs fail."""
     checks = [check for check in rulebook.checks if in_scope(case, check.case)]
     if not checks:
         return ()

@@ -21,6 +21,7 @@ def sha256(content: bytes) -> str:
 
 
 def digest_of(value: object) -> str:
+    """The same for equal values, whatever the order of their keys."""
     return sha256(msgspec.json.encode(value, order="sorted", enc_hook=str))
 
 

@@ -47,6 +47,7 @@ def current_lock(project: Project) -> Lock:
 
 
 def updated_lock(project: Project, selection: Selection, old: Lock | None) -> Lock:
+    """The old lock, with the selected cases as they are now."""
     suites = select_suites(project, selection)
     before = old.suites if old else {}
     listed = {suite.name: list_cases(project.root, suite) for suite in suites}

@@ -26,6 +26,8 @@ class NoiseKey(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
 
 
 class Noise(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """One suite's measured spreads, and what they were measured on."""
+
     version: int
     date: str
     commit: str | None

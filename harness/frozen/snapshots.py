@@ -31,6 +31,8 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """One case's entry in a manifest. `outputs` holds the digest of each file."""
+
     conditions: Conditions
     status: Literal["ok", "rejected"]
     ending: str
@@ -176,4 +178,5 @@ def _verified(name: str, content: Output | None, digest: str) -> Output:
 
 
 def kept_folder(run_folder: Path, suite: str, case_id: str, side: SideName) -> Path:
+    """Where a run keeps one side's outputs of a failing case."""
     return run_folder / "outputs" / suite / safe_name(case_id) / side

@@ -26,6 +26,7 @@ from harness.waivers import ledger_notices
 
 
 def policy_notices(project: Project, branch: Branch, run: Run, *, verify: bool) -> list[Notice]:
+    """All that the gate has to say beyond the verdicts, failures first."""
     assert run.provenance is not None
     try:
         notices = list(_lock_notices(read_lock(project.root), current_lock(project)))

@@ -10,6 +10,8 @@ from harness.model.verdict import Cause, Verdict
 
 
 class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One case's verdict, with all that a report says of it."""
+
     suite: str
     case: str
     position: int
@@ -62,6 +64,8 @@ class SideRecord(Struct, frozen=True, kw_only=True):
 
 
 class Spread(Struct, frozen=True, order=True):
+    """How far the numbers at one place move between runs of the legacy side."""
+
     output: str
     path: str
     spread: Decimal
@@ -97,6 +101,8 @@ class Shard(Struct, frozen=True):
 
 
 class Provenance(Struct, frozen=True, kw_only=True):
+    """What a run was made from."""
+
     harness: str
     started: str
     commit: str | None

@@ -11,6 +11,8 @@ class Verdict(StrEnum):
 
 
 class Cause(StrEnum):
+    """Why a case got its verdict."""
+
     PREREQUISITE_MISSING = "prerequisite_missing"
     CORPUS_CHANGED = "corpus_changed"
     SAME_CODE = "same_code"

@@ -32,6 +32,8 @@ class Reference(Struct, frozen=True):
 
 
 class Baseline(Protocol):
+    """Where a suite gets the outcome that the rewrite must match."""
+
     def reference(self, findings: Findings) -> Reference | None:
         """Called after the rewrite has run. With `None`, the findings say why."""
 
@@ -43,6 +45,8 @@ class Baseline(Protocol):
 
 
 class Live(Baseline):
+    """The legacy side, run now."""
+
     def __init__(self, sides: Sides) -> None:
         self._sides = sides
 
@@ -52,7 +56,7 @@ class Live(Baseline):
 
     def reference(self, findings: Findings) -> Reference:
         legacy = self._sides.runner("legacy")
-        outcome = findings.execute("legacy", legacy)
+        outcome = self._sides.execute(findings, "legacy")
         findings.require_outputs(outcome)
         if self._has_the_rewrites_settings:
             findings.fault(Cause.SAME_CODE, "both sides are the same call of the same files")
@@ -62,6 +66,8 @@ class Live(Baseline):
 
 
 class Snapshots(Baseline):
+    """The outputs that `freeze` stored."""
+
     def __init__(self, project: Project, suite: Suite) -> None:
         self._snapshots = SnapshotStore(project.root / SNAPSHOTS, suite.name)
 
@@ -78,6 +84,8 @@ class Snapshots(Baseline):
 
 
 class Expected(Baseline):
+    """The values that each case's contract states."""
+
     def __init__(self, sides: Sides, suite: Suite, repeats: int) -> None:
         self._sides = sides
         self._suite = suite

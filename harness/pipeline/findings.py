@@ -9,7 +9,6 @@ from msgspec import Struct
 from harness.config import Suite
 from harness.model import CaseResult, Cause, Comparison, Difference, Outcome, SideName, Verdict
 from harness.pipeline.plan import Task
-from harness.sides import Runner, wrong_revision
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
 
 ADVICE = {
@@ -53,6 +52,8 @@ def advice_for(cause: Cause, suite: str, case: str) -> str:
 
 
 class Findings(Struct):
+    """All that is known of one case so far."""
+
     suite: Suite
     task: Task
     evidence: Evidence
@@ -83,9 +84,8 @@ class Findings(Struct):
         known = self.problems.get(cause)
         self.problems[cause] = problem if known in (None, problem) else f"{known}; {problem}"
 
-    def execute(self, side: SideName, runner: Runner, label: str = "") -> Outcome:
-        """Runs the case, and notes whatever makes that execution worthless."""
-        outcome = runner.run(self.task.case)
+    def note_outcome(self, side: SideName, outcome: Outcome, label: str) -> None:
+        """Keeps an execution, and notes whatever makes it worthless."""
         who = f"{side}{label}"
         if side not in self.outcomes or outcome.status == "error":
             self.outcomes[side] = outcome
@@ -94,9 +94,6 @@ class Findings(Struct):
             self.fault(outcome.cause, f"{who}{colon} {outcome.problem}")
         if outcome.traffic and outcome.traffic.misses:
             self.fault(Cause.FIXTURE_MISMATCH, f"{who}: {outcome.traffic.misses[0]}")
-        if how := wrong_revision(runner):
-            self.fault(Cause.SAME_CODE, f"{side} {how}")
-        return outcome
 
     def require_outputs(self, baseline: Outcome) -> None:
         for pattern in self.suite.outputs if baseline.status == "ok" else ():

@@ -31,6 +31,7 @@ def default_jobs() -> int:
 def do_locally(
     kind: type[Work[T]], assignment: Assignment, tasks: Tasks, jobs: int | None = None
 ) -> Generator[Done[T], None, None]:
+    """Does one kind of work on every task, and gives the results in batches as they come."""
     backlog = Backlog(tasks, min(jobs or default_jobs(), sum(map(len, tasks.values()))))
     with scratch_folder() as scratch:
         if backlog.jobs > 1:

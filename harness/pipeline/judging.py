@@ -31,6 +31,8 @@ _KEPT_BYTES = 256 * 2**20
 
 
 class Judging(Work[CaseResult]):
+    """The work of `harness run`."""
+
     def __init__(self, assignment: Assignment, suite: str, scratch: Path) -> None:
         super().__init__(assignment, suite, scratch)
         self._plan = assignment.suites[suite]
@@ -142,7 +144,7 @@ class Judging(Work[CaseResult]):
             return
         if all(found.kind is Kind.CHECK for found in findings.comparison.differences):
             return
-        again = findings.execute("legacy", self.sides.runner("legacy", 1), ", when run again,")
+        again = self.sides.execute(findings, "legacy", 1)
         if not findings.evidence.faults:
             findings.note_stability("legacy", books.stability("legacy", [first, again]))
 

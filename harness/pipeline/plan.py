@@ -34,6 +34,8 @@ from harness.model import Case, Shard
 
 
 class Task(Struct, frozen=True, gc=False):
+    """One case, with what it was found to be when the run was planned."""
+
     case: Case
     position: int
     conditions: Conditions

@@ -34,6 +34,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
 
 
 def run_project(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
+    """Judges the selected cases, and stores the run as the last one."""
     plan = _plan(project, options)
     with RunWriter(project.root) as writer:
         assignment = Assignment(

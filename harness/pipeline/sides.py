@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from harness.config import Project, Suite
 from harness.errors import PrerequisiteError
-from harness.model import SideName, SideRecord
-from harness.sides import Runner
+from harness.model import Cause, Outcome, SideName, SideRecord
+from harness.pipeline.findings import Findings
+from harness.sides import Runner, wrong_revision
 
 if TYPE_CHECKING:
     from harness.cloud import Replay
@@ -51,6 +52,21 @@ class Sides:
                 raise PrerequisiteError(self._missing) from None
             self._runners[side, repeat] = runner
         return self._runners[side, repeat]
+
+    def execute(
+        self,
+        findings: Findings,
+        side: SideName,
+        repeat: int = 0,
+        varied: Mapping[str, str] | None = None,
+    ) -> Outcome:
+        """Runs the findings' case once, and notes in them how that went."""
+        runner = self.runner(side, repeat, varied)
+        outcome = runner.run(findings.task.case)
+        findings.note_outcome(side, outcome, ", when run again," if repeat else "")
+        if how := wrong_revision(runner):
+            findings.fault(Cause.SAME_CODE, f"{side} {how}")
+        return outcome
 
     def observed(self) -> Observed:
         firsts = {side: runner for (side, repeat), runner in self._runners.items() if not repeat}

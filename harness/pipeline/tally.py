@@ -14,6 +14,8 @@ from harness.verdict import FAULTS, Run
 
 
 class Tally:
+    """Counts results as they come, and makes the finished run of them."""
+
     def __init__(self, writer: RunWriter, provenance: Provenance) -> None:
         self.cases = self.failures = 0
         self._writer = writer

@@ -71,8 +71,7 @@ class Work(ABC, Generic[T]):
         runs: list[Outcome] = []
         for repeat in range(self.assignment.repeats):
             if not findings.evidence.faults:
-                runner = self.sides.runner(side, repeat, self.varied(repeat))
-                runs.append(findings.execute(side, runner, ", when run again," if repeat else ""))
+                runs.append(self.sides.execute(findings, side, repeat, self.varied(repeat)))
         return runs
 
     def varied(self, repeat: int) -> dict[str, str]:

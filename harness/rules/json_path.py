@@ -58,6 +58,7 @@ def parse_path(text: str) -> JsonPath:
 
 
 def key_step(key: str) -> str:
+    """`.name`, or `["a name"]` where it needs quotes."""
     return f".{key}" if _PLAIN.fullmatch(key) else f"[{_quoted(key)}]"
 
 

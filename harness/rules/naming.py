@@ -19,6 +19,7 @@ _MANY_KEYS = 1000
 
 
 def is_data(name: str) -> bool:
+    """Whether a key is spelt like an id or a value, and not like the name of a field."""
     return _DATA.search(name) is not None
 
 

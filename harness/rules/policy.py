@@ -17,6 +17,8 @@ from harness.values import BY_VALUE, ZERO, Tolerance
 
 
 class Purpose(Enum):
+    """What two outputs are compared for, which decides the rules that hold."""
+
     BASELINE = "baseline"
     """The rewrite against the baseline: every rule holds."""
     REPEAT_EXACT = "repeat_exact"
@@ -107,6 +109,7 @@ def refine(policy: Policy, rules: Sequence[Rule], purpose: Purpose, where: str) 
 
 
 def rank(rule: Rule) -> tuple[bool, bool, bool]:
+    """Among rules for one place, the higher rank wins."""
     return bool(rule.issue), bool(rule.suite), bool(rule.output)
 
 
@@ -122,6 +125,7 @@ def is_exact(rule: Rule) -> bool:
 
 
 def is_hard(scoped: Rule | Check) -> bool:
+    """Whether no exception can accept a difference under it."""
     return bool(scoped.hard) or scoped.class_ == "constraint"
 
 

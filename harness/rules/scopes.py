@@ -100,12 +100,14 @@ def is_deeper(a: Scope, b: Scope) -> bool:
 
 
 def glob_covers(wide: str | None, narrow: str | None) -> bool:
+    """Whether `wide` is sure to match all that `narrow` does. `None` is everything."""
     if wide in (None, "*", narrow):
         return True
     return bool(wide and narrow and not _WILD.search(narrow) and in_scope(narrow, (wide,)))
 
 
 def globs_may_meet(a: str | None, b: str | None) -> bool:
+    """Whether some name could match both."""
     if a is None or b is None:
         return True
     if not _WILD.search(a) or not _WILD.search(b):

@@ -21,6 +21,8 @@ class InputError(Exception):
 
 
 class CaseFolder:
+    """The private folder of one execution. `lookup` gives a placeholder's value."""
+
     def __init__(
         self, folder: str, root: Path, location: Location, case: Case, contract: bool
     ) -> None:

@@ -13,6 +13,7 @@ from harness.sides.location import Location
 def files_of_legacy(
     project: Project, suite: Suite, side: Side, loaded: Iterable[str], top: Path
 ) -> set[str]:
+    """Paths from the project's root. `loaded` names the files that the side was seen to load."""
     location = work_tree_location(project, side)
     search = list(map(Path, location.pythonpath))
     ran = [full_path(project, name) for name in loaded]

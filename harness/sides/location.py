@@ -39,6 +39,8 @@ def fixed_variables(seed: int) -> dict[str, str]:
 
 
 class Location(Struct, frozen=True, kw_only=True):
+    """A side's settings, with the folders and the interpreter that they lead to."""
+
     side: Side
     root: Path
     """The project's root, or its twin in the export of a `ref`."""
@@ -122,6 +124,7 @@ class Location(Struct, frozen=True, kw_only=True):
 
 
 def locate(project: Project, side: Side) -> Location:
+    """Finds a side's folders and interpreter, and exports its `ref` if it has one."""
     root, export, commit = project.root, None, None
     if side.ref is not None:
         commit = git.resolve(root, side.ref)

@@ -11,6 +11,7 @@ Lookup = Callable[[str], Any]
 
 
 def names_in(template: Any) -> set[str]:
+    """The placeholders in a text, or anywhere in lists and tables of texts."""
     if isinstance(template, str):
         return set(_PLACEHOLDER.findall(template))
     if isinstance(template, dict):

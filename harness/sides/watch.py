@@ -12,6 +12,8 @@ _CHILD = Path(__file__).resolve().with_name("child")
 
 
 class Watch:
+    """Learns which files and packages a `ref` side runs."""
+
     def __init__(self, root: Path, location: Location, scratch: Path) -> None:
         self._location = location
         self._repository = git.top_level(root)

@@ -118,7 +118,7 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
         if self.suite.baseline == "snapshot":
             reference = self._frozen.reference(findings)
             return reference.outcome.outputs if reference else {}, self._book
-        outcome = findings.execute("legacy", self.sides.runner("legacy"))
+        outcome = self.sides.execute(findings, "legacy")
         findings.require_outputs(outcome)
         return outcome.outputs if outcome.status == "ok" else {}, self._book
 

@@ -55,6 +55,7 @@ class SparseList(list[Value]):
 
 
 def indices_of(items: list[Value]) -> list[int] | range:
+    """The index that each item had before any were taken out."""
     return items.indices if isinstance(items, SparseList) else range(len(items))
 
 
@@ -78,6 +79,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def parse_json(text: str, first_line: int = 1) -> Value:
+    """Raises `Unreadable`. Numbers stay as they were written, and a repeated key is kept."""
     if len(text) > 60:
         require_depth(_depth(text))
     try:

@@ -22,6 +22,8 @@ _SPELLINGS = {
 
 
 class Tolerance(Struct, frozen=True, cache_hash=True):
+    """An absolute and a relative bound. The `rough` fields hold the same as floats."""
+
     epsilon: Decimal
     relative: Decimal
     rough_epsilon: float
@@ -68,6 +70,7 @@ def exact(number: bytes) -> Decimal:
 
 
 def delta(legacy: bytes, rewrite: bytes) -> Decimal:
+    """Rewrite minus legacy."""
     return _arithmetic(40).subtract(exact(rewrite), exact(legacy))
 
 

@@ -23,6 +23,7 @@ class Stability(Struct, frozen=True):
 
 
 def compare_outcomes(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:
+    """Every difference between two executions, their endings included."""
     if "rejected" in (baseline.status, rewrite.status):
         both = baseline.status == rewrite.status
         if both and (baseline.by != rewrite.by or baseline.ending == rewrite.ending):
@@ -51,6 +52,7 @@ def judge_stability(runs: Sequence[Outcome], exact: Rulebook, declared: Rulebook
 
 
 def distinct(runs: Sequence[Outcome]) -> list[Outcome]:
+    """The runs, without those that repeat an earlier one exactly."""
     kept: list[Outcome] = []
     for run in runs:
         if not any(_content(run) == _content(earlier) for earlier in kept):

@@ -21,6 +21,7 @@ class ParityFinding(Struct, frozen=True):
 def judge_parity(
     legacy: Mapping[str, str], rewrite: Mapping[str, str], demanded: Iterable[str]
 ) -> ParityFinding:
+    """Compares two environments on the fixed variables and the `demanded` dimensions."""
     pins = {name for name in (*legacy, *rewrite) if name.startswith("pins.")}
     required = sorted(pins | set(map(_canonical, demanded)))
     shared = sorted(legacy.keys() & rewrite.keys(), key=lambda name: ("packages." in name, name))

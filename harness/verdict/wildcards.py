@@ -140,6 +140,7 @@ class Elements:
 
 
 def is_markup(found: Difference) -> bool:
+    """Whether a difference is in a tree of elements."""
     in_a_tree = not found.pattern.startswith(("$", "(", "line *"))
     return in_a_tree and found.message.startswith(_ABOUT_MARKUP)
 

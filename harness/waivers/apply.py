@@ -33,6 +33,8 @@ class Waived(Struct, frozen=True):
 
 
 class Waivers:
+    """One suite's open and promoted pins, ready to be applied to its comparisons."""
+
     def __init__(self, project: Project, suite: str) -> None:
         today = utc_today()
         entries = sorted(read_ledger(project.root).values(), key=lambda e: (e.promotion, e.issue))

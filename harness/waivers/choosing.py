@@ -17,6 +17,8 @@ from harness.wording import counted
 
 
 class Selector(Struct, frozen=True, kw_only=True):
+    """What `--suite`, `--case`, `--output`, `--path` and `--kind` choose."""
+
     suites: tuple[str, ...] = ()
     cases: tuple[str, ...] = ()
     outputs: tuple[str, ...] = ()

@@ -15,6 +15,7 @@ from harness.wording import counted
 def ledger_notices(
     project: Project, run: Run, level: Literal["warning", "failure"] = "warning"
 ) -> Iterator[Notice]:
+    """One for each exception that has expired or gone stale, and each rule that lacks one."""
     today, ledger = utc_today(), read_ledger(project.root)
     for rule in project.tolerances.rules:
         if rule.issue and (rule.issue not in ledger or ledger[rule.issue].status != "open"):

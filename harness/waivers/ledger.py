@@ -34,6 +34,8 @@ class Pin(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, g
 
 
 class Entry(Struct, frozen=True, kw_only=True):
+    """One issue's exception."""
+
     version: int = 1
     issue: Annotated[int, Meta(ge=1)]
     date: datetime.date

@@ -1,6 +1,7 @@
 """Small phrases that every message and report shares."""
 
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 
 _INVISIBLE = re.compile(
@@ -13,6 +14,13 @@ _CI_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso)?\[)")
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def some_of(names: Iterable[str], most: int = 3) -> str:
+    """The first few distinct names, and how many more there are."""
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - most
+    return ", ".join(distinct[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def visible(text: str, *, keep_lines: bool = False) -> str:

@@ -8,10 +8,11 @@ from typing import Literal
 from harness.gate.blame import UNCOMMITTED
 from harness.gate.loosening.state import Level, Loosening
 from harness.model import Notice
-from harness.vcs.github import ApiError, GitHub
+from harness.vcs.github import ApiError, GitHub, Issue, RefusedError
 from harness.vcs.history import Branch, Commit
+from harness.vcs.references import issues_named, own_repositories
+from harness.wording import some_of
 
-_NAMED_ITEMS = 3
 _NO_TOKEN = "set GITHUB_TOKEN and GITHUB_REPOSITORY"
 
 Finding = tuple[Literal["failure", "inconclusive", "note"], str]
@@ -23,6 +24,8 @@ class Approval:
         self._commits = {commit.id: commit for commit in branch.commits}
         self._verify = verify
         self._github = GitHub.from_environment() if verify else None
+        self._repositories = own_repositories(branch.top, os.environ)
+        self._answers: dict[int, Issue | ApiError] = {}
         self._outage: ApiError | None = None
 
     def notices(self, blamed: Iterable[tuple[Loosening, frozenset[str]]]) -> Iterator[Notice]:
@@ -43,30 +46,44 @@ class Approval:
 
     def _judge(self, found: Loosening, commit: Commit) -> Finding:
         where = f"in {commit.id[:7]}"
-        named = [number for number in commit.issues if found.issue in (None, number)]
+        issues = issues_named(commit.message, self._repositories)
+        named = [number for number in issues if found.issue in (None, number)]
         if not named:
-            lack = f"does not name #{found.issue}" if commit.issues else "names no issue"
+            lack = f"does not name #{found.issue}" if issues else "names no issue"
             return "failure", f"{where}, which {lack}\n{self._way_out(found, commit)}"
         if self._github is None:
             return self._unverified(found, f"{where}, which names {_numbers(named)}")
-        flaws = []
+        return self._verified(self._github, found, commit, named)
+
+    def _verified(
+        self, github: GitHub, found: Loosening, commit: Commit, named: list[int]
+    ) -> Finding:
+        """One issue that fits is enough, whatever became of the others."""
+        where = f"in {commit.id[:7]}"
+        flaws, errors = [], []
         for number in named:
-            if self._outage is None and not (flaw := self._flaw(self._github, number, found.level)):
+            answer = self._issue(github, number)
+            if isinstance(answer, ApiError):
+                errors.append(answer)
+            elif flaw := _flaw(answer, found.level):
+                flaws.append(f"#{number} {flaw}")
+            else:
                 return "note", f"{where}, approved by #{number}"
-            if self._outage is not None:
-                return "inconclusive", f"{where}, is not verified\n{self._outage}"
-            flaws.append(f"#{number} {flaw}")
+        if errors:
+            return "inconclusive", f"{where}, is not verified\n{errors[0]}"
         advice = f"label the issue and run again, or {self._way_out(found, commit)}"
         return "failure", f"{where}, which names no issue that fits: {'; '.join(flaws)}\n{advice}"
 
-    def _flaw(self, github: GitHub, number: int, level: Level) -> str:
-        try:
-            issue = github.issue(number)
-        except ApiError as error:
-            self._outage = error
-            return str(error)
-        labelled = issue.labels.intersection(level.value)
-        return issue.flaw or ("" if labelled else f"lacks the label {' or '.join(level.value)}")
+    def _issue(self, github: GitHub, number: int) -> Issue | ApiError:
+        """Once GitHub is down, it is asked nothing more."""
+        if number not in self._answers:
+            try:
+                self._answers[number] = self._outage or github.issue(number)
+            except RefusedError as error:
+                self._answers[number] = error
+            except ApiError as error:
+                self._answers[number] = self._outage = error
+        return self._answers[number]
 
     def _unverified(self, found: Loosening, told: str) -> Finding:
         told += f", not verified to have the label {' or '.join(found.level.value)}"
@@ -91,6 +108,11 @@ class Approval:
         )
 
 
+def _flaw(issue: Issue, level: Level) -> str:
+    labelled = issue.labels.intersection(level.value)
+    return issue.flaw or ("" if labelled else f"lacks the label {' or '.join(level.value)}")
+
+
 def _wanted(found: Loosening) -> str:
     labels = " or ".join(found.level.value)
     return f"#{found.issue}, labelled {labels}" if found.issue else f"an issue labelled {labels}"
@@ -104,12 +126,6 @@ def _in_words(group: list[Loosening]) -> str:
     first = group[0]
     if first.subject[0] in ("rule", "check"):
         return first.words
-    suites = _some([found.suite for found in group if found.suite])
-    items = _some([found.item for found in group if found.item])
+    suites = some_of(found.suite for found in group if found.suite)
+    items = some_of(found.item for found in group if found.item)
     return (f"{suites}: " if suites else "") + first.words + (f" ({items})" if items else "")
-
-
-def _some(names: list[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    more = len(distinct) - _NAMED_ITEMS
-    return ", ".join(distinct[:_NAMED_ITEMS]) + (f" and {more:,} more" if more > 0 else "")

@@ -19,11 +19,16 @@ from harness.errors import ToolingError
 _DEFAULT_API = "https://api.github.com"
 _MOST_REQUESTS = 4
 _LONGEST_WAIT = 10
+_LONGEST_COMPLAINT = 4096
 _REDIRECTS = (301, 302, 307, 308)
 
 
 class ApiError(ToolingError):
     """GitHub gave no answer about an issue."""
+
+
+class RefusedError(ApiError):
+    """GitHub will not tell of this number, though it may of another."""
 
 
 class Issue(Struct, frozen=True):
@@ -72,7 +77,8 @@ class GitHub:
                 self._known[number] = self._fetch(number)
             except (ApiError, OSError, HTTPException, ValueError) as error:
                 reason = str(getattr(error, "reason", error)).replace(self._token, "***")
-                raise ApiError(f"#{number} could not be read from GitHub: {reason}") from None
+                kind = RefusedError if isinstance(error, RefusedError) else ApiError
+                raise kind(f"#{number} could not be read from GitHub: {reason}") from None
         return self._known[number]
 
     def _fetch(self, number: int) -> Issue:
@@ -82,9 +88,15 @@ class GitHub:
             try:
                 return self._get(url)
             except HTTPError as error:
-                error.close()
+                with error:
+                    complaint = error.read(_LONGEST_COMPLAINT).lower()
                 if error.code == HTTPStatus.NOT_FOUND:
                     return Issue(flaw=f"is not in {self._repository}, or the token cannot read it")
+                if error.code == HTTPStatus.GONE and b"disabled" in complaint:
+                    raise RefusedError(
+                        f"issues are disabled in {self._repository}. "
+                        "Enable them; for another tracker, the gate takes --no-verify-issues"
+                    ) from None
                 if error.code == HTTPStatus.GONE:
                     return Issue(flaw="was deleted")
                 url, last = self._next_try(url, error), error.code
@@ -131,5 +143,7 @@ class GitHub:
         elif error.code >= HTTPStatus.INTERNAL_SERVER_ERROR:
             time.sleep(0.25)
         else:
-            raise ApiError(f"it answered {error.code}. Check that GITHUB_TOKEN may read issues")
+            # A token that may read issues alone gets a 403 for the number of a pull request.
+            kind = RefusedError if error.code == HTTPStatus.FORBIDDEN else ApiError
+            raise kind(f"it answered {error.code}. Check that GITHUB_TOKEN may read issues")
         return url

@@ -3,7 +3,6 @@
 import json
 import os
 import posixpath
-import re
 import subprocess
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -24,12 +23,6 @@ class Commit(Struct, frozen=True):
     id: str
     parents: tuple[str, ...]
     message: str
-
-    @property
-    def issues(self) -> list[int]:
-        """`other/repo#1`, `page#1` and `&#39;` name none of this repository's."""
-        numbers = re.findall(r"(?<![\w&/#])#([1-9][0-9]{0,9})(?!\w)", self.message)
-        return list(dict.fromkeys(map(int, numbers)))
 
 
 def base_from_ci(env: Mapping[str, str]) -> str | None:

@@ -5,7 +5,6 @@ import socket
 import pytest
 
 from harness.vcs.github import ApiError, GitHub
-from harness.vcs.history import Commit
 from tests.support.pull_request import TOKEN, fake_github, issue
 
 
@@ -64,6 +63,7 @@ def test_a_passing_trouble_is_waited_out(server, first):
         ((403, {"X-RateLimit-Remaining": "0"}, {}), "rate limit"),
         ((429, {"Retry-After": "600"}, {}), "rate limit"),
         ((401, {}, {}), "answered 401"),
+        ((410, {}, {"message": "Issues are disabled for this repo"}), "issues are disabled in o/r"),
         ((301, {"Location": "/repos/o/r/issues/1"}, {}), "301 4 times"),
         ((200, {}, "a login page"), "not an issue"),
     ],
@@ -84,8 +84,3 @@ def test_a_silent_server_times_out(server):
         github = GitHub(f"http://127.0.0.1:{silent.getsockname()[1]}", "o/r", TOKEN, timeout=0.05)
         with pytest.raises(ApiError, match="timed out"):
             github.issue(1)
-
-
-def test_a_message_names_only_this_repositorys_numbers():
-    message = "Fix #12, (#3) and #12.\n#7 other/repo#4 &#39; #1a2b3c page#5"
-    assert Commit("id", (), message).issues == [12, 3, 7]

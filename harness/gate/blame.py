@@ -8,11 +8,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config import Project
-from harness.gate.legacy_code import changed_legacy_code
 from harness.gate.loosening.compare import UNKNOWN_PAST, loosenings
 from harness.gate.loosening.state import Loosening, State
 from harness.gate.states import States
-from harness.model import Provenance
 from harness.vcs.history import Branch, Commit, Objects
 
 UNCOMMITTED = ""
@@ -22,13 +20,12 @@ Blame = dict[tuple[str, ...], frozenset[str]]
 
 
 def blamed_loosenings(
-    project: Project, branch: Branch, made: Provenance
+    project: Project, branch: Branch, legacy_code: dict[str, set[str]]
 ) -> list[tuple[Loosening, frozenset[str]]]:
     untracked = branch.untracked()
-    changed = (branch.top / name for name in branch.changed(branch.merge_base) | untracked)
     with closing(Objects(branch.top)) as objects:
         states = States(project, branch, objects)
-        states.legacy_code = changed_legacy_code(project, made, changed, branch.top)
+        states.legacy_code = legacy_code
         history = _History(branch, states)
         now = states.in_work_tree(branch.changed(branch.head) | untracked)
         found = loosenings(history.shared(branch.merge_base), now)

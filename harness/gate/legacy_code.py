@@ -1,24 +1,31 @@
 """Which of a pull request's files are a live legacy side's code."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 from glob import escape
 from pathlib import Path
 
 from harness.config import Project, Side, Suite
+from harness.gate.dependencies import is_dependency_file
 from harness.model import Provenance
 from harness.sides import files_of_legacy, full_path, module_names, own_names, work_tree_location
 
 
 def changed_legacy_code(
-    project: Project, made: Provenance, changed: Iterable[Path], top: Path
+    project: Project, made: Provenance, names: Collection[str], top: Path
 ) -> dict[str, set[str]]:
-    """By name and not by looking, since a deleted file counts too. A `ref` has its commit."""
-    names = [os.path.relpath(path, project.root) for path in changed]
+    """Each suite's share of `names`. By name and not by looking, as a deleted file counts too."""
     watched = {}
     for suite in project.suites.values():
-        if suite.baseline == "live" and suite.legacy and suite.legacy.ref is None:
+        if suite.baseline != "live" or suite.legacy is None:
+            continue
+        if suite.legacy.ref is not None:
+            # Its code is that of its commit, but its libraries are installed from the work tree.
+            listed = filter(is_dependency_file, map(os.path.normpath, suite.legacy.sources))
+            globs = [source.split("/") for source in listed]
+            watched[suite.name] = {n for n in names if _is_source(project.root, n, globs)}
+        else:
             record = made.suites[suite.name].legacy
             files = files_of_legacy(
                 project, suite, suite.legacy, record.code if record else (), top

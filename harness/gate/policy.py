@@ -1,5 +1,6 @@
 """`harness gate`: a run of everything, and the policy on top of it."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 
@@ -16,6 +17,8 @@ from harness.frozen import (
 )
 from harness.gate.approval import Approval
 from harness.gate.blame import blamed_loosenings
+from harness.gate.dependencies import dependency_notices
+from harness.gate.legacy_code import changed_legacy_code
 from harness.model import Notice, Provenance, SideRecord
 from harness.pipeline import Plan, make_plan
 from harness.vcs import git
@@ -23,6 +26,11 @@ from harness.vcs.history import Branch
 from harness.verdict import Run
 from harness.version import __version__
 from harness.waivers import ledger_notices
+
+_NO_COMMIT = (
+    "there is no commit since the base `{base}`, so no commit was checked for loosenings\n"
+    "name the branch that the change goes into: --base origin/main"
+)
 
 
 def policy_notices(project: Project, branch: Branch, run: Run, *, verify: bool) -> list[Notice]:
@@ -33,8 +41,14 @@ def policy_notices(project: Project, branch: Branch, run: Run, *, verify: bool) 
     except git.GitError as error:
         notices = [Notice("inconclusive", f"the lock cannot be checked: {error}")]
     notices += ledger_notices(project, run, "failure")
-    blamed = blamed_loosenings(project, branch, run.provenance)
+    paths = branch.changed(branch.merge_base) | branch.untracked()
+    changed = [os.path.relpath(branch.top / path, project.root) for path in paths]
+    legacy_code = changed_legacy_code(project, run.provenance, changed, branch.top)
+    blamed = blamed_loosenings(project, branch, legacy_code)
     notices += Approval(branch, verify=verify).notices(blamed)
+    notices += dependency_notices(project, changed, legacy_code)
+    if not branch.commits:
+        notices.append(Notice("note", _NO_COMMIT.format(base=branch.base)))
     return sorted(notices, key=lambda notice: (notice.level != "failure", notice.level == "note"))
 
 

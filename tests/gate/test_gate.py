@@ -270,6 +270,25 @@ def test_an_issue_that_is_not_verified_passes_only_outside_ci_or_by_choice(proje
     assert TOKEN not in failed.text + json.dumps(failed.report)
 
 
+def test_a_refused_number_does_not_end_the_search_for_an_issue(project, github):
+    start(project)
+    github.answer(456, (403, {}, {"message": "Resource not accessible by integration"}))
+    loosen(project, "Relax (#456), for #126")
+    assert gate(project, github).code == 3
+    project.git("commit", "--amend", "-m", "Relax (#456)\n\nhttps://github.com/o/r/issues/124")
+    passed = gate(project, github)
+    assert (passed.code, notices(passed, "note")[0].endswith("approved by #124")) == (0, True)
+
+
+def test_a_base_that_has_every_commit_is_noted(project, github):
+    start(project)
+    loosen(project, "Quietly")
+    finished = gate(project, github, base="work")
+    assert finished.code == 0
+    assert "note: there is no commit since the base `work`" in finished.stdout
+    assert "no commit since" not in gate(project, github).stdout
+
+
 def test_a_hard_change_needs_its_own_label_verified(project, github):
     start(project, rules=RULES + "hard = true")
     loosen(project, "Relax, for #123 and #124")

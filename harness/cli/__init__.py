@@ -1,6 +1,5 @@
 """The command line: parse, call, print."""
 
-import errno
 import importlib
 import io
 import signal
@@ -11,6 +10,7 @@ import typer
 
 from harness.cli.options import INTERRUPTED
 from harness.errors import HarnessError, ToolingError
+from harness.system.disk import is_disk_full
 from harness.version import __version__
 from harness.wording import visible
 
@@ -47,7 +47,7 @@ def _about(
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    _stop_cleanly_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -60,10 +60,19 @@ def main() -> None:
         _fail(_describe(error), ToolingError.exit_code)
 
 
+def _stop_cleanly_on_signals() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Under `nohup` a hangup is ignored, and must stay so.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
+
+
 def _describe(error: OSError) -> str:
     place = f"{error.filename}: " if error.filename else ""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return f"{place}the disk is full. Free some space and try again."
+    if "No usable temporary directory" in str(error):
+        return "the disk is full or read-only. Free some space, or set TMPDIR to another folder."
     return f"{place}{error.strerror or error}. Check the path and its permissions, then try again."
 
 

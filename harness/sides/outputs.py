@@ -10,6 +10,7 @@ from pathlib import Path
 
 from harness.errors import UnreadableError
 from harness.model import BLOCK_BYTES, Output
+from harness.system.disk import require_room
 from harness.values import MAX_FILE_BYTES
 
 
@@ -18,6 +19,7 @@ def read_folder(folder: str, keep_in: str) -> dict[str, Output]:
     try:
         return {name: _taken(path, keep_in) for name, path in _files(folder, "")}
     except (OSError, RecursionError) as error:
+        require_room(keep_in, str(error))
         raise UnreadableError(f"left {{output}} unreadable ({error})") from None
 
 

@@ -21,6 +21,7 @@ from harness.sides.function import FunctionDriver
 from harness.sides.launcher import Launcher, NetworkTap
 from harness.sides.location import fixed_variables, is_own_code, locate
 from harness.sides.outputs import PathTokens, read_folder
+from harness.system.disk import require_room
 from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin
 
@@ -152,6 +153,7 @@ class Runner:
 
     def _outcome(self, ending: Ending, case_folder: CaseFolder) -> Outcome:
         status = self._status(ending)
+        require_room(self._scratch, "" if status == "ok" else ending.stderr)
         return Outcome(
             status=status,
             ending=ending.name,

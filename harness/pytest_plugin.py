@@ -16,7 +16,7 @@ from harness.errors import HarnessError
 from harness.model import CaseResult
 from harness.pipeline import Assignment, Job, Judging, Task, as_nothing_compared, make_plan
 from harness.report.text import explain_case
-from harness.system.folders import scratch_folder
+from harness.system.scratch import scratch_folder
 
 if TYPE_CHECKING:
     import pytest

@@ -1,10 +1,8 @@
 """`harness record`: run the legacy side against the real servers, and freeze what they say."""
 
-import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from harness.cloud import (
     Destination,
@@ -23,6 +21,7 @@ from harness.frozen import keep_line_ends
 from harness.model import Case, Outcome
 from harness.sides import Runner
 from harness.system.atomic_files import write_whole
+from harness.system.scratch import scratch_folder
 from harness.wording import counted
 
 _NAMED_FILES = 5
@@ -52,11 +51,11 @@ def record(
     for name, cases in selected.items():
         suite = project.suites[name]
         with (
-            tempfile.TemporaryDirectory(prefix="harness-") as scratch,
-            closing(Replay(project.root, suite, Path(scratch))) as replay,
+            scratch_folder() as scratch,
+            closing(Replay(project.root, suite, scratch)) as replay,
         ):
             tap = RecordingTap(replay, recorder.secrets)
-            with closing(Runner(project, suite, "legacy", Path(scratch), tap)) as runner:
+            with closing(Runner(project, suite, "legacy", scratch, tap)) as runner:
                 for case in cases:
                     recorder.take(case, runner.run(case), tap, replay)
                     done += 1

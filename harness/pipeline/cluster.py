@@ -24,7 +24,7 @@ from harness.pipeline.plan import Assignment, Task, whole_corpus_digest
 from harness.pipeline.provenance import code_digest
 from harness.pipeline.sides import Observed
 from harness.pipeline.work import Done, Job
-from harness.system.folders import scratch_folder
+from harness.system.scratch import scratch_folder
 from harness.version import __version__
 
 try:

@@ -18,7 +18,7 @@ from harness.pipeline.running import Progress
 from harness.pipeline.tally import as_nothing_compared
 from harness.pipeline.work import Work
 from harness.sides import linked_into
-from harness.system.folders import scratch_folder
+from harness.system.scratch import scratch_folder
 from harness.system.staging import staging
 from harness.vcs import git
 from harness.verdict import Determinism, UnsoundCasesError

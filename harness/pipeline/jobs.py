@@ -17,8 +17,9 @@ from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.sides import Observed
 from harness.pipeline.work import Done, Job, Work
 from harness.system.deadlines import uninterrupted
-from harness.system.folders import scratch_folder
 from harness.system.processes import end_tree
+from harness.system.scratch import scratch_folder
+from harness.system.strays import start_marked
 
 T = TypeVar("T")
 _START = "import sys; sys.path[:] = sys.argv[2:]; from harness.pipeline.jobs import serve; serve()"
@@ -73,17 +74,19 @@ class _Pool(Generic[T]):
                     self._stop_job(channel)
 
     def _start_job(self) -> Connection:
+        scratch = tempfile.mkdtemp(prefix="", dir=self._scratch)
         ours, theirs = socket.socketpair()
         with theirs:
-            process = subprocess.Popen(
+            process = start_marked(
                 [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *sys.path],
+                scratch,
+                env=os.environ | {"TMPDIR": f"{scratch}/"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
             )
         channel = Connection(ours.detach())
-        self._processes[channel] = process, tempfile.mkdtemp(prefix="", dir=self._scratch)
+        self._processes[channel] = process, scratch
         return channel
 
     def _assign(self, channel: Connection) -> None:
@@ -135,13 +138,13 @@ class _Pool(Generic[T]):
 
 def serve() -> None:
     """The main function of a job process."""
-    channel = Connection(int(sys.argv[1]))
+    channel, parent = Connection(int(sys.argv[1])), os.getppid()
     with suppress(EOFError, ConnectionError):
         kind, assignment, scratch = channel.recv()
         job = Job(kind, assignment, scratch)
         try:
             while batch := channel.recv():
-                channel.send(_answer(job.do, batch))
+                channel.send(_answer(job.do, batch, lambda: os.getppid() != parent))
         finally:
             channel.send(_answer(job.close))
     os._exit(0)  # Tearing the interpreter down would only keep the run waiting.

@@ -21,6 +21,7 @@ from harness.verdict import Run
 KEPT_RUNS = 5
 _HEAD = "run.json"
 _CASES = "cases.msgpack"
+_SPOOL = "spool"
 _SIZE_BYTES = 8
 _encoder = msgspec.msgpack.Encoder()
 _decoder = msgspec.msgpack.Decoder(CaseResult)
@@ -53,7 +54,7 @@ class RunWriter:
         name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
         self.folder = state_folder(root, "runs", name)
         self._cases = _StoredCases(self.folder)
-        self._spool = (self.folder / "spool").open("w+b")
+        self._spool = (self.folder / _SPOOL).open("w+b")
         self._places: list[tuple[int, int, int]] = []
         self._size = 0
 
@@ -64,7 +65,7 @@ class RunWriter:
         with suppress(OSError):
             self._spool.close()
         if (self.folder / _HEAD).exists():
-            (self.folder / "spool").unlink()
+            (self.folder / _SPOOL).unlink()
             _clear_old_runs(self.folder.parent)
         else:
             shutil.rmtree(self.folder, ignore_errors=True)
@@ -109,7 +110,9 @@ def _clear_old_runs(runs: Path) -> None:
     finished = _finished(runs)
     for folder in set(runs.iterdir()) - set(finished[-KEPT_RUNS:]):
         with suppress(OSError):
-            if folder in finished or time.time() - folder.stat().st_mtime > 3600:
+            # A run holds its folder before it makes the spool.
+            was_held = folder in finished or (folder / _SPOOL).exists()
+            if was_held or time.time() - folder.stat().st_mtime > 3600:
                 descriptor = os.open(folder, os.O_RDONLY)
                 try:
                     fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -103,8 +104,8 @@ class Job(Generic[T]):
         self._work: Work[T] | None = None
         self._folder = scratch
 
-    def do(self, tasks: list[Task]) -> Done[T]:
-        """The tasks are all of one suite."""
+    def do(self, tasks: list[Task], abandoned: Callable[[], bool] = lambda: False) -> Done[T]:
+        """The tasks are all of one suite. `abandoned` says that nobody waits for the rest."""
         suite, started = tasks[0].case.suite, time.perf_counter()
         if self._work is None or self._work.suite.name != suite:
             self.close()
@@ -113,7 +114,7 @@ class Job(Generic[T]):
         results = []
         for task in tasks:
             results.append(self._work.do(task))
-            if self._work.ends_the_run(results[-1]):
+            if self._work.ends_the_run(results[-1]) or abandoned():
                 break
         return Done(suite, results, self._work.sides.observed(), time.perf_counter() - started)
 

@@ -26,6 +26,7 @@ from harness.system.processes import (
     end_tree,
     status_name,
 )
+from harness.system.strays import start_marked
 
 _GRACE_SECONDS = 2.0
 _LEFT_RUNNING = "left a process running that could still add to its output; wait for it to finish"
@@ -95,14 +96,14 @@ def run_command(
     started = time.perf_counter()
     with open(stdin or os.devnull, "rb") as source:
         try:
-            process = subprocess.Popen(
+            process = start_marked(
                 argv,
+                scratch,
                 cwd=cwd,
                 env=env,
                 stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                start_new_session=True,
             )
         except (OSError, ValueError) as error:
             return Ending(name="", problem=f"could not be started ({error})")

@@ -25,6 +25,7 @@ from harness.system.processes import (
     end_tree,
     status_name,
 )
+from harness.system.strays import start_marked
 
 _PROGRAM = str(Path(__file__).with_name("child") / "worker.py")
 _HEADER_BYTES = 8
@@ -115,15 +116,15 @@ class _WorkerProcess:
             argv, env = launcher.wire(
                 [launcher.location.python, _PROGRAM, str(theirs.fileno())], {}
             )
-            self.process = subprocess.Popen(
+            self.process = start_marked(
                 argv,
+                launcher.scratch,
                 cwd=launcher.cwd,
                 env=env,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
-                start_new_session=True,
             )
         self.printed = Capture(self.process.stdout, whole=False)
         self._poller = select.poll()

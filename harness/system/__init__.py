@@ -1,1 +1,1 @@
-"""Calls to the operating system. Only `atomic_files` works without POSIX."""
+"""Calls to the operating system. Only `atomic_files` and `disk` load without POSIX."""

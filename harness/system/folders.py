@@ -3,13 +3,8 @@
 import os
 import shutil
 import stat
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-
-from harness.system.deadlines import uninterrupted
-from harness.system.processes import end_strays
 
 _OWN_FOLDERS = ("/tmp", "/input", "/output")
 
@@ -67,15 +62,3 @@ def _emptied(folder: str) -> bool:
                 remove = shutil.rmtree if stat.S_ISDIR(os.lstat(child).st_mode) else os.unlink
                 remove(child)
     return os.path.isdir(f"{folder}/tmp")
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    """When it ends, no file in it and no process that was started in it is left."""
-    folder = os.path.realpath(tempfile.mkdtemp(prefix="harness-"))
-    try:
-        yield Path(folder)
-    finally:
-        with uninterrupted():
-            end_strays(folder)
-            remove_tree(folder)

@@ -6,6 +6,8 @@ import subprocess
 from contextlib import suppress
 from typing import IO
 
+from harness.system.strays import end_strays
+
 PRINT_LIMIT = 256 * 2**20
 KEPT_TAIL = 8 * 2**10
 TICK_MILLISECONDS = 50
@@ -82,19 +84,3 @@ def end_tree(process: "subprocess.Popen[bytes]", scratch: str) -> None:
         with suppress(psutil.Error):
             descendant.kill()
     end_strays(scratch)
-
-
-def end_strays(scratch: str) -> None:
-    """A daemon has no parent to be found by, but it still has the `TMPDIR` that it was given."""
-    import psutil
-
-    for _ in range(10):
-        strays = []
-        for pid in psutil.pids():
-            with suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
-                if process.environ().get("TMPDIR", "").startswith(f"{scratch}/"):
-                    process.kill()
-                    strays.append(process)
-        if not strays:
-            return

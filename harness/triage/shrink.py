@@ -20,7 +20,8 @@ from harness.model import Case, CaseResult, Cause, Difference
 from harness.pipeline import Assignment, Job, Judging, Task, make_plan
 from harness.system.atomic_files import write_whole
 from harness.system.deadlines import OutOfTime, time_limit
-from harness.system.folders import remove_tree, scratch_folder
+from harness.system.folders import remove_tree
+from harness.system.scratch import scratch_folder
 from harness.verdict import is_markup, tip
 
 Files = dict[str, bytes]

@@ -74,6 +74,7 @@ def launch(arguments, cwd, env, timeout):
 
 def hear_ctrl_c():
     """A `preexec_fn`: where the tests run as a shell's background job, SIGINT starts ignored."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # So does this, under `nohup`.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 

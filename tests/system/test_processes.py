@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import sys
 import time
 
 import psutil
@@ -11,6 +12,18 @@ from tests.support.faults import MODES, misbehaving
 from tests.support.scratch import HARNESS, clean_environment, hear_ctrl_c
 
 pytestmark = pytest.mark.usefixtures("real_processes")
+ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the mark")
+DAEMON = "spawn(start_new_session=True, env={}, **quiet)"
+HOST = """
+import subprocess, sys, threading, harness
+threading.Thread(target=threading.Event().wait, daemon=True).start() if sys.argv[1] else None
+own = subprocess.Popen(["sleep", "600"], start_new_session=True, env={})
+try:
+    assert harness.run(jobs=1).exit_code == 0
+    assert own.poll() is None
+finally:
+    own.kill()
+"""
 
 
 def survivors(project):
@@ -54,7 +67,9 @@ def test_output_that_a_leftover_child_could_still_add_to_is_not_trusted(project)
 
 
 @MODES
-@pytest.mark.parametrize(("stop", "jobs"), [(signal.SIGINT, "1"), (signal.SIGTERM, "2")])
+@pytest.mark.parametrize(
+    ("stop", "jobs"), [(signal.SIGINT, "1"), (signal.SIGTERM, "2"), (signal.SIGHUP, "2")]
+)
 def test_an_interrupt_leaves_no_process_and_no_scratch_folder(project, tmp_path, mode, stop, jobs):
     misbehaving(project, mode, "spawn(start_new_session=True); time.sleep(600)", timeout=600)
     scratch = tmp_path / "scratch"
@@ -75,3 +90,71 @@ def test_an_interrupt_leaves_no_process_and_no_scratch_folder(project, tmp_path,
     assert run.returncode == 130
     assert survivors(project) == []
     assert list(scratch.iterdir()) == list((project.root / ".harness/runs").iterdir()) == []
+
+
+@ON_LINUX
+@MODES
+def test_a_daemon_with_its_own_session_and_environment_is_ended(project, mode):
+    misbehaving(project, mode, DAEMON)
+    assert project.run("--jobs", "2" if mode == "case" else "1").code == 0
+    assert survivors(project) == []
+
+
+@ON_LINUX
+@pytest.mark.parametrize(("mode", "threads"), [("command", ""), ("worker", "threads")])
+def test_inside_another_program_only_the_sides_processes_are_ended(project, mode, threads):
+    misbehaving(project, mode, DAEMON)
+    host = [sys.executable, "-c", HOST, threads]
+    subprocess.run(host, cwd=project.root, env=clean_environment(), check=True)
+    assert survivors(project) == []
+
+
+def hanging_run(project, scratch, jobs, **options):
+    """A run whose second case has begun, and waits for a file named `go`."""
+    wait = "[time.sleep(0.02) for _ in iter(Path('go').exists, True)]"
+    misbehaving(project, "command", f"spawn(**quiet); {wait}", timeout=600)
+    scratch.mkdir()
+    env = clean_environment() | {"TMPDIR": str(scratch)}
+    run = subprocess.Popen([*HARNESS, "run", "--jobs", jobs], cwd=project.root, env=env, **options)
+    wait_until(lambda: (project.root / "pids").exists() and project.read("pids"))
+    return run
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_killed_run_leaves_no_process_and_no_scratch_folder(project, tmp_path, jobs):
+    with hanging_run(project, tmp_path / "scratch", jobs) as run:
+        with (project.root / "pids").open("a") as file:
+            file.writelines(f"{child.pid}\n" for child in psutil.Process(run.pid).children(True))
+        run.kill()
+    wait_until(lambda: not any((tmp_path / "scratch").iterdir()))
+    assert list((tmp_path / "scratch").iterdir()) == []
+    assert survivors(project) == []
+
+
+def test_a_later_run_clears_up_after_a_killed_one_and_spares_a_live_one(project, tmp_path):
+    scratch = tmp_path / "scratch"
+    with hanging_run(project, scratch, "1") as run:
+        try:
+            (scratch / "harness-scratch-of-the-user").mkdir()
+            before = set(scratch.iterdir())
+            assert project.run("--case", "1", env={"TMPDIR": str(scratch)}).code == 0
+            assert set(scratch.iterdir()) == before
+            for child in psutil.Process(run.pid).children():
+                if "janitor" in child.cmdline():
+                    child.kill()
+        finally:
+            run.kill()
+    assert project.run("--case", "1", env={"TMPDIR": str(scratch)}).code == 0
+    assert [path.name for path in scratch.iterdir()] == ["harness-scratch-of-the-user"]
+    assert len(list((project.root / ".harness/runs").iterdir())) == 2
+    assert survivors(project) == []
+
+
+def test_under_nohup_a_hangup_stops_nothing(project, tmp_path):
+    def nohup():
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
+    with hanging_run(project, tmp_path / "scratch", "1", preexec_fn=nohup) as run:
+        run.send_signal(signal.SIGHUP)
+        project.write("go", "")
+    assert run.returncode == 0

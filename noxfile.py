@@ -1,6 +1,7 @@
 """`nox` runs the checks; `nox -s bench` runs the benchmarks."""
 
 import shutil
+from pathlib import Path
 
 import nox
 
@@ -11,11 +12,6 @@ def install(session: nox.Session, *requirements: str) -> None:
     # Sides never write bytecode, so without this each one would compile scipy and pandas anew.
     compiled = ["--compile-bytecode"] if session.venv_backend == "uv" else []
     session.install(*compiled, *requirements)
-
-
-def integration(session: nox.Session, *requirements: str) -> None:
-    install(session, "-e", ".[test]", *requirements)
-    session.run("pytest", f"integration/{session.name}", *session.posargs)
 
 
 @nox.session
@@ -35,40 +31,23 @@ def tests(session: nox.Session) -> None:
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
 
 
-@nox.session
-def packaging(session: nox.Session) -> None:
-    """Installs the project as users do, and compares two real virtual environments."""
-    integration(session, "uv")
+@nox.session(default=False)
+def coverage(session: nox.Session) -> None:
+    """The same tests with branch coverage, which must reach the floor in pyproject.toml."""
+    install(session, "-e", ".[test]")
+    session.run("coverage", "erase")
+    measuring = {"PYTHONPATH": str(Path("tests/support/measuring").resolve())}
+    session.run("pytest", *(session.posargs or ["-n", "auto"]), env=measuring)
+    session.run("coverage", "combine", "--quiet")
+    session.run("coverage", "report")
 
 
 @nox.session
-def languages(session: nox.Session) -> None:
-    """Sides in Node, Perl and Python 3.8."""
-    integration(session)
-
-
-@nox.session
-def cluster(session: nox.Session) -> None:
-    """A real Dask scheduler and its workers, on loopback."""
-    integration(session, "-e", ".[dask]")
-
-
-@nox.session
-def sdks(session: nox.Session) -> None:
-    """The five providers' official SDKs, against the shipped fixtures."""
-    integration(session, "-r", "integration/sdks/requirements.txt")
-
-
-@nox.session
-def clients(session: nox.Session) -> None:
-    """HTTP clients in Python, curl, Java and Node, and the network namespace."""
-    integration(session, "-r", "integration/clients/requirements.txt")
-
-
-@nox.session
-def browser(session: nox.Session) -> None:
-    """The HTML report in headless Chromium."""
-    integration(session, "playwright")
+def integration(session: nox.Session) -> None:
+    """The tests that need other programs. Name some: `nox -s integration -- integration/sdks`."""
+    listed = [f"--requirement={path}" for path in Path("integration").glob("*/requirements.txt")]
+    install(session, "-e", ".[test,dask]", *listed)
+    session.run("pytest", *(session.posargs or ["-n", "auto", "integration"]))
 
 
 @nox.session

@@ -33,7 +33,7 @@ OFFLINE = [
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    project = Scratch(tmp_path_factory.mktemp("project"))
+    project = Scratch(tmp_path_factory.mktemp("project"), forks=False)
     rules = '[[rule]]\npath = "cer"\nepsilon = 0.02\nwhy = "heuristic"'
     project.commands(LEGACY, REWRITE, cases=[{"id": name} for name in IDS], rules=rules)
     assert project.harness("run", "--html", "report.html").code == 1

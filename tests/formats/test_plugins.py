@@ -1,5 +1,6 @@
 """The example comparator, built and installed as a third party's package would be."""
 
+import os
 import subprocess
 import sys
 import zipfile
@@ -30,7 +31,7 @@ def installed(tmp_path_factory):
     )
     with zipfile.ZipFile(next(site.glob("*.whl"))) as wheel:
         wheel.extractall(site)
-    return {"PYTHONPATH": str(site)}
+    return {"PYTHONPATH": os.pathsep.join(filter(None, [str(site), os.getenv("PYTHONPATH")]))}
 
 
 def compare(project, rewrite, env):

@@ -177,9 +177,16 @@ def test_the_other_stored_things_fail_a_rewrite_that_leaves_them(stored):
 
 def test_lock_and_freeze_find_nothing_to_change(stored):
     assert "up to date" in stored.harness("lock").stdout
-    frozen = stored.harness("freeze", "--suite", "*snapshot*")
-    assert (frozen.code, frozen.stdout.count(" unchanged")) == (0, 4)
-    assert frozen_files(stored.root) == frozen_files(STORED / "project")
+    commands = ("snapshot_files", "snapshot_cloud", "noise_snapshot")
+    frozen = stored.harness("freeze", *(f"--suite={name}" for name in commands))
+    assert (frozen.code, frozen.stdout.count(" unchanged")) == (0, 3)
+    released = frozen_files(STORED / "project")
+    assert frozen_files(stored.root) == released
+    # A function's manifest lists the installed packages, so elsewhere it alone is refreshed.
+    assert stored.harness("freeze", "--suite", "snapshot_function").code == 0
+    now = frozen_files(stored.root)
+    changed = {str(name) for name in now | released if now.get(name) != released.get(name)}
+    assert changed <= {"frozen/snapshots/snapshot_function/manifest.json"}
 
 
 def test_the_ledger_lists_each_exception(stored):

@@ -1,6 +1,6 @@
 """JUnit XML as GitLab and Jenkins read it: a test for each case, and one for each broken policy."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import BinaryIO
@@ -30,28 +30,37 @@ def write(run: Run, stream: BinaryIO) -> None:
     }
     broken = [notice for notice in run.notices if notice.level in _NOTICE_TAGS]
     tags[_POLICY] = Counter(_NOTICE_TAGS[notice.level] for notice in broken)
+    seconds: dict[str, float] = defaultdict(float)
+    for result in run.cases:
+        seconds[result.suite] += _seconds(result)
+    whole = _totals("harness", sum(tags.values(), Counter()), sum(seconds.values()))
     with etree.xmlfile(stream, encoding="utf-8") as xml:
         xml.write_declaration()
-        with xml.element("testsuites", _totals("harness", sum(tags.values(), Counter()))):
+        with xml.element("testsuites", whole):
             for suite, results in groupby(run.cases, lambda result: result.suite):
-                with xml.element("testsuite", _totals(suite, tags[suite])):
+                with xml.element("testsuite", _totals(suite, tags[suite], seconds[suite])):
                     for result in results:
                         xml.write("\n", _case(result))
             if broken:
-                with xml.element("testsuite", _totals(_POLICY, tags[_POLICY])):
+                with xml.element("testsuite", _totals(_POLICY, tags[_POLICY], 0)):
                     for number, notice in enumerate(broken, 1):
                         xml.write("\n", _notice(number, notice))
     stream.write(b"\n")
 
 
-def _totals(name: str, tags: Counter[str | None]) -> dict[str, str]:
+def _totals(name: str, tags: Counter[str | None], seconds: float) -> dict[str, str]:
     counts = {"tests": tags.total(), "failures": tags["failure"], "errors": tags["error"]}
-    return {"name": visible(name)} | {key: str(count) for key, count in counts.items()}
+    numbers = {key: str(count) for key, count in counts.items()}
+    return {"name": visible(name), **numbers, "time": f"{seconds:.3f}"}
+
+
+def _seconds(result: CaseResult) -> float:
+    """Rounded as it is written, so that a suite's time is the sum of its tests'."""
+    return round((result.legacy_seconds or 0) + (result.rewrite_seconds or 0), 3)
 
 
 def _case(result: CaseResult) -> etree._Element:
-    seconds = (result.legacy_seconds or 0) + (result.rewrite_seconds or 0)
-    test = _test(result.suite, result.case, seconds)
+    test = _test(result.suite, result.case, _seconds(result))
     if tag := _VERDICT_TAGS.get(result.verdict):
         failing = [found for found in result.differences if found.issue is None]
         what = result.problem.partition("\n")[0] or (_place(failing[0]) if failing else "")

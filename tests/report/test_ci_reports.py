@@ -1,6 +1,7 @@
 """JUnit, Markdown and what GitHub Actions reads, with outputs that try to be more than text."""
 
 import re
+from decimal import Decimal
 from xml.etree import ElementTree
 
 import html5lib
@@ -48,6 +49,9 @@ def reports(tmp_path_factory):
 
 def test_junit_has_failures_for_divergences_and_errors_for_the_inconclusive(reports):
     root = ElementTree.fromstring(reports[0].read("../r.xml"))
+    for group in (root, *root):
+        times = [Decimal(test.get("time")) for test in group.iter("testcase")]
+        assert Decimal(group.attrib.pop("time")) == sum(times)
     assert root.attrib == {"name": "harness", "tests": "10", "failures": "8", "errors": "1"}
     tests = {test.get("name"): test for test in root.iter("testcase")}
     assert len(tests) == 10

@@ -26,6 +26,8 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     env: dict[str, str] = {}
     pythonpath: tuple[str, ...] = ()
     ref: str | None = None
+    adapters: tuple[str, ...] = ()
+    """Files of the work tree that are added to the export of `ref`."""
     sources: tuple[str, ...] = ()
     probes: dict[str, tuple[str, ...] | str] = {}
     plugin: dict[str, Any] = {}

@@ -24,6 +24,7 @@ def changed_legacy_code(
             # Its code is that of its commit, but its libraries are installed from the work tree.
             listed = filter(is_dependency_file, map(os.path.normpath, suite.legacy.sources))
             globs = [source.split("/") for source in listed]
+            globs += [escape(name).split("/") for name in _adapters(project, suite.legacy)]
             watched[suite.name] = {n for n in names if _is_source(project.root, n, globs)}
         else:
             record = made.suites[suite.name].legacy
@@ -39,6 +40,11 @@ def changed_legacy_code(
                 name for name in names if name in files or _is_source(project.root, name, globs)
             }
     return watched
+
+
+def _adapters(project: Project, side: Side) -> set[str]:
+    paths = work_tree_location(project, side).adapters
+    return {os.path.relpath(path, project.root) for path in paths | {*map(Path.resolve, paths)}}
 
 
 def _named_globs(project: Project, suite: Suite, side: Side) -> list[str]:

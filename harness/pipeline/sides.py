@@ -64,7 +64,7 @@ class Sides:
         runner = self.runner(side, repeat, varied)
         outcome = runner.run(findings.task.case)
         findings.note_outcome(side, outcome, ", when run again," if repeat else "")
-        if how := wrong_revision(runner):
+        if how := wrong_revision(runner, succeeded=outcome.status == "ok"):
             findings.fault(Cause.SAME_CODE, f"{side} {how}")
         return outcome
 

@@ -13,7 +13,7 @@ from harness.config import Project, Side
 from harness.errors import PrerequisiteError
 from harness.sides.placeholders import fill_text, names_in
 from harness.sides.workspaces import link_workspaces
-from harness.vcs import git
+from harness.vcs import exports, git
 
 THREAD_CAPS = (
     "OMP_NUM_THREADS",
@@ -73,7 +73,7 @@ class Location(Struct, frozen=True, kw_only=True):
         # Python trusts bytecode cached in the same second, so a quick edit could go unseen.
         unpinned = {"PYTHONDONTWRITEBYTECODE": "1", "PWD": str(self.cwd)}
         env = {
-            **os.environ,
+            **git.environment_in(self.root),
             **fixed_variables(self.seed),
             **unpinned,
             **self.own_variables,
@@ -101,8 +101,13 @@ class Location(Struct, frozen=True, kw_only=True):
             )
         return os.path.abspath(found)
 
+    @property
+    def adapters(self) -> set[Path]:
+        names = self.side.adapters if self.side.ref else ()
+        return {Path(os.path.normpath(self.root / name)) for name in names}
+
     def code_files(self) -> list[Path]:
-        """The project's files that the command names or `sources` matches."""
+        """The project's files that the command or `adapters` names, or `sources` matches."""
         named = [self.cwd / word for word in self.named_words()]
         matched = [
             self.root / name
@@ -112,6 +117,7 @@ class Location(Struct, frozen=True, kw_only=True):
         folders = [path for path in matched if path.is_dir()]
         nested = [path for folder in folders for path in folder.rglob("*")]
         files = {Path(os.path.normpath(path)) for path in [*named, *matched, *nested]}
+        files |= self.adapters
         return sorted(
             path
             for path in files
@@ -127,8 +133,9 @@ def locate(project: Project, side: Side) -> Location:
     """Finds a side's folders and interpreter, and exports its `ref` if it has one."""
     root, export, commit = project.root, None, None
     if side.ref is not None:
-        commit = git.resolve(root, side.ref)
-        export, top = git.export(root, commit), git.top_level(root)
+        commit, top = git.resolve_ref(root, side.ref), git.top_level(root)
+        added = [_adapter(root, top, name) for name in side.adapters]
+        export = exports.export(root, top, commit, added)
         link_workspaces(root, top, export)
         root = export / root.relative_to(top)
     python = _interpreter(project.root, side.interpreter)
@@ -140,6 +147,15 @@ def locate(project: Project, side: Side) -> Location:
             name = os.path.relpath(folder, root) + (f" at {side.ref}" if side.ref else "")
             raise PrerequisiteError(f"there is no folder {name}. Correct `cwd` or `pythonpath`.")
     return location
+
+
+def _adapter(root: Path, top: Path, name: str) -> Path:
+    path = Path(os.path.normpath(root / name))
+    if not (path.is_file() and path.is_relative_to(top)):
+        raise PrerequisiteError(
+            f"the adapter {name} is not a file in the repository. List each file in `adapters`."
+        )
+    return path.relative_to(top)
 
 
 def varies(template: str) -> bool:

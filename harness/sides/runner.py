@@ -71,10 +71,14 @@ class Runner:
 
     def run(self, case: Case) -> Outcome:
         if self._tap is None:
-            return self._run(case)
-        with self._tap.serving(case.id) as log:
             outcome = self._run(case)
-        return replace(outcome, traffic=log.traffic)
+        else:
+            with self._tap.serving(case.id) as log:
+                outcome = self._run(case)
+            outcome = replace(outcome, traffic=log.traffic)
+        if self.watch is not None and outcome.status == "error":
+            return replace(outcome, problem=outcome.problem + self.watch.missing)
+        return outcome
 
     def close(self) -> None:
         self.driver.close()

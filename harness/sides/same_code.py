@@ -16,9 +16,12 @@ def same_settings(legacy: Runner, rewrite: Runner) -> bool:
     )
 
 
-def wrong_revision(runner: Runner) -> str | None:
+def wrong_revision(runner: Runner, *, succeeded: bool) -> str | None:
     """How a `ref` side turned out not to be its revision."""
     file = runner.watch and runner.watch.work_tree_file
+    if succeeded and not file and runner.watch and runner.watch.ran_only_adapters:
+        ref = runner.location.side.ref
+        return f"ran only its `adapters`; call code of {ref}, or name that in `sources`"
     if not file:
         return None
     return f"should run {runner.location.side.ref}, but ran the work tree's {file}"

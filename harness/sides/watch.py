@@ -2,11 +2,12 @@
 
 import os
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
-from harness.sides.imports import holds_module
+from harness.sides.imports import holds_module, module_files, module_names
 from harness.sides.location import Location, is_own_code, with_python_path
-from harness.vcs import git
+from harness.vcs import exports, git
 
 _CHILD = Path(__file__).resolve().with_name("child")
 
@@ -67,7 +68,44 @@ class Watch:
 
     @property
     def ignored_its_revision(self) -> bool:
-        """It is a Python program, and none of it came from the export."""
-        export = self._location.export or self._location.root
-        from_export = any(path.is_relative_to(export) for path in self._ran)
-        return self._ran_python and not from_export and not self._location.code_files()
+        """It is a Python program, and none of it came from the revision."""
+        location = self._location
+        export = location.export or location.root
+        ran = (path for path in self._ran - location.adapters if path.is_relative_to(export))
+        return self._ran_python and not any(ran) and not self._names_code_of_its_revision
+
+    @property
+    def ran_only_adapters(self) -> bool:
+        """They are the work tree's files, so the rewrite may be all that they hold."""
+        return bool(self._location.side.adapters) and self.ignored_its_revision
+
+    @cached_property
+    def _names_code_of_its_revision(self) -> bool:
+        return bool({*self._location.code_files()} - self._location.adapters)
+
+    @cached_property
+    def missing(self) -> str:
+        """What the export lacks that the side may need, as the end of the words for a failure."""
+        location, top = self._location, self._repository
+        assert location.export is not None
+        assert location.commit is not None
+        ref = location.side.ref
+        for path in self._entry_files():
+            name = os.path.relpath(path, location.export)
+            if not os.path.exists(path) and os.path.isfile(top / name):
+                name = os.path.relpath(path, location.root)
+                return f"; {ref} has no {name}: if it only calls that code, list it in `adapters`"
+        for tree in exports.trees_of(top, location.commit):
+            if tree.git_folder is None:
+                return (
+                    f"; the submodule {tree.path} of {ref} is empty, since this clone lacks it: "
+                    "`git submodule update --init --recursive` gets it"
+                )
+        return ""
+
+    def _entry_files(self) -> list[Path]:
+        location = self._location
+        folders = [location.cwd, *map(Path, location.pythonpath)]
+        modules = [(location.side.function or "").partition(":")[0], *module_names(location.side)]
+        named = [location.cwd / word for word in location.named_words() if "\0" not in word]
+        return named + [file for module in modules for file in module_files(module, folders)]

@@ -1,16 +1,35 @@
-"""Asking git about the work tree, and exporting its revisions."""
+"""Asking git about the work tree, and writing out its revisions."""
 
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
 
 from harness.errors import PrerequisiteError
-from harness.system.atomic_files import state_folder
+from harness.system.disk import require_room
+
+_PLACE_VARIABLES = {
+    *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE"),
+    *("GIT_INDEX_FILE", "GIT_PREFIX"),
+}
 
 
 class GitError(PrerequisiteError):
     """git is missing, or refused."""
+
+
+def environment_in(folder: Path) -> dict[str, str]:
+    """This process's environment, for a program that is to find the repository around `folder`.
+
+    A hook is told where git's files are, in terms that hold only in the folder where it starts.
+    They are kept only where there is no other way to the repository.
+    """
+    if _PLACE_VARIABLES.isdisjoint(os.environ) or not any(
+        (above / ".git").exists() for above in (folder, *folder.absolute().parents)
+    ):
+        return dict(os.environ)
+    return {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
 
 
 def git(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> str:
@@ -18,7 +37,7 @@ def git(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> str
         done = subprocess.run(
             ["git", *arguments],
             cwd=folder,
-            env={**os.environ, "GIT_OPTIONAL_LOCKS": "0", **(env or {})},
+            env={**environment_in(folder), "GIT_OPTIONAL_LOCKS": "0", **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
         )
@@ -31,6 +50,10 @@ def git(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> str
 
 def top_level(folder: Path) -> Path:
     return Path(git(folder, "rev-parse", "--show-toplevel"))
+
+
+def git_folder_of(folder: Path) -> Path:
+    return Path(git(folder, "rev-parse", "--absolute-git-dir"))
 
 
 def head(folder: Path) -> str | None:
@@ -55,42 +78,48 @@ def resolve(folder: Path, revision: str) -> str:
         ) from None
 
 
-def export(root: Path, commit: str) -> Path:
-    """A cached copy of the whole repository at `commit`."""
-    exports = state_folder(root, "exports")
-    target = exports / commit
-    if not target.exists():
-        with tempfile.TemporaryDirectory(dir=exports) as scratch:
-            draft = Path(scratch, "tree")
-            check_out(root, commit, draft)
-            _make_repository(root, commit, draft / ".git")
-            try:
-                draft.rename(target)
-            except OSError:
-                if not target.exists():  # Otherwise another run exported it first.
-                    raise
-    return target
+def resolve_ref(folder: Path, ref: str) -> str:
+    """A CI checkout has no local branches, so a name that is not here is origin's."""
+    try:
+        return resolve(folder, ref)
+    except GitError:
+        name = re.split("[~^]", ref)[0]
+        if _is_here(folder, name) or not _is_here(folder, f"refs/remotes/origin/{ref}"):
+            raise
+    return resolve(folder, f"refs/remotes/origin/{ref}")
 
 
-def _make_repository(root: Path, commit: str, folder: Path) -> None:
-    """Or a program that looks for the top of its repository would find the work tree."""
-    objects = root / git(root, "rev-parse", "--git-path", "objects")
-    tags = git(root, "for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-    for name in ("refs", "objects/info"):
-        (folder / name).mkdir(parents=True)
-    files = {"HEAD": commit, "packed-refs": tags, "objects/info/alternates": str(objects)}
-    for name, text in files.items():
-        (folder / name).write_bytes(os.fsencode(text and f"{text}\n"))
+def _is_here(folder: Path, revision: str) -> bool:
+    try:
+        return bool(resolve(folder, revision))
+    except GitError:
+        return False
 
 
 def check_out(root: Path, commit: str, target: Path) -> None:
-    """Unlike `git archive`, this keeps the files that are marked `export-ignore`."""
-    target.mkdir(parents=True)
-    top = top_level(root)
+    """The files of the repository that `root` is in, without those of its submodules."""
+    write_tree(git_folder_of(root), top_level(root), commit, target)
+
+
+def write_tree(git_folder: Path, work_tree: Path, commit: str, target: Path) -> None:
+    """Unlike `git archive`, this keeps the files that are marked `export-ignore`.
+
+    Nothing is written to `work_tree`. It is where git runs the repository's filters.
+    """
+    target.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        own_index = {"GIT_INDEX_FILE": f"{scratch}/index"}
-        git(top, "read-tree", "--no-sparse-checkout", commit, env=own_index)
-        git(top, "checkout-index", "--all", f"--prefix={target}/", env=own_index)
+        env = {
+            "GIT_DIR": str(git_folder),
+            "GIT_WORK_TREE": str(work_tree),
+            "GIT_INDEX_FILE": f"{scratch}/index",
+        }
+        try:
+            git(work_tree, "read-tree", "--no-sparse-checkout", commit, env=env)
+            git(work_tree, "checkout-index", "--all", f"--prefix={target}/", env=env)
+        except GitError as error:
+            require_room(scratch, str(error))
+            require_room(target)
+            raise
 
 
 def untracked(folder: Path) -> set[str]:

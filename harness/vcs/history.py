@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness.errors import ConfigError
-from harness.vcs.git import GitError, git, resolve
+from harness.vcs.git import GitError, environment_in, git, resolve
 
 _FETCH = (
     "Fetch the whole history: `fetch-depth: 0` for actions/checkout, `GIT_DEPTH: 0` in GitLab CI, "
@@ -109,6 +109,7 @@ class Objects:
             subprocess.Popen(
                 ["git", "cat-file", mode, "--follow-symlinks"],
                 cwd=top,
+                env=environment_in(top),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
             )

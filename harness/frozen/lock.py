@@ -60,9 +60,11 @@ def updated_lock(project: Project, selection: Selection, old: Lock | None) -> Lo
     return Lock(1, dict(sorted(locked.items())))
 
 
-def write_lock(project: Project, lock: Lock) -> None:
-    keep_line_ends(project.root, [project.suites[name] for name in lock.suites])
+def write_lock(project: Project, lock: Lock) -> list[str]:
+    """Returns what the user should know about line ends."""
+    notes = keep_line_ends(project.root, [project.suites[name] for name in lock.suites])
     write_json(project.root / LOCK, lock)
+    return notes
 
 
 def with_missing(suite: str, cases: list[Case], locked: LockedSuite | None) -> list[Case]:
@@ -75,8 +77,8 @@ def with_missing(suite: str, cases: list[Case], locked: LockedSuite | None) -> l
 
 def ref_commits(root: Path, suite: Suite) -> dict[SideName, str]:
     names: tuple[SideName, ...] = ("legacy", "rewrite")
-    sides = {name: suite.side(name) for name in names}
-    return {name: git.resolve(root, side.ref) for name, side in sides.items() if side and side.ref}
+    refs = {name: side.ref for name in names if (side := suite.side(name))}
+    return {name: git.resolve_ref(root, ref) for name, ref in refs.items() if ref}
 
 
 def _lock_suite(

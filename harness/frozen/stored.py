@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,8 +10,15 @@ import msgspec
 
 from harness.config import Suite
 from harness.system.atomic_files import write_whole
+from harness.vcs.line_ends import stage_as_they_are
+from harness.wording import counted
 
 FROZEN = "frozen"
+_STAGED = "git held other line ends for {}. What is here is now staged: commit that too."
+_LEFT = (
+    "warning: git holds other line ends for {}, so a clone will not match. Give them `-text` "
+    "in the nearest .gitattributes, run `git add --renormalize` on them, and commit."
+)
 
 
 def today() -> str:
@@ -22,10 +29,24 @@ def write_json(path: Path, value: object) -> None:
     write_whole(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
 
 
-def keep_line_ends(root: Path, suites: Iterable[Suite]) -> None:
-    """Marks what has a digest `-text`, so that git checks it out byte for byte."""
+def keep_line_ends(root: Path, suites: Sequence[Suite]) -> list[str]:
+    """Has git keep what has a digest byte for byte. Returns what the user should know of that."""
     entries = [entry for suite in suites for entry in (*suite.corpus, *suite.fixtures)]
-    wanted = dict.fromkeys(line for entry in (FROZEN, *entries) for line in _marks(root, entry))
+    places = list(dict.fromkeys(_place(root, entry) for entry in (FROZEN, *entries)))
+    _mark(root, [name for name in places if name.split("/")[0] != ".."])
+    # A line's digest leaves out its end.
+    lines = {_place(root, e) for suite in suites for e in suite.corpus if e.endswith(".jsonl")}
+    converted = stage_as_they_are([root / name for name in places if name not in lines])
+    told = ((converted.staged, _STAGED), (converted.left, _LEFT))
+    return [
+        words.format(f"{counted(len(files), 'file')}, such as {os.path.relpath(files[0], root)}")
+        for files, words in told
+        if files
+    ]
+
+
+def _mark(root: Path, names: list[str]) -> None:
+    wanted = [_attribute_line(root, name) for name in names]
     path = root / ".gitattributes"
     content = path.read_bytes() if path.exists() else b""
     present = set(map(bytes.strip, content.splitlines()))
@@ -35,14 +56,14 @@ def keep_line_ends(root: Path, suites: Iterable[Suite]) -> None:
         write_whole(path, content + separator + b"".join(line + b"\n" for line in missing))
 
 
-def _marks(root: Path, entry: str) -> list[bytes]:
-    name = os.path.relpath(root / entry, root)
-    if name.split("/")[0] == "..":
-        return []
-    start, per_case, _ = name.partition("{case}")
-    if per_case:
-        name = os.path.dirname(start) or "."
+def _place(root: Path, entry: str) -> str:
+    """The file or folder that holds all that an entry stands for."""
+    start, per_case, _ = os.path.relpath(root / entry, root).partition("{case}")
+    return (os.path.dirname(start) or ".") if per_case else start
+
+
+def _attribute_line(root: Path, name: str) -> bytes:
     pattern = "/" + re.sub(r"([*?\[\\])", r"\\\1", name).replace(" ", "[[:space:]]")
     if not (root / name).is_file():
         pattern = "/**" if name == "." else f"{pattern}/**"
-    return [f"{pattern} -text".encode()]
+    return f"{pattern} -text".encode()

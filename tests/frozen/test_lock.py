@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 
 from tests.support.scratch import FUNCTION_SUITE, Scratch
 
@@ -81,3 +82,31 @@ def test_a_lock_that_cannot_be_used_is_never_passed_over(project):
         assert done.code == 2
         assert "frozen/lock.json" in done.stderr
         assert words in done.stderr
+
+
+def committed_with_other_line_ends(project, case):
+    """The case is old enough for git to trust that it has not changed."""
+    project.commit("Start")
+    project.git("config", "core.autocrlf", "input")
+    os.utime(project.write(case, b"a\r\nline\r\n"), (1_700_000_000, 1_700_000_000))
+    project.commit("Add a case")
+
+
+def test_a_crlf_corpus_that_git_holds_with_lf_verifies_in_a_clone(project):
+    folder_project(project)
+    committed_with_other_line_ends(project, "my cases/d.txt")
+    assert "1 file, such as my cases/d.txt" in project.harness("lock").stdout
+    assert "line ends" not in project.harness("lock").stdout
+    project.git("add", "frozen", ".gitattributes")
+    project.git("commit", "--message", "Lock")
+    project.git("clone", ".", "../clone")
+    clone = Scratch(project.root.parent / "clone")
+    assert (clone.root / "my cases/d.txt").read_bytes() == b"a\r\nline\r\n"
+    assert clone.run().code == 0
+
+
+def test_line_ends_that_git_goes_on_converting_are_warned_of(project):
+    folder_project(project)
+    project.write("my cases/.gitattributes", "*.txt text")
+    committed_with_other_line_ends(project, "my cases/d.txt")
+    assert "a clone will not match" in project.harness("lock").stdout

@@ -15,7 +15,7 @@ def command(
     project = load_project(config)
     old = read_lock(project.root)
     new = updated_lock(project, options.selection(phase, suite, case), old)
-    write_lock(project, new)
+    notes = write_lock(project, new)
     before, after = (
         {
             (name, key): digest
@@ -35,3 +35,5 @@ def command(
         print(f"{LOCK} is up to date: {held}.")
     else:
         print(f"{LOCK} holds {held}{f' ({told})' if told else ''}. Commit it with .gitattributes.")
+    for note in notes:
+        print(note)

@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from harness.model import Allowance, Difference, Kind, Movement
 from harness.rules import Policy
 from harness.values import ABSENT, BY_VALUE, NOT_FINITE, ZERO, Tolerance, Value, canonical, delta
@@ -141,6 +143,10 @@ class Collector:
                 unordered=unordered,
             )
         )
+
+    def amend(self, **fields: Any) -> None:
+        """Sets more fields of the difference that was added last."""
+        self.differences[-1] = replace(self.differences[-1], **fields)
 
     def moved(self, moved_at: tuple[Any, ...], legacy: bytes, rewrite: bytes) -> None:
         """`moved_at` holds the fields of a `MovedAt`; a plain tuple is much quicker to make."""

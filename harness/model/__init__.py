@@ -1,7 +1,7 @@
 """The values that flow from a case to its verdict."""
 
 from harness.model.case import Case, SideName
-from harness.model.difference import Allowance, Comparison, Difference, Kind, Movement
+from harness.model.difference import Allowance, Comparison, Difference, Former, Kind, Movement
 from harness.model.outcome import Outcome, Traffic
 from harness.model.output import BLOCK_BYTES, Output, Outputs
 from harness.model.run import (
@@ -18,6 +18,6 @@ from harness.model.verdict import Cause, Verdict
 
 __all__ = [
     "BLOCK_BYTES", "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference",
-    "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance", "Shard", "SideName",
-    "SideRecord", "Spread", "SuiteRecord", "Traffic", "Verdict",
+    "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance", "Shard",
+    "SideName", "SideRecord", "Spread", "SuiteRecord", "Traffic", "Verdict",
 ]  # fmt: skip

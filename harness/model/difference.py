@@ -17,6 +17,14 @@ class Kind(StrEnum):
     CHECK = "check"
 
 
+class Former(Struct, frozen=True, gc=False):
+    """A difference's path and values as release 0.1 wrote them, and as its pins hold them."""
+
+    path: str
+    legacy_json: str | None
+    rewrite_json: str | None
+
+
 class Difference(Struct, frozen=True, kw_only=True, gc=False):
     """One place where the rewrite departs from the baseline, or fails a check.
 
@@ -43,6 +51,10 @@ class Difference(Struct, frozen=True, kw_only=True, gc=False):
     """A whole item of a set, so the position in its path means nothing."""
     byte_change: str = ""
     """Under `identical`: a digest of how the whole output's bytes differ."""
+    anchor: str = ""
+    """Where something was added, if its place counts and the path does not fix it."""
+    former: Former | None = None
+    """Only where that is not how they are written today."""
     issue: int | None = None
     """The issue whose exception accepts it."""
 

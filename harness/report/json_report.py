@@ -16,6 +16,7 @@ from harness.model import (
     CaseResult,
     Cause,
     Difference,
+    Former,
     Kind,
     Movement,
     Notice,
@@ -49,6 +50,8 @@ class ReportedDifference(Struct, kw_only=True, omit_defaults=True, gc=False):
     hard: bool = False
     unordered: bool = False
     byte_change: str = ""
+    anchor: str = ""
+    former: Former | None = None
     absent: tuple[SideName, ...] = ()
     as_text: tuple[SideName, ...] = ()
 

@@ -16,6 +16,7 @@ from harness.rules.policy import (
     refine,
     settings,
     tolerance_of,
+    without_options,
 )
 from harness.rules.rule import Check, Rule, Scoped, Tolerances
 from harness.rules.scopes import (
@@ -39,5 +40,5 @@ __all__ = [
     "Tolerances", "below", "check_faults", "contains", "covers", "glob_covers", "globs_may_meet",
     "in_scope", "is_data", "is_deeper", "is_exact", "is_hard", "item_matches", "key_step",
     "may_coincide", "may_overlap", "option_behind", "parse_path", "rank", "record_step", "refine",
-    "rule_faults", "same_place", "scopes_of", "settings", "tolerance_of",
+    "rule_faults", "same_place", "scopes_of", "settings", "tolerance_of", "without_options",
 ]  # fmt: skip

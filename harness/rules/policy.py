@@ -93,7 +93,7 @@ def below(policy: Policy) -> Policy:
     if policy.compare == "facts":
         policy = replace(policy, in_fact=True)
         ended |= {name for name in policy.owners if option_behind(name).numeric}
-    return replace(_without(policy, ended), lasting=policy.lasting and below(policy.lasting))
+    return replace(without_options(policy, ended), lasting=policy.lasting and below(policy.lasting))
 
 
 def refine(policy: Policy, rules: Sequence[Rule], purpose: Purpose, where: str) -> Policy:
@@ -147,7 +147,7 @@ def settings(rule: Rule) -> dict[str, Any]:
 def _apply(policy: Policy, peers: list[Rule], purpose: Purpose, where: str) -> Policy:
     if any(map(is_exact, peers)):
         ended = [n for n in policy.owners if option_behind(n).ends_at_exact(policy.option(n))]
-        policy = replace(_without(policy, ended), masks=(), compare="exact")
+        policy = replace(without_options(policy, ended), masks=(), compare="exact")
     values: dict[str, Any] = {}
     owners: dict[str, Rule] = {}
     for rule in peers:
@@ -169,7 +169,8 @@ def _is_in_force(option: Option, policy: Policy, purpose: Purpose) -> bool:
     return option.between_runs or purpose is Purpose.BASELINE
 
 
-def _without(policy: Policy, options: Iterable[str]) -> Policy:
+def without_options(policy: Policy, options: Iterable[str]) -> Policy:
+    """The policy as if no rule had set these options."""
     cleared = dict.fromkeys(options)
     owners = {name: rule for name, rule in policy.owners.items() if name not in cleared}
     return policy.with_options(cleared, owners=owners)

@@ -97,6 +97,7 @@ class Waivers:
         left = pair.lasting_differences() if temporary else list(comparison.differences)
         excusable = without(left, comparison.differences)
         pair.unlike.update((found.output, found.path) for found in left)
+        pair.unlike.update((found.output, found.former.path) for found in left if found.former)
         for issue, pins in self._promoted.get(case_id, {}).items():
             if issue not in folded:
                 left = rebased(left, issue, pins, partial(pair.standing, issue))

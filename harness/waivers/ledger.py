@@ -31,6 +31,8 @@ class Pin(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True, g
     legacy: str | None
     rewrite: str | None
     byte_change: str = ""
+    anchor: str = ""
+    """Where something was added. Pins of release 0.1 have none, and hold wherever it is."""
 
 
 class Entry(Struct, frozen=True, kw_only=True):

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from harness.formats import same_within
 from harness.model import Difference, Kind
@@ -28,11 +28,25 @@ def pin_of(suite: str, case: str, found: Difference) -> Pin:
     limit = _LONGEST_UNDER_TOLERANCE if found.epsilon or found.relative else _LONGEST_VALUE
     legacy, rewrite = (_brief(text, limit) for text in (found.legacy_json, found.rewrite_json))
     place = found.output, found.path, found.kind
-    return Pin(suite, case, *place, legacy, rewrite, found.byte_change)
+    return Pin(suite, case, *place, legacy, rewrite, found.byte_change, found.anchor)
 
 
 def claim(pins: Sequence[Pin], differences: Sequence[Difference]) -> tuple[set[int], list[Pin]]:
     """The indices of the differences that these pins cover, one each, and the pins left over."""
+    claimed, left = _claim(pins, differences)
+    rest = [n for n, d in enumerate(differences) if n not in claimed and (d.anchor or d.former)]
+    if left and rest:
+        more, left = _claim(left, [_as_formerly_written(differences[n]) for n in rest])
+        claimed |= {rest[n] for n in more}
+    return claimed, left
+
+
+def _as_formerly_written(found: Difference) -> Difference:
+    """As a pin that release 0.1 stored has it."""
+    return replace(found, anchor="", **(asdict(found.former) if found.former else {}))
+
+
+def _claim(pins: Sequence[Pin], differences: Sequence[Difference]) -> tuple[set[int], list[Pin]]:
     place = _placing(differences)
     waiting: dict[object, list[Pin]] = defaultdict(list)
     for pin in pins:
@@ -59,11 +73,15 @@ def _placing(differences: Sequence[Difference]) -> Callable[[Pin | Difference], 
     """An item that a set gained or lost is the same item at any position in that set."""
 
     def anywhere(at: Pin | Difference) -> object:
-        return at.output, _LAST_POSITION.sub("", at.path), at.kind, "in a set"
+        return at.output, _LAST_POSITION.sub("", at.path), at.kind, at.anchor, "in a set"
 
     sets = {anywhere(found) for found in differences if found.unordered}
     sets -= {anywhere(found) for found in differences if not found.unordered}
-    return lambda at: key if (key := anywhere(at)) in sets else (at.output, at.path, at.kind)
+
+    def place(at: Pin | Difference) -> object:
+        return key if (key := anywhere(at)) in sets else (at.output, at.path, at.kind, at.anchor)
+
+    return place
 
 
 def identity(found: Difference) -> tuple[object, ...]:
@@ -123,12 +141,13 @@ def departure(pin: Pin, issue: int, rewrite_json: str | None) -> Difference:
 
 
 def _against(pin: Pin, issue: int, found: Difference) -> Difference:
+    moved = pin.anchor and found.anchor not in ("", pin.anchor)
     return replace(
         found,
         kind=_kind(pin.rewrite, found.rewrite_json, found.kind),
         legacy_json=pin.rewrite,
         message=f"not what #{issue} promoted",
-        detail="",
+        detail=f"it was {pin.anchor}, and is now {found.anchor}" if moved else "",
     )
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from harness.cli import main
 
-LINES = (Path(__file__).parent / "data/conformance.jsonl").read_text("utf-8").split("\n")
+FILES = sorted((Path(__file__).parent / "data").glob("*.jsonl"))
+LINES = [line for file in FILES for line in file.read_text("utf-8").split("\n")]
 CASES = [json.loads(line) for line in LINES if line]
 EXITS = {"equal": 0, "differs": 1, "config_error": 2, "unreadable": 3}
 

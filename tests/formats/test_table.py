@@ -1,6 +1,6 @@
 """CSV outputs."""
 
-from harness.formats.table.csv_records import read_rows
+from harness.formats.table.csv_records import Dialect, read_rows
 from tests.support.comparing import compared, found, told
 
 
@@ -34,7 +34,11 @@ def test_a_resaved_csv_names_the_cause():
 
 def test_csv_cells_are_read_as_written():
     data = 'a,b\r\n"x\r\ny","say ""é"", then"\r\n\r\n,\r\n'.encode()
-    assert list(read_rows(data, ",")) == [["a", "b"], ["x\r\ny", 'say "é", then'], ["", ""]]
+    assert list(read_rows(data, Dialect(","))) == [
+        ["a", "b"],
+        ["x\r\ny", 'say "é", then'],
+        ["", ""],
+    ]
 
 
 def test_an_allowed_column_may_be_added_but_does_not_hide_a_changed_cell():

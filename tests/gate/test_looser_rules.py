@@ -179,3 +179,10 @@ def test_whenever_new_rules_pass_what_the_old_failed_it_is_a_loosening():
             caught += any(newly_passed(old, new, pairs))
     # Neither calling everything a loosening nor pairs that tell nothing would get here.
     assert (cleared > rounds / 12, caught) == (True, 50)
+
+
+@pytest.mark.parametrize("option", ["header", "quoting"])
+def test_reading_a_csv_in_another_way_is_a_loosening(option):
+    off, on = [{option: False}], [{option: True}]
+    assert [len(looser(*pair)) for pair in (([], off), (off, []), (off, on))] == [1, 1, 1]
+    assert not any(looser(*pair) for pair in (([], on), (on, []), (off, off)))

@@ -188,7 +188,8 @@ class TreeWalker:
 
     def _unpaired(self, a: Element, b: Element, removed: list[int], added: list[int]) -> None:
         for kind, parent, indices in ((Kind.REMOVED, a, removed), (Kind.ADDED, b, added)):
-            for node in (parent.content[n] for n in indices):
+            for n in indices:
+                node = parent.content[n]
                 self.collector.differs()
                 at, noun = (node, "element") if isinstance(node, Element) else (a, "text")
                 x, y = (markup(node), ABSENT) if kind is Kind.REMOVED else (ABSENT, markup(node))
@@ -196,6 +197,9 @@ class TreeWalker:
                 free = at is node and a.policy.compare == "set"
                 told = f"{noun} {kind}"
                 self._report(kind, at, "", x, y, told, about=(node,), hard=hard, unordered=free)
+                if kind is Kind.ADDED:
+                    position = "a child" if a.policy.compare == "set" else f"child {n + 1}"
+                    self.collector.amend(anchor=f"{position} of {a.path()}")
 
     def _report(
         self,

@@ -1,97 +1,87 @@
 """CSV and TSV."""
 
-import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from functools import partial
 
 from harness.diff import Unknown
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_parts
-from harness.formats.table import csv_records as records
+from harness.formats.table.csv_reader import CsvReader
+from harness.formats.table.csv_records import sep_line_delimiter
 from harness.formats.table.format import TableFormat
 from harness.formats.table.layout import Table
-from harness.formats.table.reader import Row, TableReader
 from harness.model import Kind, Output
-from harness.values import Value, canonical
+from harness.rules import Option
+from harness.values import ABSENT, Value, canonical, read_number
 
 DELIMITER = "(delimiter)"
-_BATCH_ROWS = 256
-_ROW_TEXT = re.compile(r'(?:"[^"]*"|[^\n])*+\n|.+', re.DOTALL)
-
-
-class CsvReader(TableReader):
-    def __init__(self, output: Output, context: Context) -> None:
-        content = output.read()
-        self._skipped: int = context.option("skip_rows") or 0
-        self._data = records.skip_lines(context.as_utf8(content), self._skipped)
-        usual = ";" if context.option("decimal") == "," else ","
-        usual = "\t" if context.output.lower().endswith(".tsv") else usual
-        self.stated = context.option("delimiter") or records.header_delimiter(self._data, usual)
-        """The delimiter, unless nothing shows what it is."""
-        self.delimiter: str = self.stated or usual
-        rows = records.read_rows(self._data, self.delimiter, self._skipped)
-        self.header = next(rows, [])
-        self.skipped_all = bool(self._skipped and not self.header and content.strip())
-        large = len(self._data) >= records.LARGE_BYTES
-        raw = records.split_records(self._data, self.delimiter) if large else None
-        self._raw = raw and raw[1:]
-        self.size = sum(1 for _ in rows) if self._raw is None else len(self._raw)
-
-    def batches(self, chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
-        rows = self._rows(chosen)
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            yield batch
-
-    def _rows(self, chosen: Sequence[int] | None) -> Iterator[Row]:
-        if self._raw is not None:
-            raw = self._raw if chosen is None else map(self._raw.__getitem__, chosen)
-            return records.parse_records(raw, self.delimiter)
-        rows = islice(records.read_rows(self._data, self.delimiter), 1, None)
-        if chosen is None or len(chosen) == self.size:
-            return rows
-        wanted = set(chosen)
-        return (row for number, row in enumerate(rows) if number in wanted)
-
-    def write(self, rows: list[Row]) -> str:
-        text = io.StringIO()
-        text.write("title\n" * self._skipped)
-        csv.writer(text, delimiter=self.delimiter).writerows(rows)
-        return text.getvalue()
-
-    def is_same_as(self, other: TableReader) -> bool:
-        return isinstance(other, CsvReader) and self._data == other._data
-
-    def raw_rows(self, other: TableReader) -> list[bytes] | None:
-        alike = isinstance(other, CsvReader) and self.delimiter == other.delimiter
-        return self._raw if alike and self.header == other.header else None
-
+SEP_LINE = "(sep= line)"
+_QUOTED_CELL = r'(?<![^,;\t|\n\ufeff])"(?:[^"]|"")*+"(?![^,;\t|\r\n])'
+_ROW_TEXT = re.compile(rf"(?:{_QUOTED_CELL}|[^\n])*+\n|.+", re.DOTALL)
 
 CsvTable = Table[CsvReader]
+
+_on_by_default = partial(
+    Option,
+    type=bool,
+    neutral=(True,),
+    needs_reason=False,
+    cleared_by_exact=False,
+    places=("whole",),
+)
 
 
 class Csv(TableFormat):
     suffixes = (".csv", ".tsv")
+    options = (_on_by_default("header"), _on_by_default("quoting"))
 
     def read(self, output: Output, context: Context) -> CsvTable:
         return Table(CsvReader(output, context), context)
 
     def compare(self, legacy: CsvTable, rewrite: CsvTable, context: Context) -> None:
-        stated = legacy.reader.stated, rewrite.reader.stated
-        if all(stated) and stated[0] != stated[1]:
-            told = *stated, "delimiter changed", context.rules.policy
-            context.collector.add(DELIMITER, DELIMITER, Kind.CHANGED, *told)
+        _compare_delimiters(legacy.reader, rewrite.reader, context)
         super().compare(legacy, rewrite, context)
 
     def value_at(self, document: CsvTable, path: str) -> Value | Unknown:
-        return document.reader.delimiter if path == DELIMITER else super().value_at(document, path)
+        if path == DELIMITER:
+            return document.reader.dialect.delimiter
+        if path == SEP_LINE:
+            return _sep_line(document.reader)
+        return super().value_at(document, path)
 
     def canonical_form(self, document: CsvTable) -> str:
-        layout = canonical([document.reader.delimiter, document.compared])
-        return layout + document.as_data().canonical_form()
+        reader = document.reader
+        sep_line = [_sep_line(reader)] if reader.sep_line else []
+        layout = canonical([reader.dialect.delimiter, document.compared, *sep_line])
+        return layout + super().canonical_form(document)
 
     def shrink(self, text: str, holds: Holds[str]) -> str:
         rows = _ROW_TEXT.findall(text)
-        header = "".join(rows[:1])
-        return header + cut_parts(rows[1:], lambda kept: holds(header + kept))
+        start = _rows_to_keep(rows)
+        head = "".join(rows[:start])
+        return head + cut_parts(rows[start:], lambda kept: holds(head + kept))
+
+
+def _compare_delimiters(legacy: CsvReader, rewrite: CsvReader, context: Context) -> None:
+    add, policy = context.collector.add, context.rules.policy
+    stated = legacy.stated, rewrite.stated
+    changed = all(stated) and stated[0] != stated[1]
+    if changed:
+        add(DELIMITER, DELIMITER, Kind.CHANGED, *stated, "delimiter changed", policy)
+    a, b = _sep_line(legacy), _sep_line(rewrite)
+    kind = Kind.ADDED if a is ABSENT else Kind.REMOVED if b is ABSENT else Kind.CHANGED
+    if a != b and not (changed and kind is Kind.CHANGED):
+        add(SEP_LINE, SEP_LINE, kind, a, b, f"Excel's sep= line {kind}", policy)
+
+
+def _sep_line(reader: CsvReader) -> Value:
+    return f"sep={reader.sep_line}" if reader.sep_line else ABSENT
+
+
+def _rows_to_keep(rows: list[str]) -> int:
+    """Of an input: its `sep=` line and header. No rule describes an input, so a first row that
+    holds a number is taken for data."""
+    first = "".join(rows[:1]).removeprefix("\ufeff")
+    above = 1 if sep_line_delimiter(first.encode(errors="replace")) else 0
+    cells = re.split(r"[,;\t|\r\n]", "".join(rows[above : above + 1]))
+    return above if any(map(read_number, cells)) else above + 1

@@ -1,6 +1,8 @@
 """Any table: an exact header, and rows that are compared as an array of objects."""
 
+import shlex
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from random import Random
 from typing import Any
@@ -16,14 +18,25 @@ from harness.diff import (
     split_numbers,
     value_at_path,
 )
+from harness.errors import ConfigError
 from harness.formats.base import Format, UntypedText
 from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.formats.table.changes import in_table
 from harness.formats.table.layout import ROW, AnyTable, plain_name
-from harness.formats.table.rows import RowWalker
+from harness.formats.table.rows import RowWalker, amend_former
 from harness.model import Difference, Kind, Output
-from harness.rules import Key, Place, PlaceKind, Rule, in_scope, parse_path
+from harness.rules import (
+    Key,
+    Place,
+    PlaceKind,
+    Rule,
+    Scope,
+    contains,
+    in_scope,
+    key_step,
+    parse_path,
+)
 from harness.values import ABSENT, Value, canonical, is_integer, read_number
 
 HEADER = "(header)"
@@ -65,11 +78,28 @@ class TableFormat(Format[AnyTable]):
         if path in (HEADER, ROW):
             return document.compared if path == HEADER else UNKNOWN
         data = document.as_data()
-        return value_at_path(data.value, data.place, path)
+        value = value_at_path(data.value, data.place, path)
+        if value is ABSENT and document.exact_keys:
+            data = document.as_data(document.numeric_keys)
+            return value_at_path(data.value, data.place, path)
+        return value
+
+    def canonical_form(self, document: AnyTable) -> str:
+        """A key stays the number that stored pins have a digest of, wherever that loses nothing."""
+
+        def plain_numbers(row: dict[str, Value]) -> dict[str, Value]:
+            numbers = document.numeric_keys(row).items()
+            return {key: n for key, n in numbers if canonical(n) == row[key].replace(",", ".")}
+
+        return document.as_data(plain_numbers).canonical_form()
 
     def place_of(self, found: Difference, asked: str) -> tuple[PlaceKind, str] | None:
         steps = parse_path(found.path).steps if found.pattern.startswith("$") else ()
-        return next((("column", step.name) for step in steps if isinstance(step, Key)), None)
+        column = next((step.name for step in steps if isinstance(step, Key)), None)
+        if column is None:
+            return None
+        _require_whole_column(asked, column)
+        return "column", column
 
     def holds_hard(self, document: AnyTable) -> bool:
         return any(place.policy.hard for place in document.places.values())
@@ -81,6 +111,18 @@ class TableFormat(Format[AnyTable]):
     def changes(self, document: AnyTable, random: Random) -> Edits[Any]:
         rows, changes = in_table(document, random)
         return document.reader.write(rows), (c.then(document.reader.write) for c in changes)
+
+
+def _require_whole_column(asked: str, column: str) -> None:
+    whole = ROW + key_step(column)
+    with suppress(ValueError):
+        if contains(Scope(None, "path", asked), Scope(None, "path", whole)):
+            return
+    raise ConfigError(
+        f"a tolerance in a table holds for a whole column, and `{asked}` is only a part of "
+        f"`{column}`. To relax it in every row, use --path {shlex.quote(whole)}. "
+        "To accept only these values, leave out --epsilon."
+    )
 
 
 def _cells(table: AnyTable, column: str) -> Iterator[Found]:
@@ -117,19 +159,29 @@ def _report_column(
     table: AnyTable, other: AnyTable, name: str, kind: Kind, walker: RowWalker
 ) -> None:
     """Its cells are compared with nothing, so their digest is part of what is reported."""
-    place = table.places[name]
-    value = {"column": name, "digest": _digest(table, name, walker.names or ())}
-    a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+    place, collector = table.places[name], walker.collector
+
+    def sides(places: dict[str, Place]) -> tuple[Value, Value]:
+        naming = {key: places[key] for key in walker.names or ()}
+        value = {"column": name, "digest": _digest(table, name, naming)}
+        return (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+
+    told = f"column {kind}", place.policy
     detail = _header_hint(name, table, other)
-    walker.collector.add(
-        place.pattern, place.pattern, kind, a, b, f"column {kind}", place.policy, detail=detail
-    )
+    collector.add(place.pattern, place.pattern, kind, *sides(table.places), *told, detail=detail)
+    if table.exact_keys:
+        amend_former(collector, place.pattern, *sides(table.ruled_places))
+    if kind is Kind.ADDED:
+        # A column that may be added can come and go without moving this one.
+        free = {n for n, at in table.places.items() if at.policy.allow and n not in other.columns}
+        fixed = [n for n in table.compared if n not in free]
+        collector.amend(anchor=f"column {fixed.index(name) + 1}")
 
 
-def _digest(table: AnyTable, column: str, names: tuple[str, ...]) -> Value:
+def _digest(table: AnyTable, column: str, naming: dict[str, Place]) -> Value:
     """Of each cell beside those that name its row, and of the rows' order where that counts."""
     readers: list[tuple[int, Callable[[str], str]]]
-    readers = [(table.columns[name], partial(_steady, table.places[name])) for name in names]
+    readers = [(table.columns[name], partial(_steady, place)) for name, place in naming.items()]
     policy = table.places[column].policy
     readers.append((table.columns[column], lambda cell: masked(cell, policy, "", {})))
     rows = [[read(row[at]) for at, read in readers if at < len(row)] for row in table.rows()]

@@ -1,7 +1,7 @@
 """One side's table, and the places of its columns."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any, Generic, TypeVar
@@ -12,7 +12,16 @@ from harness.diff import Prepared
 from harness.errors import did_you_mean
 from harness.formats.context import Context
 from harness.formats.table.reader import Row, TableReader
-from harness.rules import OutputRules, Place, below, in_scope, key_step
+from harness.rules import (
+    OutputRules,
+    Place,
+    Policy,
+    below,
+    in_scope,
+    key_step,
+    option_behind,
+    without_options,
+)
 from harness.values import Unreadable, Value, read_number
 
 ROW = "$[*]"
@@ -32,13 +41,22 @@ class Table(Generic[R]):
         self.rules = context.rules
         self.header, self.size = reader.header, reader.size
         self.columns = _unique_names(self.header)
-        self.places = column_places(self.rules, tuple(self.header))
+        self.ruled_places = column_places(self.rules, tuple(self.header))
+        """As the rules have them, before key columns are made exact."""
+        self.exact_keys = _exact_keys(self.rules, tuple(self.header))
+        self.places = self.ruled_places | self.exact_keys if self.exact_keys else self.ruled_places
         self.compared = [name for name, place in self.places.items() if not place.policy.ignored]
-        if context.side == "legacy":
+        if context.side == "legacy" and (reader.has_header or self.size):
             self._require_key(self.rules.policy.key or ())
 
     def _require_key(self, key: tuple[str, ...]) -> None:
         for name in key:
+            if name not in self.columns and not self.reader.has_header:
+                raise Unreadable(
+                    f"it has no key column `{name}`: under `header = false` its columns are "
+                    f'"1" to "{len(self.header)}". '
+                    f"Correct the `key` at {self.rules.policy.origin('key')}."
+                )
             if name not in self.columns:
                 nearest = did_you_mean(name, self.header) or "."
                 raise Unreadable(
@@ -59,11 +77,29 @@ class Table(Generic[R]):
     def rows(self, chosen: Sequence[int] | None = None) -> Iterator[Row]:
         return chain.from_iterable(self.reader.batches(chosen))
 
-    def as_data(self) -> Prepared:
-        """The compared columns as an array of objects."""
+    def as_data(
+        self, keys: Callable[[dict[str, Value]], dict[str, Value]] | None = None
+    ) -> Prepared:
+        """The compared columns as an array of objects. `keys` gives other values for key cells."""
         names = self.compared
         place = table_place(self.rules, {name: self.places[name] for name in names})
-        return Prepared(as_records(self.joined(names), names, place.item()), place)
+        rows = as_records(self.joined(names), names, place.item())
+        if keys and self.exact_keys:
+            rows = [row | keys(row) for row in rows]
+        return Prepared(rows, place)
+
+    def numeric_keys(self, record: dict[str, Value]) -> dict[str, Value]:
+        """A row's key cells as numbers, which is how a wider tolerance made release 0.1 read them.
+
+        Pins that it stored name rows in that way.
+        """
+        decimal = self.rules.policy.option("decimal") or "."
+        return {
+            name: number
+            for name in self.exact_keys
+            if self.ruled_places[name].tolerance and isinstance(cell := record.get(name), str)
+            if (number := read_number(cell, decimal))
+        }
 
     def cells(self, column: str, chosen: Sequence[int] | None = None) -> Iterator[str]:
         position = self.columns[column]
@@ -137,12 +173,32 @@ def column_places(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Plac
             if rule.column and any(in_scope(n, rule.column) for n in (name, header[position]))
         ]
         policy = rules.refine(below(rules.policy), own, f"the column `{name}`")
-        pattern = ROW + key_step(name)
-        if policy.compare == "json":
-            places[name] = rules.place(pattern, policy, rules.anchored)
-        else:
-            places[name] = Place(rules, pattern, policy, [])
+        places[name] = _column_place(rules, name, policy)
     return places
+
+
+@lru_cache(maxsize=256)
+def _exact_keys(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Place]:
+    """The key columns that a tolerance reaches without naming them, each as a place without it."""
+    places, exact = column_places(rules, header), {}
+    for name in (name for name in rules.policy.key or () if name in places):
+        policy = places[name].policy
+        wider = [
+            setting
+            for setting, rule in policy.owners.items()
+            if option_behind(setting).numeric and policy.option(setting) is not None
+            if name not in rule.column
+        ]
+        if wider:
+            exact[name] = _column_place(rules, name, without_options(policy, wider))
+    return exact
+
+
+def _column_place(rules: OutputRules, name: str, policy: Policy) -> Place:
+    pattern = ROW + key_step(name)
+    if policy.compare == "json":
+        return rules.place(pattern, policy, rules.anchored)
+    return Place(rules, pattern, policy, [])
 
 
 def table_place(rules: OutputRules, columns: dict[str, Place]) -> Place:

@@ -12,6 +12,8 @@ class TableReader(ABC):
     header: Row
     size: int
     """The number of rows."""
+    has_header = True
+    """False where the file names no columns, and `header` only numbers them."""
     skipped_all = False
     """The file had content, and the rules passed over all of it."""
 

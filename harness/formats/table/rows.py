@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 from harness.diff import (
     Collector,
@@ -16,13 +17,15 @@ from harness.diff import (
     spell,
 )
 from harness.formats.table.layout import ROW, AnyTable, as_records, table_place
-from harness.model import Kind
+from harness.model import Former, Kind
 from harness.rules import Place
-from harness.values import BY_VALUE, SparseList, Tolerance, read_number
+from harness.values import ABSENT, BY_VALUE, SparseList, Tolerance, Value, canonical, read_number
 
 JoinedRows = dict[int, str]
 """Joined cells, by the row's position."""
 _LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
+
+_EMPTY_LINE = "in a table of one column, an empty line is a row with no value, such as a NULL"
 
 
 class RowWalker(Walker):
@@ -148,6 +151,29 @@ class RowWalker(Walker):
             return self._renamed(trail[0]), trail[1], trail[2], trail[3] if trail[0] else self.names
         return (self._renamed(trail[0]), trail[1]) if trail else ()
 
+    def report(
+        self, kind: Kind, a: Value, b: Value, place: Place, trail: Trail, *told: Any, **more: Any
+    ) -> None:
+        super().report(kind, a, b, place, trail, *told, **more)
+        if kind is Kind.ADDED and _is_row(trail) and self.policy.option("ordered") and self.names:
+            self.collector.amend(anchor=f"row {outermost_item(trail)[1] + 1}")
+        if self.legacy.exact_keys:
+            values = (self._former_value(value, trail) for value in (a, b))
+            amend_former(self.collector, self.path(self._former_trail(trail)), *values)
+
+    def _former_trail(self, trail: Trail) -> Trail:
+        if len(trail) == 4:
+            item = self._former_value(trail[2], trail)
+            return self._former_trail(trail[0]), trail[1], item, trail[3]
+        return (self._former_trail(trail[0]), trail[1]) if trail else ()
+
+    def _former_value(self, value: Value, trail: Trail) -> Value:
+        if _is_row(trail) and isinstance(value, dict):
+            return value | self.legacy.numeric_keys(value)
+        if len(trail) == 2 and _is_row(trail[0]):
+            return self.legacy.numeric_keys({trail[1]: value}).get(trail[1], value)
+        return value
+
     def may_add(self, place: Place) -> bool:
         """A column may be added, but a row that grew a cell is still another row."""
         return super().may_add(place) and place not in self.place.item().keys.values()
@@ -156,12 +182,19 @@ class RowWalker(Walker):
         if len(trail) != 4 or trail[0]:
             return "cell"
         blank = all(isinstance(cell, str) and not cell.strip() for cell in trail[2].values())
+        if self._is_empty_line(trail):
+            return "empty row"
         return "row of blank cells" if blank else "row"
+
+    def _is_empty_line(self, trail: Trail) -> bool:
+        narrow = any(len(table.header) == 1 for table in self.tables)
+        return narrow and len(trail) == 4 and not trail[0] and list(trail[2].values()) == [""]
 
     def whereabouts(self, trail: Trail, kind: Kind) -> str:
         row = outermost_item(trail)
         side = "rewrite" if kind is Kind.ADDED and trail is row else "legacy"
-        return f"{side} row {row[1] + 1}"
+        cause = f": {_EMPTY_LINE}" if self._is_empty_line(trail) else ""
+        return f"{side} row {row[1] + 1}{cause}"
 
     def reordered(self, place: Place, option: str) -> None:
         """Row order is the format's own freedom, not a rule's."""
@@ -175,6 +208,18 @@ class RowWalker(Walker):
         self.collector.differs()
         self.collector.moved((place.pattern, place.policy, None, False), x, y)
         self.report(Kind.CHANGED, a, b, place, trail, "text changed", _number_hint(x, y))
+
+
+def amend_former(collector: Collector, path: str, legacy: Value, rewrite: Value) -> None:
+    """Tells how release 0.1 wrote the last difference, if it wrote it in another way."""
+    former = Former(path, *(None if v is ABSENT else canonical(v) for v in (legacy, rewrite)))
+    found = collector.differences[-1]
+    if former != Former(found.path, found.legacy_json, found.rewrite_json):
+        collector.amend(former=former)
+
+
+def _is_row(trail: Trail) -> bool:
+    return len(trail) == 4 and not trail[0]
 
 
 def _number_hint(legacy: bytes, rewrite: bytes) -> str:

@@ -71,7 +71,9 @@ def options_of(rule: Rule) -> dict[str, Any]:
         found["unordered"] = not rule.ordered
     if is_exact(rule):
         found = {name: value for name, value in found.items() if value is not None}
-    return {name: None if value is False else value for name, value in found.items()}
+    # `false` is the default, except of an option such as `header`, which is on until then.
+    unset = [n for n, value in found.items() if value is False and True not in row_of(n).neutral]
+    return found | dict.fromkeys(unset)
 
 
 def settings_of(rule: Rule, option: str) -> Iterator[Setting]:

@@ -7,11 +7,8 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
-from msgspec import Struct
-
 from harness.config import Project
 from harness.errors import ConfigError, did_you_mean
-from harness.frozen import frozen_digest
 from harness.model import Kind
 from harness.pipeline import last_run
 from harness.report import json_report
@@ -21,23 +18,7 @@ from harness.report.text import plain
 from harness.system.atomic_files import write_whole
 from harness.vcs.github import ApiError, GitHub
 from harness.verdict import Run
-from harness.waivers import (
-    LedgerEdit,
-    OpenGroup,
-    Selector,
-    accept_differences,
-    existing_entry,
-    open_groups,
-    opened_entry,
-    promote_entry,
-    prune_entry,
-    read_ledger,
-    relax_tolerance,
-    renew_entry,
-    require_same_rules,
-    revoke_entry,
-    utc_today,
-)
+from harness.waivers import LedgerEdit, OpenGroup, Questions, Request, Selector, read_ledger
 
 Given = list[str] | None
 
@@ -66,76 +47,34 @@ def selector_of(
     )
 
 
-class ExceptCall(Struct, frozen=True):
-    project: Project
-    issue: int
-    selector: Selector
-    report: Path | None
+def request_of(project: Project, issue: int, selector: Selector, report: Path | None) -> Request:
+    def read_run() -> Run:
+        return json_report.read(report) if report else last_run(project.root)
 
-    def accept(
-        self, reason: str, until: str | None, bound: str | None, *, every: bool
-    ) -> LedgerEdit:
-        project, expires, epsilon = self.project, _date(until), _epsilon(bound)
-        before = read_ledger(project.root).get(self.issue)
-        if before is not None and before.status == "promoted":
-            raise ConfigError(
-                f"exception #{self.issue} is promoted, so it takes no more. Use a new issue."
-            )
-        is_open = before is not None and before.status == "open"
-        alone = not (reason or every or self.report) and self.selector == Selector()
-        if before and is_open and expires and alone:
-            return renew_entry(before, expires)
-        run = self._run()
-        require_same_rules(project, run)
-        causes = open_groups(project, run, self.selector)
-        if len(causes) > 1 and not every and epsilon is None:
-            causes = _choose(causes)
-        reason = reason or (before.reason if before and is_open else _reason(self.issue))
-        entry = opened_entry(before, self.issue, _storable(reason), expires)
-        if epsilon is None:
-            change = accept_differences(project, entry, run, causes)
-        else:
-            change = relax_tolerance(project, entry, causes, self.selector, epsilon)
-        print_lines(cause_lines(causes))
-        return change
+    return Request(project, issue, selector, read_run, run_is_named=report is not None)
 
-    def promote(self) -> LedgerEdit:
-        entry, run = existing_entry(self.project, self.issue, "open"), None
-        with suppress(*() if self.report else (ConfigError,)):
-            run = self._run()
-        made = None if run is None else run.provenance
-        current = made and made.frozen_digest == frozen_digest(self.project.root)
-        if run is not None and current and run.summary.stale[self.issue]:
-            raise ConfigError(
-                f"exception #{self.issue} is stale, so the rewrite would fail its own baseline. "
-                "Drop what has gone first: --prune"
-            )
-        return promote_entry(self.project, entry, run)
 
-    def revoke(self) -> LedgerEdit:
-        entry = existing_entry(self.project, self.issue, "open", "promoted")
-        return revoke_entry(self.project, entry, self.selector)
+def accept(
+    request: Request, reason: str, until: str | None, bound: str | None, *, every: bool
+) -> LedgerEdit:
+    questions = Questions(which=_choose, why=_reason)
+    return request.accept(reason, _date(until), _epsilon(bound), questions, every=every)
 
-    def prune(self) -> LedgerEdit:
-        entry = existing_entry(self.project, self.issue, "open")
-        return prune_entry(self.project, entry, self._run())
 
-    def finish(self, change: LedgerEdit) -> None:
-        files = [os.path.relpath(self.project.root / name) for name in change.write(self.project)]
-        print_lines(change_lines(change, files))
+def say_waiting() -> None:
+    print("Waiting for another `harness except` in this project to end.", file=sys.stderr)
 
-    def _run(self) -> Run:
-        return json_report.read(self.report) if self.report else last_run(self.project.root)
+
+def show_change(project: Project, change: LedgerEdit, written: list[str]) -> None:
+    files = [os.path.relpath(project.root / name) for name in written]
+    print_lines([*cause_lines(change.causes), *change_lines(change, files)])
 
 
 def _date(text: str | None) -> date | None:
     try:
-        day = None if text is None else date.fromisoformat(text)
+        return None if text is None else date.fromisoformat(text)
     except ValueError:
         raise ConfigError(f"--expires {text}: write the date as YYYY-MM-DD.") from None
-    if day is not None and day < utc_today():
-        raise ConfigError(f"--expires {text} has passed. Give a later date, or use --revoke.")
-    return day
 
 
 def _epsilon(text: str | None) -> Decimal | None:
@@ -189,7 +128,3 @@ def _reason(issue: int) -> str:
         aside = f" ({trouble})" if trouble else ""
         raise ConfigError(f'an exception needs a reason{aside}. Add --reason "…".')
     return reason.strip()
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

@@ -1,18 +1,8 @@
 """What users call exceptions: differences that an issue accepts."""
 
 from harness.waivers.apply import Waived, Waivers
-from harness.waivers.choosing import OpenGroup, Selector, open_groups, require_same_rules
-from harness.waivers.edit import (
-    LedgerEdit,
-    accept_differences,
-    existing_entry,
-    opened_entry,
-    promote_entry,
-    prune_entry,
-    relax_tolerance,
-    renew_entry,
-    revoke_entry,
-)
+from harness.waivers.choosing import OpenGroup, Selector
+from harness.waivers.edit import LedgerEdit
 from harness.waivers.expiry import ledger_notices
 from harness.waivers.ledger import (
     EXCEPTIONS,
@@ -24,10 +14,11 @@ from harness.waivers.ledger import (
     read_ledger,
     utc_today,
 )
+from harness.waivers.request import Questions, Request
+from harness.waivers.saving import editing, save
 
 __all__ = [
-    "EXCEPTIONS", "Entry", "Ledger", "LedgerEdit", "OpenGroup", "Pin", "Selector", "Waived",
-    "Waivers", "accept_differences", "existing_entry", "is_ledger_file", "ledger_notices",
-    "open_groups", "opened_entry", "parse_ledger", "promote_entry", "prune_entry", "read_ledger",
-    "relax_tolerance", "renew_entry", "require_same_rules", "revoke_entry", "utc_today",
+    "EXCEPTIONS", "Entry", "Ledger", "LedgerEdit", "OpenGroup", "Pin", "Questions", "Request",
+    "Selector", "Waived", "Waivers", "editing", "is_ledger_file", "ledger_notices", "parse_ledger",
+    "read_ledger", "save", "utc_today",
 ]  # fmt: skip

@@ -6,11 +6,11 @@ from decimal import Decimal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config import TOLERANCES, Project, list_cases
+from harness.config import Project, list_cases
 from harness.errors import ConfigError
+from harness.frozen import frozen_digest
 from harness.model import CaseResult, Difference
 from harness.rules import Rule, in_scope, scopes_of, tolerance_of
-from harness.system.atomic_files import write_whole
 from harness.verdict import Run
 from harness.waivers import temporary
 from harness.waivers.choosing import (
@@ -21,7 +21,7 @@ from harness.waivers.choosing import (
     require_whole,
 )
 from harness.waivers.expiry import idle_rules, ran_in_full, was_compared
-from harness.waivers.ledger import EXCEPTIONS, Entry, Pin, read_ledger, utc_today, write_entries
+from harness.waivers.ledger import EXCEPTIONS, Entry, Pin, read_ledger, utc_today
 from harness.waivers.pins import claim, pin_of, without
 from harness.wording import counted
 
@@ -35,14 +35,8 @@ class LedgerEdit(Struct, frozen=True):
     """How the commit's message starts."""
     tolerances: str | None = None
     """The new text of `tolerances.toml`."""
-
-    def write(self, project: Project) -> list[str]:
-        """The ledger goes first: a temporary rule does nothing without its open entry."""
-        write_entries(project.root, [self.entry])
-        if self.tolerances is None:
-            return [EXCEPTIONS]
-        write_whole(project.root / TOLERANCES, self.tolerances.encode())
-        return [EXCEPTIONS, TOLERANCES]
+    causes: tuple[OpenGroup, ...] = ()
+    """Those that it accepts."""
 
 
 def existing_entry(project: Project, issue: int, *statuses: str) -> Entry:
@@ -57,7 +51,7 @@ def existing_entry(project: Project, issue: int, *statuses: str) -> Entry:
 def opened_entry(before: Entry | None, issue: int, reason: str, expires: date | None) -> Entry:
     today = utc_today()
     lasts = expires or today + timedelta(DEFAULT_DAYS)
-    if before is None or before.status == "revoked":
+    if before is None:
         return Entry(issue=issue, date=today, reason=reason, expires=lasts, status="open")
     reasons = before.reason if reason in before.reason else f"{before.reason}; {reason}"
     kept = before.in_force(today) and expires is None
@@ -98,7 +92,8 @@ def relax_tolerance(
     relative = max(each.relative for _, each in within)
     bounds = {"epsilon": epsilon} | ({"relative": relative} if relative else {})
     text = temporary.tolerances_text(project)
-    for scope in temporary.scopes_for(project, within, selector):
+    scopes = temporary.scopes_for(project, within, selector)
+    for scope in scopes:
         text = temporary.with_rule(
             text, {**scope, **bounds, "issue": entry.issue, "why": entry.reason}
         )
@@ -106,7 +101,7 @@ def relax_tolerance(
     suites = {*entry.suites, *(suite for suite, _ in within)}
     told = (
         f"lets {len(within):,} of {counted(len(found), 'difference')} through "
-        f"with ε = {epsilon}, until {entry.expires}"
+        f"with ε = {epsilon} {temporary.reach_in_words(scopes)}, until {entry.expires}"
     )
     return LedgerEdit(_in_suites(project, entry, suites), told, "Accept", text)
 
@@ -140,6 +135,8 @@ def prune_entry(project: Project, entry: Entry, run: Run) -> LedgerEdit:
 
 def promote_entry(project: Project, entry: Entry, run: Run | None) -> LedgerEdit:
     """`run` is needed only for temporary rules, whose differences become pins."""
+    if run is not None:
+        _require_not_stale(project, entry, run)
     rules, pins = _own_rules(project, entry), list(entry.pins)
     if rules:
         pins += _let_through(project, entry, rules, run)
@@ -164,6 +161,15 @@ def revoke_entry(project: Project, entry: Entry, selector: Selector) -> LedgerEd
         return revoke_entry(project, entry, Selector())
     told = f"lost {counted(len(entry.pins) - len(kept), 'pin')}"
     return LedgerEdit(replace(entry, pins=tuple(kept)), told, "Narrow")
+
+
+def _require_not_stale(project: Project, entry: Entry, run: Run) -> None:
+    current = run.provenance and run.provenance.frozen_digest == frozen_digest(project.root)
+    if current and run.summary.stale[entry.issue]:
+        raise ConfigError(
+            f"exception #{entry.issue} is stale, so the rewrite would fail its own baseline. "
+            "Drop what has gone first: --prune"
+        )
 
 
 def _accepted(result: CaseResult, issue: int) -> list[Difference]:

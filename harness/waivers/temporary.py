@@ -47,6 +47,13 @@ def scopes_for(
     return [{"suite": suite, **outputs, kind: place} for suite, kind, place in sorted(places)]
 
 
+def reach_in_words(scopes: list[dict[str, object]]) -> str:
+    """Where the rules for these scopes hold, which is more than the differences that were seen."""
+    wording = {"path": "at `{}`", "column": "in every row of `{}`", "select": "within `{}`"}
+    places = {wording[kind].format(s[kind]) for s in scopes for kind in wording if kind in s}
+    return " and ".join(sorted(places))
+
+
 def _place(format: str, found: Difference, asked: str) -> tuple[str, str]:
     if place := format_named(format).place_of(found, asked):
         return place

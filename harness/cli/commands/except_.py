@@ -54,6 +54,7 @@ def command(
     """Accept the last run's differences as intended, under an issue."""
     from harness.cli import excepting
     from harness.config import load_project
+    from harness.waivers import editing, save
 
     selects = {"--suite": suite, "--case": case, "--output": output, "--path": path, "--kind": kind}
     given = {
@@ -76,12 +77,18 @@ def command(
         excepting.show_ledger(project, markdown)
         return
     selector = excepting.selector_of(suite, case, output, path, kind)
-    call = excepting.ExceptCall(project, issue, selector, report)
-    if promote or revoke or prune:
-        change = call.promote() if promote else call.revoke() if revoke else call.prune()
-    else:
-        change = call.accept(reason.strip(), expires, epsilon, every=every)
-    call.finish(change)
+    with editing(project.config, excepting.say_waiting) as project:
+        request = excepting.request_of(project, issue, selector, report)
+        if promote:
+            change = request.promote()
+        elif revoke:
+            change = request.revoke()
+        elif prune:
+            change = request.prune()
+        else:
+            change = excepting.accept(request, reason.strip(), expires, epsilon, every=every)
+        written = save(project, change)
+    excepting.show_change(project, change, written)
 
 
 _SELECTORS = ("--suite", "--case", "--output", "--path", "--kind")

@@ -20,6 +20,7 @@ def run(
     repeats: int = 2,
     live: bool = False,
     fail_fast: bool = False,
+    strict: bool = False,
 ) -> Run:
     """What `harness run` does, without printing. A failing case is a result, not an exception."""
     options = RunOptions(
@@ -27,6 +28,7 @@ def run(
         jobs=jobs,
         repeats=repeats,
         live=live,
+        strict=strict,
         fail_fast=fail_fast,
     )
     return run_project(project if isinstance(project, Project) else load_project(project), options)

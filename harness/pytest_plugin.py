@@ -13,10 +13,24 @@ from typing import TYPE_CHECKING
 from harness.api import Globs, selection_of
 from harness.config import Project, Selection, find_config, load_project
 from harness.errors import HarnessError
-from harness.model import CaseResult
-from harness.pipeline import Assignment, Job, Judging, Task, as_nothing_compared, make_plan
-from harness.report.text import explain_case
+from harness.model import CaseResult, Notice
+from harness.pipeline import (
+    Assignment,
+    Done,
+    Job,
+    Judging,
+    Observed,
+    Plan,
+    Task,
+    as_nothing_compared,
+    make_plan,
+    start_provenance,
+    with_observed,
+)
+from harness.report.text import explain_case, notice_lines, plain
+from harness.signs import TreeWatch
 from harness.system.scratch import scratch_folder
+from harness.verdict import Doubts
 
 if TYPE_CHECKING:
     import pytest
@@ -47,12 +61,19 @@ def as_tests(
     assignment = Assignment(project=project, suites=plan.suites, repeats=max(repeats, 1), live=live)
     warm = _WarmJob(project, assignment)
     tasks = [task for listed in plan.tasks.values() for task in listed]
+    named: dict[str, Task | None] = {f"{task.case.suite}/{task.case.id}": task for task in tasks}
+    if project.strict:
+        named["doubts"] = None
 
-    @pytest.mark.parametrize("task", tasks, ids=[f"{t.case.suite}/{t.case.id}" for t in tasks])
-    def test(task: Task, request: pytest.FixtureRequest) -> None:
+    @pytest.mark.parametrize("task", named.values(), ids=list(named))
+    def test(task: Task | None, request: pytest.FixtureRequest) -> None:
         try:
-            result = warm.judge(task, request.node.getparent(pytest.Module))
-            failure = "" if result.passed else explain_case(result)
+            module = request.node.getparent(pytest.Module)
+            if task is None:
+                failure = plain(notice_lines(warm.doubts(plan, module)))
+            else:
+                result = warm.judge(task, module)
+                failure = "" if result.passed else explain_case(result)
         except HarnessError as error:
             failure = str(error)
         if failure:
@@ -69,10 +90,15 @@ class _WarmJob:
         self._assignment = assignment
         self._job: Job[CaseResult] | None = None
         self._has_content: dict[str, bool] = {}
+        self._done: dict[int, Done[CaseResult]] = {}
+        self._tree: TreeWatch | None = None
 
     def judge(self, task: Task, module: "pytest.Module") -> CaseResult:
         job = self._job or self._start(module)
-        (result,) = job.do([task]).results
+        self._tree = self._tree or TreeWatch(self._project.root)
+        done = self._done[task.position] = job.do([task])
+        self._tree.ran(done.suite, done.seconds)
+        (result,) = done.results
         suite = task.case.suite
         if not result.empty:
             self._has_content[suite] = True
@@ -80,6 +106,22 @@ class _WarmJob:
             whole = make_plan(self._project, Selection(suites=(suite,))).tasks[suite]
             self._has_content[suite] = not all(job.do([each]).results[0].empty for each in whole)
         return result if self._has_content[suite] else as_nothing_compared(result)
+
+    def doubts(self, plan: Plan, module: "pytest.Module") -> list[Notice]:
+        """Under pytest-xdist, the cases that other processes took are run here too."""
+        for task in (task for tasks in plan.tasks.values() for task in tasks):
+            if task.position not in self._done:
+                self.judge(task, module)
+        assert self._job is not None
+        assert self._tree is not None
+        self._job.close()
+        made, doubts = start_provenance(self._assignment, plan), Doubts()
+        for done in self._done.values():
+            doubts.count(*done.results)
+            made.suites[done.suite] = with_observed(made.suites[done.suite], done.observed)
+        for suite, signs in self._tree.signs():
+            made.suites[suite] = with_observed(made.suites[suite], Observed(signs=signs))
+        return [notice for notice in doubts.notices(made) if notice.name]
 
     def _start(self, module: "pytest.Module") -> Job[CaseResult]:
         stack = ExitStack()

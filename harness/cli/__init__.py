@@ -47,6 +47,17 @@ def _about(
 
 
 def main() -> None:
+    try:
+        _run()
+    except SystemExit as ending:
+        if ending.code == HarnessError.exit_code:
+            from harness.cli.old_reports import remove_old_reports
+
+            remove_old_reports(sys.argv[1:])
+        raise
+
+
+def _run() -> None:
     _stop_cleanly_on_signals()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -28,6 +28,7 @@ Jobs = Annotated[
     int | None,
     Option("--jobs", "-j", min=1, metavar="N", help="Cases at once. Default: one for each core."),
 ]
+Strict = Annotated[bool, Option("--strict", help="Exit 3 on a doubt, as `strict = true` does.")]
 Json = Annotated[str | None, Option("--json", metavar="FILE", help="JSON report; - for stdout.")]
 Junit = Annotated[str | None, Option("--junit", metavar="FILE", help="JUnit XML; - for stdout.")]
 Markdown = Annotated[

@@ -15,7 +15,7 @@ from harness.config.schema import parse_toml, read_text, require_version, take_e
 from harness.config.settings import Project, Seed, Side, Suite
 from harness.config.tolerances import load_tolerances
 from harness.errors import ConfigError, did_you_mean
-from harness.model import SideName
+from harness.model import Doubt, SideName
 from harness.rules import Tolerances
 from harness.system.plugins import DRIVER_PLUGINS, plugin_names
 
@@ -30,6 +30,7 @@ _DIMENSION = re.compile(r"python|platform|(packages|probes)\..+")
 class _ProjectFile(Struct):
     version: int
     seed: Seed = 42
+    strict: bool = False
     legacy: dict[str, Any] = {}
     rewrite: dict[str, Any] = {}
     suite: dict[str, Any] = {}
@@ -51,7 +52,9 @@ def load_project(config: str | os.PathLike[str] | None = None) -> Project:
     suites = {name: _suite(name, table, file, path.name) for name, table in file.suite.items()}
     rules = path.with_name(TOLERANCES)
     tolerances = load_tolerances(rules, TOLERANCES) if os.path.lexists(rules) else Tolerances()
-    return Project(config=path, seed=file.seed, suites=suites, tolerances=tolerances)
+    return Project(
+        config=path, seed=file.seed, suites=suites, tolerances=tolerances, strict=file.strict
+    )
 
 
 def _config_path(config: str | os.PathLike[str] | None) -> Path:
@@ -80,6 +83,7 @@ def _suite(name: str, table: object, file: _ProjectFile, label: str) -> Suite:
     suite = validate({**table, "legacy": {}, "rewrite": {}}, Suite, where, name=name)
     _check_suite(suite, where)
     _check_baseline(suite, where)
+    _check_answers(suite, where)
     rewrite = _side("rewrite", file.rewrite, table.get("rewrite", {}), suite, where)
     if suite.baseline == "expected":
         if "legacy" in table:
@@ -107,6 +111,15 @@ def _check_suite(suite: Suite, where: str) -> None:
         raise ConfigError(f"{where}: `cases` needs a `corpus` folder to look in. Add one.")
     if suite.in_place and not suite.corpus:
         raise ConfigError(f"{where}: `in_place` needs a `corpus` to copy from. Add one.")
+
+
+def _check_answers(suite: Suite, where: str) -> None:
+    for name, reason in suite.no_doubt.items():
+        if name not in set(Doubt):
+            hint = did_you_mean(name, map(str, Doubt))
+            raise ConfigError(f"{where}: `no_doubt`: unknown doubt `{name}`{hint}")
+        if not reason.strip():
+            raise ConfigError(f"{where}: `no_doubt`: `{name}` has no reason. Say why it is meant.")
 
 
 def _check_baseline(suite: Suite, where: str) -> None:

@@ -12,19 +12,23 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from harness.errors import ConfigError, did_you_mean
+from harness.errors import ConfigError, PrerequisiteError, did_you_mean
+from harness.system.lfs import is_lfs_pointer, not_fetched
 
 T = TypeVar("T", bound=msgspec.Struct)
 
 
 def read_text(path: Path, label: str) -> str:
     try:
-        return path.read_text("utf-8-sig")
+        text = path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ConfigError(f"{label}:{line}: not UTF-8 text. Save the file as UTF-8.") from None
     except OSError as error:
         raise ConfigError(f"{label}: cannot be read ({error.strerror}). Check the path.") from None
+    if is_lfs_pointer(text[:100].encode()):
+        raise PrerequisiteError(not_fetched(label))
+    return text
 
 
 def parse_toml(text: str, label: str) -> dict[str, Any]:

@@ -34,6 +34,11 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """For a kind of side that a plugin adds: its key, with what was written under that."""
 
     @property
+    def templates(self) -> list[object]:
+        """All that may hold a placeholder."""
+        return [self.command, self.args, self.kwargs, self.stdin, self.cwd, self.env, self.plugin]
+
+    @property
     def kinds(self) -> list[str]:
         """Once the project is loaded, exactly one."""
         built_in = {"command": self.command, "function": self.function}
@@ -66,11 +71,17 @@ class Suite(Struct, frozen=True, kw_only=True):
     network: Literal["auto", "blocked", "proxy"] = "auto"
     timeout: Decimal = Decimal(60)
     isolation: Literal["case", "worker"] = "case"
+    no_doubt: dict[str, str] = {}
 
     @property
     def result_names(self) -> set[str]:
         """The names that a result may have."""
         return {self.result} if isinstance(self.result, str) else {"result.txt", "result.json"}
+
+    @property
+    def sides(self) -> dict[SideName, Side]:
+        both: dict[SideName, Side | None] = {"legacy": self.legacy, "rewrite": self.rewrite}
+        return {name: side for name, side in both.items() if side}
 
     def side(self, name: SideName) -> Side | None:
         return self.legacy if name == "legacy" else self.rewrite
@@ -83,6 +94,7 @@ class Project(Struct, frozen=True, kw_only=True):
     seed: int
     suites: dict[str, Suite]
     tolerances: Tolerances
+    strict: bool = False
 
     @property
     def root(self) -> Path:

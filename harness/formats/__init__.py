@@ -10,6 +10,7 @@ from harness.formats.disk import compare_paths
 from harness.formats.json_data import DataFormat, JsonFormat
 from harness.formats.outputs import compare_outputs
 from harness.formats.pinning import other_bytes, same_within, value_at
+from harness.formats.reach import Reach, Target, targets
 from harness.formats.reading import Reading
 from harness.formats.registry import (
     add_format,
@@ -25,8 +26,8 @@ from harness.formats.text import LINES
 
 __all__ = [
     "LINES", "PAST_EPSILON", "Change", "Comparator", "Context", "DataFormat", "Format", "Holds",
-    "JsonFormat", "Reading", "Rulebook", "add_format", "canonical_forms", "check_outputs",
-    "compare_outputs", "compare_paths", "cut_list", "format_faults", "format_named", "format_of",
-    "holds_with", "load_options", "other_bytes", "same_within", "spreads_once_sorted", "value_at",
-    "with_own_outputs",
+    "JsonFormat", "Reach", "Reading", "Rulebook", "Target", "add_format", "canonical_forms",
+    "check_outputs", "compare_outputs", "compare_paths", "cut_list", "format_faults",
+    "format_named", "format_of", "holds_with", "load_options", "other_bytes", "same_within",
+    "spreads_once_sorted", "targets", "value_at", "with_own_outputs",
 ]  # fmt: skip

@@ -10,7 +10,7 @@ from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_text
 from harness.model import Difference, Output
-from harness.rules import Option, PlaceKind, Rule
+from harness.rules import CORE_OPTIONS, Option, PlaceKind, Rule
 from harness.values import Value
 
 
@@ -57,6 +57,12 @@ class Format(ABC, Generic[D]):
 
     def places_under(self, rules: list[Rule]) -> tuple[PlaceKind, ...]:
         return self.places
+
+    def takes(self, option: Option) -> bool:
+        """Whether the option can make any difference to an output of this format."""
+        if option not in CORE_OPTIONS:
+            return option in self.options
+        return not option.used_by or not {*option.used_by}.isdisjoint(self.places)
 
     def find(self, document: D, kind: PlaceKind, place: str) -> Iterator[Found]:
         """For checks: the values at a path, column or selector, or else the whole content."""

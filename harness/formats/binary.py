@@ -10,7 +10,7 @@ from harness.formats.base import Format
 from harness.formats.changes import Edits, to
 from harness.formats.context import Context
 from harness.model import BLOCK_BYTES, Kind, Output
-from harness.rules import PlaceKind
+from harness.rules import Option, PlaceKind
 from harness.values import fingerprint
 
 
@@ -21,6 +21,9 @@ class Bytes(Format[Output]):
     def compare(self, legacy: Output, rewrite: Output, context: Context) -> None:
         if legacy != rewrite:
             report_bytes(legacy, rewrite, "bytes changed", context)
+
+    def takes(self, option: Option) -> bool:
+        return option.name in ("compare", "class", "hard", "identical", "format")
 
     def find(self, document: Output, kind: PlaceKind, place: str) -> Iterator[Found]:
         yield Found(WHOLE, WHOLE, fingerprint(document) if document.size else "")

@@ -31,6 +31,8 @@ def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Co
         with Reading(rulebook.for_output(name)) as reading:
             if not _compare(name, legacy, rewrite, reading):
                 passed_over.add(name)
+            if rulebook.reach is not None:
+                rulebook.reach.look(reading.context.rules, reading.documents)
             collector = reading.context.collector
             differences += collector.differences
             if collector.log:

@@ -23,6 +23,7 @@ class Reading:
         self.context = Context(rules)
         self.side = side
         """The side to blame, if there is only one."""
+        self.documents: list[Any] = []
         self._paused = False
 
     def read(self, output: Output, side: SideName) -> Any:
@@ -34,6 +35,7 @@ class Reading:
         require_size(output.size)
         document = self.format.read(output, self.context)
         self.side = outer
+        self.documents.append(document)
         return document
 
     def __enter__(self) -> "Reading":

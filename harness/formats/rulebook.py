@@ -5,6 +5,7 @@ from decimal import Decimal
 from types import MappingProxyType
 
 from harness.errors import ConfigError
+from harness.formats.reach import Reach
 from harness.formats.registry import format_fault, format_for, load_options
 from harness.model import SideName
 from harness.rules import MeasuredNoise, OutputRules, Policy, Purpose, Tolerances, in_scope, refine
@@ -39,6 +40,8 @@ class Rulebook:
         self.side = side
         self.noise = dict(noise)
         self.format = format
+        self.reach: Reach | None = None
+        """If set, it is shown every output that is compared."""
         self._outputs: dict[str, OutputRules] = {}
 
     def for_output(self, name: str) -> OutputRules:

@@ -4,6 +4,7 @@ from harness.frozen.digests import (
     SuiteFixtures,
     code_digests,
     digest_of,
+    lfs_pointer_of,
     measure_case,
     sha256,
     text_digest,
@@ -28,6 +29,7 @@ from harness.frozen.snapshots import (
     Snapshot,
     SnapshotStore,
     UnusableError,
+    call_digests,
     kept_folder,
     safe_name,
     write_outputs,
@@ -38,8 +40,8 @@ from harness.frozen.stored import FROZEN, keep_line_ends, today, write_json
 __all__ = [
     "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Lock", "LockCheck",
     "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures",
-    "UnusableError", "code_digests", "current_lock", "digest_of", "frozen_digest", "keep_line_ends",
-    "kept_folder", "measure_case", "noise_key", "read_lock", "read_noise", "safe_name", "sha256",
-    "text_digest", "today", "tolerances_digest", "updated_lock", "why_stale", "with_missing",
-    "write_json", "write_lock", "write_outputs",
+    "UnusableError", "call_digests", "code_digests", "current_lock", "digest_of", "frozen_digest",
+    "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_key", "read_lock",
+    "read_noise", "safe_name", "sha256", "text_digest", "today", "tolerances_digest",
+    "updated_lock", "why_stale", "with_missing", "write_json", "write_lock", "write_outputs",
 ]  # fmt: skip

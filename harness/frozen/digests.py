@@ -11,6 +11,7 @@ import msgspec
 from harness.config import Suite, fixture_files, fixture_places
 from harness.errors import ConfigError
 from harness.model import Case
+from harness.system.lfs import find_lfs_pointer
 
 Rewriting = Callable[[bytes], bytes]
 FixtureDigests = dict[str, str]
@@ -105,3 +106,10 @@ class SuiteFixtures:
 
     def _name(self, path: Path) -> str:
         return os.path.relpath(path, self._root)
+
+
+def lfs_pointer_of(root: Path, case: Case, fixtures: SuiteFixtures) -> str:
+    """The first of a case's files and fixtures that Git LFS has not fetched, if there is one."""
+    own = [case.path] if case.path and case.line is None else []
+    found = (find_lfs_pointer(os.path.join(root, name)) for name in (*own, *fixtures.of(case.id)))
+    return next((os.path.relpath(path, root) for path in found if path), "")

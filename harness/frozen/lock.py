@@ -15,9 +15,16 @@ from harness.config import (
     read_json,
     select_suites,
 )
-from harness.frozen.digests import SuiteFixtures, measure_case, only_line_ends_differ
+from harness.errors import PrerequisiteError
+from harness.frozen.digests import (
+    SuiteFixtures,
+    lfs_pointer_of,
+    measure_case,
+    only_line_ends_differ,
+)
 from harness.frozen.stored import keep_line_ends, write_json
 from harness.model import Case, SideName
+from harness.system.lfs import not_fetched
 from harness.vcs import git
 
 LOCK = "frozen/lock.json"
@@ -86,6 +93,8 @@ def _lock_suite(
 ) -> LockedSuite:
     cases = [case for case in cases if _is_selected(suite.name, case.id, selection)]
     fixtures = SuiteFixtures(project.root, suite)
+    for pointer in filter(None, (lfs_pointer_of(project.root, case, fixtures) for case in cases)):
+        raise PrerequisiteError(not_fetched(pointer))
     files = {name: digest for case in cases for name, digest in fixtures.of(case.id).items()}
     return LockedSuite(
         dict(sorted((case.id, measure_case(project.root, case)[0]) for case in cases)),

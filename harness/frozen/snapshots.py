@@ -8,11 +8,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.config import read_json
+from harness.config import Suite, read_json
+from harness.errors import PrerequisiteError
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import write_json
 from harness.model import Outcome, Output, SideName, Traffic
 from harness.system.atomic_files import replacing
+from harness.system.lfs import is_lfs_pointer, not_fetched
 
 SNAPSHOTS = "frozen/snapshots"
 MANIFEST = "manifest.json"
@@ -28,6 +30,27 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     input: str
     seed: int
     fixtures: str | None = None
+    suite_call: str | None = None
+    legacy_call: str | None = None
+    """A digest of the arguments and stdin. Of these two, the second decides where it is known."""
+
+    def changed_since(self, then: "Conditions") -> str | None:
+        for part in ("input", "seed", "fixtures"):
+            if getattr(then, part) != getattr(self, part):
+                return f"the {part}"
+        calls = (self.legacy_call, then.legacy_call), (self.suite_call, then.suite_call)
+        differ = next((now != before for now, before in calls if now and before), False)
+        return "`args`, `kwargs` or `stdin`" if differ else None
+
+
+def call_digests(suite: Suite) -> tuple[str | None, str | None]:
+    """For `Conditions`. A suite that has lost its legacy function may have lost its `args` too."""
+    legacy = suite.legacy
+    given = suite.args is not None or suite.kwargs is not None or legacy is not None
+    return (
+        digest_of((suite.args, suite.kwargs))[:12] if given else None,
+        digest_of((legacy.args, legacy.kwargs, legacy.stdin))[:12] if legacy else None,
+    )
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -83,9 +106,8 @@ class SnapshotStore:
         snapshot = self.manifest.cases.get(case_id)
         if snapshot is None:
             raise UnusableError("the case has no snapshot")
-        for part in Conditions.__struct_fields__:
-            if getattr(snapshot.conditions, part) != getattr(conditions, part):
-                raise UnusableError(f"the snapshot is stale: the {part} changed after it was taken")
+        if part := conditions.changed_since(snapshot.conditions):
+            raise UnusableError(f"the snapshot is stale: {part} changed after it was taken")
         return snapshot
 
     def outcome(self, case_id: str, snapshot: Snapshot) -> Outcome:
@@ -169,6 +191,8 @@ def _verified(name: str, content: Output | None, digest: str) -> Output:
         raise UnusableError(f"the snapshot has lost {name} (does .gitignore hide it?)")
     if content.digest == digest:
         return content
+    if is_lfs_pointer(next(content.blocks(), b"")):
+        raise PrerequisiteError(not_fetched(f"the snapshot's {name}"))
     if digest in (sha256(convert(content.read())) for convert in (with_lf, with_crlf)):
         raise UnusableError(
             f"only the line ends of the snapshot's {name} changed, "

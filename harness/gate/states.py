@@ -192,6 +192,7 @@ class States:
 def _state_of(project: Project, evidence: dict[str, SuiteEvidence], ledger: Ledger) -> State:
     return State(
         seed=project.seed,
+        strict=project.strict,
         suites=project.suites,
         tolerances=project.tolerances,
         evidence=evidence,

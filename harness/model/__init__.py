@@ -14,10 +14,12 @@ from harness.model.run import (
     Spread,
     SuiteRecord,
 )
-from harness.model.verdict import Cause, Verdict
+from harness.model.signs import Signs, Suspicion
+from harness.model.verdict import Cause, Doubt, Verdict
 
 __all__ = [
     "BLOCK_BYTES", "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference",
-    "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance", "Shard",
-    "SideName", "SideRecord", "Spread", "SuiteRecord", "Traffic", "Verdict",
+    "Doubt", "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance",
+    "Shard", "SideName", "SideRecord", "Signs", "Spread", "SuiteRecord", "Suspicion", "Traffic",
+    "Verdict",
 ]  # fmt: skip

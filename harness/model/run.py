@@ -6,7 +6,8 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.model.difference import Allowance, Difference, Movement
-from harness.model.verdict import Cause, Verdict
+from harness.model.signs import Signs
+from harness.model.verdict import Cause, Doubt, Verdict
 
 
 class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -32,6 +33,8 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     stderr: dict[str, str] = {}
     empty: bool = False
     """Both sides refused it, or left only empty outputs to compare."""
+    refused: bool = False
+    """Both sides refused it."""
     input_bytes: int = 0
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None
@@ -45,11 +48,12 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.verdict is Verdict.FIDELITY_OK
 
 
-class Notice(Struct, frozen=True):
+class Notice(Struct, frozen=True, omit_defaults=True):
     """Something about the run as a whole. The first two levels decide the exit code too."""
 
     level: Literal["failure", "inconclusive", "warning", "note"]
     text: str
+    name: Doubt | None = None
 
 
 class SideRecord(Struct, frozen=True, kw_only=True):
@@ -93,6 +97,8 @@ class SuiteRecord(Struct, frozen=True, kw_only=True):
     noise: tuple[Spread, ...] = ()
     legacy: SideRecord | None = None
     rewrite: SideRecord | None = None
+    signs: Signs = Signs()
+    no_doubt: dict[Doubt, str] = {}
 
 
 class Shard(Struct, frozen=True):
@@ -119,4 +125,5 @@ class Provenance(Struct, frozen=True, kw_only=True):
     shard: Shard | None = None
     merged_shards: int = 0
     stopped_early: bool = False
+    strict: bool = False
     suites: dict[str, SuiteRecord]

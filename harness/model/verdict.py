@@ -28,3 +28,16 @@ class Cause(StrEnum):
     ENV_PARITY_GAP = "env_parity_gap"
     INTENTIONAL_REGRESSION = "intentional_regression"
     LOGIC_FIDELITY_GAP = "logic_fidelity_gap"
+
+
+class Doubt(StrEnum):
+    """A reason to think that a passing suite compared less than its author meant."""
+
+    CONSTANT_OUTPUT = "constant_output"
+    UNCHANGED_INPUT = "unchanged_input"
+    WROTE_ELSEWHERE = "wrote_elsewhere"
+    SHARED_CODE = "shared_code"
+    MOSTLY_REFUSED = "mostly_refused"
+    UNKNOWN_PLACEHOLDER = "unknown_placeholder"
+    UNUSED_RULE = "unused_rule"
+    SKIPPED_FILES = "skipped_files"

@@ -18,8 +18,8 @@ from harness.frozen import SNAPSHOTS, SnapshotStore, UnusableError
 from harness.model import Cause, Outcome, Output
 from harness.pipeline.findings import Findings
 from harness.pipeline.rulebooks import Rulebooks
+from harness.pipeline.same_code import SameCodeCheck
 from harness.pipeline.sides import Sides
-from harness.sides import same_settings, same_when_run
 
 
 class Reference(Struct, frozen=True):
@@ -51,17 +51,14 @@ class Live(Baseline):
         self._sides = sides
 
     @cached_property
-    def _has_the_rewrites_settings(self) -> bool:
-        return same_settings(self._sides.runner("legacy"), self._sides.runner("rewrite"))
+    def _same_code(self) -> SameCodeCheck:
+        return SameCodeCheck(self._sides.runner("legacy"), self._sides.runner("rewrite"))
 
     def reference(self, findings: Findings) -> Reference:
         legacy = self._sides.runner("legacy")
         outcome = self._sides.execute(findings, "legacy")
         findings.require_outputs(outcome)
-        if self._has_the_rewrites_settings:
-            findings.fault(Cause.SAME_CODE, "both sides are the same call of the same files")
-        elif how := same_when_run(legacy, self._sides.runner("rewrite")):
-            findings.fault(Cause.SAME_CODE, how)
+        self._same_code.apply(findings)
         return Reference(outcome, legacy.dimensions())
 
 

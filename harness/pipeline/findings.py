@@ -7,8 +7,18 @@ from fnmatch import fnmatchcase
 from msgspec import Struct
 
 from harness.config import Suite
-from harness.model import CaseResult, Cause, Comparison, Difference, Outcome, SideName, Verdict
+from harness.model import (
+    CaseResult,
+    Cause,
+    Comparison,
+    Difference,
+    Outcome,
+    SideName,
+    Suspicion,
+    Verdict,
+)
 from harness.pipeline.plan import Task
+from harness.system.lfs import not_fetched
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
 
 ADVICE = {
@@ -63,12 +73,15 @@ class Findings(Struct):
     unstable: tuple[Difference, ...] = ()
     hints: tuple[str, ...] = ()
     stale: tuple[int, ...] = ()
+    suspicions: list[Suspicion] = []
 
     @classmethod
     def start(cls, suite: Suite, task: Task) -> "Findings":
         findings = cls(suite, task, Evidence(residue_allowed=suite.residue == "allow"))
         if task.unlocked:
             findings.fault(Cause.CORPUS_CHANGED, task.unlocked)
+        if task.lfs_pointer:
+            findings.fault(Cause.PREREQUISITE_MISSING, not_fetched(task.lfs_pointer))
         return findings
 
     @property
@@ -78,6 +91,11 @@ class Findings(Struct):
             for run in self.outcomes.values()
             for name, content in run.outputs.items()
         )
+
+    @property
+    def refused(self) -> bool:
+        """By both sides. A contract has no second side, and says itself what must be refused."""
+        return [run.status for run in self.outcomes.values()] == ["rejected", "rejected"]
 
     def fault(self, cause: Cause, problem: str) -> None:
         self.evidence.faults |= {cause}
@@ -152,6 +170,7 @@ class Findings(Struct):
             stale=self.stale if judged else (),
             stderr={} if verdict is Verdict.FIDELITY_OK else printed,
             empty=self.empty,
+            refused=self.refused,
             input_bytes=self.task.input_bytes,
             legacy_seconds=seconds.get("legacy"),
             rewrite_seconds=seconds.get("rewrite"),

@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from harness.config import Project, Selection, select_suites
 from harness.errors import ConfigError, UnreadableError
 from harness.frozen import SNAPSHOTS, Snapshot, SnapshotStore, UnusableError, keep_line_ends, today
-from harness.model import CaseResult, Outcome, SideName
+from harness.model import CaseResult, Cause, Outcome, SideName
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.plan import Assignment, Plan, Task, make_plan
 from harness.pipeline.running import Progress
+from harness.pipeline.same_code import SameCodeCheck
 from harness.pipeline.tally import as_nothing_compared
 from harness.pipeline.work import Work
 from harness.sides import linked_into
@@ -23,6 +24,11 @@ from harness.system.staging import staging
 from harness.vcs import git
 from harness.verdict import Determinism, UnsoundCasesError
 from harness.wording import counted
+
+_IN_PLACE = (
+    "point `legacy` at the old code; for a refactor in place, set `legacy.ref` to a revision "
+    'from before it, or take the code as it is now: harness freeze --from-rewrite --reason "…"'
+)
 
 
 class Taken(Struct, frozen=True):
@@ -46,15 +52,25 @@ class Freezing(Work[Taken]):
     def _snapshots(self) -> SnapshotStore:
         return SnapshotStore(self.assignment.project.root / SNAPSHOTS, self.suite.name)
 
+    @cached_property
+    def _same_code(self) -> SameCodeCheck | None:
+        """The rewrite's answer must not be stored as legacy's. It need not exist yet, though."""
+        rewrite = self.sides.runner_if_present("rewrite") if self.side == "legacy" else None
+        return SameCodeCheck(self.sides.runner("legacy"), rewrite) if rewrite else None
+
     def investigate(self, findings: Findings) -> None:
         runs = self.run_repeatedly(findings, self.side)
         findings.require_outputs(runs[0])
+        if self._same_code is not None:
+            self._same_code.apply(findings)
         if not findings.evidence.faults:
             findings.note_stability(self.side, self.books.stability(self.side, runs))
             self.require_readable(findings, self.side, runs[0])
 
     def result(self, findings: Findings) -> Taken:
         task, result = findings.task, findings.conclude_alone()
+        if result.cause is Cause.SAME_CODE:
+            result = replace(result, advice=_IN_PLACE)
         if not result.passed:
             return Taken(task, result, None)
         outcome = self._handed_over(findings.outcomes[self.side])
@@ -143,7 +159,12 @@ class _SuiteSnapshots:
         old, new = self._snapshots.manifest.cases.get(case_id), self._snapshot(taken, outcome)
         if old is not None and taken.like_the_old:
             kept = replace(new, outputs=old.outputs)
-            if replace(kept, date=old.date, commit=old.commit, reason=old.reason) == old:
+            # Release 0.1 stored no call, and that alone is no reason to change its manifest.
+            then = new.conditions if old.conditions.suite_call else old.conditions
+            if (
+                replace(kept, date=old.date, commit=old.commit, reason=old.reason, conditions=then)
+                == old
+            ):
                 return "unchanged"
             self._snapshots.manifest.cases[case_id] = replace(kept, reason=new.reason or old.reason)
             return "refreshed"
@@ -154,8 +175,11 @@ class _SuiteSnapshots:
         return "replaced"
 
     def _snapshot(self, taken: Taken, outcome: Outcome) -> Snapshot:
+        conditions = taken.task.conditions
+        if self._source == "rewrite":
+            conditions = replace(conditions, legacy_call=None)
         return Snapshot(
-            conditions=taken.task.conditions,
+            conditions=conditions,
             status="rejected" if outcome.status == "rejected" else "ok",
             ending=outcome.ending,
             by=outcome.by,

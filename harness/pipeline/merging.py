@@ -6,14 +6,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.errors import ConfigError
-from harness.model import Provenance, Shard, SideName, SideRecord
+from harness.model import Notice, Provenance, Shard, SideName, SideRecord
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter
 from harness.pipeline.tally import Tally
+from harness.vcs import git
 from harness.verdict import Run
 
 
-def merge(root: Path, reports: Iterable[tuple[str, Run]]) -> Run:
+def merge(root: Path, reports: Iterable[tuple[str, Run]], *, strict: bool = False) -> Run:
     """Takes each report with its file's name. One that is whole already is only stored."""
     shards: dict[int, str] = {}
     positions: set[int] = set()
@@ -23,7 +24,15 @@ def merge(root: Path, reports: Iterable[tuple[str, Run]]) -> Run:
             made = _mergeable(name, run)
             if tally is None or first is None:
                 first = name, made
-                tally = Tally(writer, replace(made, shard=None, merged_shards=_shard(made).count))
+                tally = Tally(
+                    writer,
+                    replace(
+                        made,
+                        shard=None,
+                        merged_shards=_shard(made).count,
+                        strict=strict or made.strict,
+                    ),
+                )
             _require_alike(*first, name, made)
             if _shard(made).index in shards:
                 twin = shards[_shard(made).index]
@@ -36,7 +45,13 @@ def merge(root: Path, reports: Iterable[tuple[str, Run]]) -> Run:
         if tally is None or first is None:
             raise ConfigError("there is no report to merge. Name each shard's JSON report.")
         _require_whole(first[1], shards, len(positions), tally.cases)
-        return tally.finish()
+        merged = tally.finish()
+    if (here := git.head(root)) and first[1].commit != here:
+        theirs = f"commit {first[1].commit[:7]}" if first[1].commit else "no commit"
+        merged.notices.append(
+            Notice("note", f"the reports are of {theirs}, and the work tree is at {here[:7]}")
+        )
+    return merged
 
 
 def _mergeable(name: str, run: Run) -> Provenance:
@@ -62,6 +77,7 @@ def _identity(made: Provenance) -> dict[str, object]:
         "frozen/ folder": made.frozen_digest,
         "code": made.code_digest,
         "--repeats": made.repeats,
+        "--strict": made.strict,
         "selection or corpus": [(name, s.corpus_digest, s.corpus_cases) for name, s in suites],
         "set of fixtures": [suite.fixtures_digest for _, suite in suites],
         "--live": [suite.baseline for _, suite in suites],
@@ -85,7 +101,7 @@ def _observe(tally: Tally, made: Provenance) -> None:
             "rewrite": suite.rewrite,
         }
         known = {side: record for side, record in sides.items() if record is not None}
-        tally.observe(name, Observed(known, suite.network))
+        tally.observe(name, Observed(known, suite.network, suite.signs))
 
 
 def _require_whole(made: Provenance, shards: dict[int, str], distinct: int, cases: int) -> None:

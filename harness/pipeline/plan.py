@@ -22,7 +22,9 @@ from harness.frozen import (
     LockCheck,
     Noise,
     SuiteFixtures,
+    call_digests,
     digest_of,
+    lfs_pointer_of,
     measure_case,
     read_lock,
     read_noise,
@@ -30,7 +32,9 @@ from harness.frozen import (
     why_stale,
     with_missing,
 )
-from harness.model import Case, Shard
+from harness.model import Case, Shard, Signs
+from harness.pipeline.mistakes import refuse_mistakes
+from harness.signs import signs_in_settings
 
 
 class Task(Struct, frozen=True, gc=False):
@@ -42,6 +46,8 @@ class Task(Struct, frozen=True, gc=False):
     input_bytes: int
     unlocked: str = ""
     """How the case departs from the lock."""
+    lfs_pointer: str = ""
+    """A file of the case, or a fixture, that Git LFS has not fetched."""
 
 
 class SuitePlan(Struct, frozen=True, kw_only=True):
@@ -52,6 +58,7 @@ class SuitePlan(Struct, frozen=True, kw_only=True):
     noise: Noise | None
     """Only while it is current."""
     no_noise: str
+    signs: Signs
 
 
 class Plan(Struct, frozen=True):
@@ -94,6 +101,7 @@ def make_plan(
         cases = [case for case in chosen if only is None or (name, case.id) in only]
         if cases:
             suite = project.suites[name]
+            refuse_mistakes(suite, listed[name])
             tasks = _tasks(project, suite, cases, lock, first_position=plan.size)
             plan.suites[name] = _suite_plan(project, suite, tasks, listed[name])
             plan.tasks[name] = tasks
@@ -137,12 +145,14 @@ def _tasks(
 ) -> list[Task]:
     fixtures = SuiteFixtures(project.root, suite)
     check = LockCheck(project.root, suite, lock, fixtures) if lock else None
-    tasks = []
+    tasks, call = [], call_digests(suite)
     for position, case in enumerate(cases, first_position):
         digest, size = measure_case(project.root, case)
         frozen = digest_of(fixtures.of(case.id)) if suite.fixtures else None
         problem = check.problem(case, digest) if check else ""
-        tasks.append(Task(case, position, Conditions(digest, project.seed, frozen), size, problem))
+        conditions = Conditions(digest, project.seed, frozen, *call)
+        pointer = lfs_pointer_of(project.root, case, fixtures)
+        tasks.append(Task(case, position, conditions, size, problem, pointer))
     return tasks
 
 
@@ -151,7 +161,9 @@ def _suite_plan(project: Project, suite: Suite, tasks: list[Task], listed: list[
         from harness.cloud import validate_fixtures
 
         validate_fixtures(
-            project.root, suite, [task.case.id for task in tasks if not task.unlocked]
+            project.root,
+            suite,
+            [task.case.id for task in tasks if not (task.unlocked or task.lfs_pointer)],
         )
     noise, stale = read_noise(project.root, suite.name), "none has been measured"
     if noise is not None:
@@ -166,6 +178,7 @@ def _suite_plan(project: Project, suite: Suite, tasks: list[Task], listed: list[
         selected_cases=len(tasks),
         corpus_digest=digest_of({task.case.id: task.conditions.input for task in tasks}),
         fixtures_digest=digest_of(fixtures) if fixtures else None,
+        signs=signs_in_settings(project, suite, listed),
         noise=None if stale else noise,
         no_noise=stale or "this case was not among those measured",
     )

@@ -21,7 +21,7 @@ from harness.frozen import (
     text_digest,
     tolerances_digest,
 )
-from harness.model import Bound, Provenance, SideRecord, SuiteRecord
+from harness.model import Bound, Doubt, Provenance, SideRecord, SuiteRecord
 from harness.pipeline.plan import Assignment, Plan, SuitePlan
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.sides import Observed
@@ -50,6 +50,7 @@ def start_provenance(assignment: Assignment, plan: Plan) -> Provenance:
         repeats=assignment.repeats,
         determinism_checked=assignment.repeats > 1,
         locked=plan.locked,
+        strict=project.strict,
         settings_digest=text_digest(project.config),
         tolerances_digest=tolerances_digest(project),
         frozen_digest=frozen_digest(project.root),
@@ -79,6 +80,7 @@ def code_digest(project: Project) -> str:
 def with_observed(record: SuiteRecord, observed: Observed) -> SuiteRecord:
     return replace(
         record,
+        signs=record.signs.joined(observed.signs),
         legacy=_joined(record.legacy, observed.sides.get("legacy")),
         rewrite=_joined(record.rewrite, observed.sides.get("rewrite")),
         network="proxy" if record.network == "proxy" else observed.network or record.network,
@@ -107,6 +109,8 @@ def _suite_record(assignment: Assignment, suite: Suite, plan: SuitePlan) -> Suit
         selected_cases=plan.selected_cases,
         corpus_digest=plan.corpus_digest,
         fixtures_digest=plan.fixtures_digest,
+        signs=plan.signs,
+        no_doubt={Doubt(name): why for name, why in suite.no_doubt.items()},
         epsilons=tuple(_bounds(assignment.project, suite, plan)),
         noise=plan.noise.spreads if plan.noise else (),
         legacy=_snapshot_record(assignment.project, suite) if frozen else None,

@@ -57,6 +57,7 @@ class Rulebooks:
             suite=self._suite,
             open_issues=self._open_issues,
         )
+        books.baseline.reach = self.baseline.reach
         return books
 
 

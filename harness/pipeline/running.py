@@ -13,9 +13,11 @@ from harness.pipeline.jobs import do_locally
 from harness.pipeline.judging import Judging
 from harness.pipeline.plan import Assignment, Plan, make_plan, share_of
 from harness.pipeline.provenance import code_digest, start_provenance
+from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter, last_run
 from harness.pipeline.tally import Tally
 from harness.pipeline.work import Done
+from harness.signs import TreeWatch
 from harness.verdict import Run
 
 Progress = Callable[[int, int, int], None]
@@ -27,6 +29,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     jobs: int | None = None
     repeats: int = 2
     live: bool = False
+    strict: bool = False
     fail_fast: bool = False
     last_failed: bool = False
     shard: Shard | None = None
@@ -35,7 +38,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
 
 def run_project(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
     """Judges the selected cases, and stores the run as the last one."""
-    plan = _plan(project, options)
+    project = replace(project, strict=project.strict or options.strict)
+    plan, tree = _plan(project, options), TreeWatch(project.root)
     with RunWriter(project.root) as writer:
         assignment = Assignment(
             project=project,
@@ -52,6 +56,7 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
         with closing(_execute(assignment, plan, options)) as batches:
             for done in batches:
                 tally.observe(done.suite, done.observed)
+                tree.ran(done.suite, done.seconds)
                 for result in done.results:
                     tally.add(result)
                 if progress is not None:
@@ -60,6 +65,8 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
                     break
         if tally.cases != plan.size and not (options.fail_fast and tally.failures):
             raise ToolingError(f"{tally.cases} results came back for {plan.size} cases. Run again.")
+        for suite, signs in tree.signs():
+            tally.observe(suite, Observed(signs=signs))
         return tally.finish(stopped_early=tally.cases < plan.size)
 
 

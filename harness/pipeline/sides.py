@@ -11,9 +11,9 @@ from msgspec import Struct
 
 from harness.config import Project, Suite
 from harness.errors import PrerequisiteError
-from harness.model import Cause, Outcome, SideName, SideRecord
+from harness.model import Cause, Outcome, SideName, SideRecord, Signs
 from harness.pipeline.findings import Findings
-from harness.sides import Runner, wrong_revision
+from harness.sides import Runner, locate, wrong_revision
 
 if TYPE_CHECKING:
     from harness.cloud import Replay
@@ -24,6 +24,7 @@ class Observed(Struct, frozen=True):
 
     sides: dict[SideName, SideRecord] = {}
     network: Literal["blocked", "proxy"] | None = None
+    signs: Signs = Signs()
 
 
 class Sides:
@@ -53,6 +54,13 @@ class Sides:
             self._runners[side, repeat] = runner
         return self._runners[side, repeat]
 
+    def runner_if_present(self, side: SideName) -> Runner | None:
+        try:
+            locate(self._project, self._suite.sides[side])
+        except PrerequisiteError:
+            return None
+        return self.runner(side)
+
     def execute(
         self,
         findings: Findings,
@@ -68,8 +76,12 @@ class Sides:
             findings.fault(Cause.SAME_CODE, f"{side} {how}")
         return outcome
 
+    def first_runners(self) -> dict[SideName, Runner]:
+        """Of the sides that have started, the runner for each one's first run of a case."""
+        return {side: runner for (side, repeat), runner in self._runners.items() if not repeat}
+
     def observed(self) -> Observed:
-        firsts = {side: runner for (side, repeat), runner in self._runners.items() if not repeat}
+        firsts = self.first_runners()
         records = {side: self._record(runner) for side, runner in firsts.items()}
         return Observed(records, self._replay.network if self._replay else None)
 

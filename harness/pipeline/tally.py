@@ -10,7 +10,7 @@ from harness.pipeline.findings import advice_for
 from harness.pipeline.provenance import with_observed
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter
-from harness.verdict import FAULTS, Run
+from harness.verdict import FAULTS, Doubts, Run, doubted
 
 
 class Tally:
@@ -21,6 +21,7 @@ class Tally:
         self._writer = writer
         self._provenance = provenance
         self._suites = dict(provenance.suites)
+        self._doubts = Doubts()
         self._empty: Counter[str] = Counter()
         self._seconds: dict[tuple[str, str], float] = {}
 
@@ -29,6 +30,7 @@ class Tally:
 
     def add(self, result: CaseResult) -> None:
         self._writer.add(result)
+        self._doubts.count(result)
         self.cases += 1
         self.failures += not result.passed
         self._empty[result.suite] += result.empty
@@ -41,7 +43,11 @@ class Tally:
     def finish(self, *, stopped_early: bool = False) -> Run:
         suites = {name: self._completed(name, record) for name, record in self._suites.items()}
         provenance = replace(self._provenance, suites=suites, stopped_early=stopped_early)
-        return self._writer.finish(self._results(), provenance)
+        raised = self._doubts.raised(provenance) if provenance.strict else []
+        results = (doubted(result, raised) for result in self._results())
+        run = self._writer.finish(results if raised else self._results(), provenance)
+        run.notices += self._doubts.notices(provenance)
+        return run
 
     def _results(self) -> Iterator[CaseResult]:
         all_empty = {

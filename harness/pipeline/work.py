@@ -48,6 +48,9 @@ class Work(ABC, Generic[T]):
     @abstractmethod
     def result(self, findings: Findings) -> T: ...
 
+    def observed(self) -> Observed:
+        return self.sides.observed()
+
     def ends_the_run(self, result: T) -> bool:
         return False
 
@@ -55,7 +58,7 @@ class Work(ABC, Generic[T]):
         findings = Findings.start(self.suite, task)
         try:
             self.sides.require_prerequisites()
-            if not task.unlocked:
+            if not findings.evidence.faults:
                 self.investigate(findings)
         except PrerequisiteError as error:
             findings.fault(Cause.PREREQUISITE_MISSING, str(error))
@@ -116,7 +119,7 @@ class Job(Generic[T]):
             results.append(self._work.do(task))
             if self._work.ends_the_run(results[-1]) or abandoned():
                 break
-        return Done(suite, results, self._work.sides.observed(), time.perf_counter() - started)
+        return Done(suite, results, self._work.observed(), time.perf_counter() - started)
 
     def close(self) -> None:
         if self._work is not None:

@@ -70,6 +70,7 @@ class ReportedCase(Struct, kw_only=True, omit_defaults=True):
     stale: tuple[int, ...] = ()
     stderr: dict[str, str] = {}
     empty: bool = False
+    refused: bool = False
     input_bytes: int = 0
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None
@@ -117,6 +118,7 @@ def write_comparison(run: Run, stream: BinaryIO) -> None:
         "differences": list(map(_reported, result.differences[:LISTED_DIFFERENCES])),
         "allowances": result.allowances,
         "problem": result.problem or None,
+        "notices": run.notices,
     }
     stream.write(_encoder.encode(report) + b"\n")
 

@@ -96,7 +96,11 @@ def run_lines(run: Run) -> Iterator[Line]:
         yield from [[], *body, []] if body else []
     yield from [] if body else [[]]
     yield from _verdicts(summary)
-    for notice in [*caveats(run), *run.notices]:
+    yield from notice_lines([*caveats(run), *run.notices])
+
+
+def notice_lines(notices: Iterable[Notice]) -> Iterator[Line]:
+    for notice in notices:
         first, *more = notice.text.splitlines()
         yield [(f"{notice.level}: ", _NOTICE_STYLES[notice.level]), *_line(first)]
         yield from (_line(f"  {text}") for text in more)

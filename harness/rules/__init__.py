@@ -2,7 +2,7 @@
 
 from harness.rules.json_path import Item, JsonPath, Key, key_step, parse_path, record_step
 from harness.rules.naming import is_data
-from harness.rules.options import OPTIONS, Encodings, Looser, Option, PlaceKind
+from harness.rules.options import CORE_OPTIONS, OPTIONS, Encodings, Looser, Option, PlaceKind
 from harness.rules.output_rules import OutputRules
 from harness.rules.places import MeasuredNoise, Place, item_matches
 from harness.rules.policy import (
@@ -35,10 +35,11 @@ from harness.rules.scopes import (
 from harness.rules.validation import check_faults, rule_faults
 
 __all__ = [
-    "OPTIONS", "Check", "Encodings", "Item", "JsonPath", "Key", "Looser", "MeasuredNoise", "Option",
-    "OutputRules", "Place", "PlaceKind", "Policy", "Purpose", "Rule", "Scope", "Scoped",
-    "Tolerances", "below", "check_faults", "contains", "covers", "glob_covers", "globs_may_meet",
-    "in_scope", "is_data", "is_deeper", "is_exact", "is_hard", "item_matches", "key_step",
-    "may_coincide", "may_overlap", "option_behind", "parse_path", "rank", "record_step", "refine",
-    "rule_faults", "same_place", "scopes_of", "settings", "tolerance_of", "without_options",
+    "CORE_OPTIONS", "OPTIONS", "Check", "Encodings", "Item", "JsonPath", "Key", "Looser",
+    "MeasuredNoise", "Option", "OutputRules", "Place", "PlaceKind", "Policy", "Purpose", "Rule",
+    "Scope", "Scoped", "Tolerances", "below", "check_faults", "contains", "covers", "glob_covers",
+    "globs_may_meet", "in_scope", "is_data", "is_deeper", "is_exact", "is_hard", "item_matches",
+    "key_step", "may_coincide", "may_overlap", "option_behind", "parse_path", "rank", "record_step",
+    "refine", "rule_faults", "same_place", "scopes_of", "settings", "tolerance_of",
+    "without_options",
 ]  # fmt: skip

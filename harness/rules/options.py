@@ -33,6 +33,8 @@ class Option(Struct, frozen=True):
     neutral: tuple[object, ...] = ()
     """The values that free nothing, such as `false`."""
     places: tuple[PlaceKind, ...] = ("whole", "path", "column", "select")
+    used_by: tuple[PlaceKind, ...] = ()
+    """If any are named, only formats that have such places read it."""
     inherited: bool = True
     cleared_by_exact: bool = True
     between_runs: bool = True
@@ -69,7 +71,7 @@ _Compare = Literal["exact", "ignore", "set", "facts", "partition", "ranking", "j
 _Texts = tuple[str, ...]
 _UNPAIRED = ("ignore", "partition", "ranking")
 
-_BUILT_IN: list[Option] = [
+CORE_OPTIONS: list[Option] = [
     _numeric("epsilon", Decimal, Looser.WHEN_HIGHER),
     _numeric("relative", Decimal, Looser.WHEN_HIGHER),
     _numeric("noise", Literal["measured"], Looser.WHEN_SET, between_runs=False),
@@ -91,17 +93,25 @@ _BUILT_IN: list[Option] = [
     _of_arrays("noise_label", str | int, needs_compare="partition"),
     _freedom("allow", tuple[Literal["added"], ...], Looser.WHEN_SET, between_runs=False),
     _freedom("mask", _Texts, Looser.WHEN_SET),
-    _freedom("attributes", _Texts, Looser.WHEN_SHORTER, places=("whole", "select")),
-    Option("embedded_json", dict[str, str], places=("whole", "select")),
+    _freedom(
+        "attributes", _Texts, Looser.WHEN_SHORTER, places=("whole", "select"), used_by=("select",)
+    ),
+    Option("embedded_json", dict[str, str], places=("whole", "select"), used_by=("select",)),
     Option("ordered", bool, Looser.WHEN_UNSET, neutral=(True,), places=("whole",)),
-    Option("skip_rows", Annotated[int, Meta(ge=0)], neutral=(0,), places=("whole",)),
+    Option(
+        "skip_rows",
+        Annotated[int, Meta(ge=0)],
+        neutral=(0,),
+        places=("whole",),
+        used_by=("column",),
+    ),
     Option("issue", Annotated[int, Meta(ge=1)], cleared_by_exact=False),
     _demand("hard", bool, Looser.WHEN_UNSET),
     _demand("identical", bool, Looser.WHEN_UNSET, places=("whole",)),
     _reading("format", str),
     _reading("encoding", str | Encodings),
-    _reading("delimiter", str),
-    _reading("decimal", Literal[".", ","]),
+    _reading("delimiter", str, used_by=("column",)),
+    _reading("decimal", Literal[".", ","], used_by=("column",)),
 ]
-OPTIONS = {option.name: option for option in _BUILT_IN}
+OPTIONS = {option.name: option for option in CORE_OPTIONS}
 """A format adds its own when it is loaded."""

@@ -1,12 +1,14 @@
 """One execution's private folders, and the values of its placeholders."""
 
+import filecmp
 import json
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from harness.errors import did_you_mean
 from harness.model import Case
@@ -29,8 +31,8 @@ class CaseFolder:
         self.folder = folder
         self.tmp = f"{folder}/tmp"
         self.output: str | None = None
-        self._in_place = False
-        self._input_times: dict[Path, float] | None = None
+        self._copies: dict[str, set[str]] = {}
+        """For each folder that the case was copied to, the files that the copy had."""
         self._root = root
         self._location = location
         self._case = case
@@ -57,12 +59,29 @@ class CaseFolder:
         self.output = f"{self.folder}/output"
         os.makedirs(self.output, exist_ok=True)
         if in_place:
-            self._in_place = True
             self._copy_case(self.output, unwrap=True)
         return self.output
 
-    def updated_the_wrong_copy(self) -> bool:
-        return self._input_times is not None and self._input_times != _times(f"{self.folder}/input")
+    def written_in(self, copy: Literal["input", "output"]) -> list[str]:
+        """The files that were made or written to since the case was copied there."""
+        folder = f"{self.folder}/{copy}"
+        now = _file_times(folder) if folder in self._copies else {}
+        known = {path for path in self._copies.get(folder, ()) if now.get(path) == _FIXED_TIME[1]}
+        return sorted(path[len(folder) + 1 :] for path in now.keys() - known)
+
+    def lost_a_file(self, copy: Literal["input", "output"]) -> bool:
+        return not all(map(os.path.lexists, self._copies.get(f"{self.folder}/{copy}", ())))
+
+    def changed_its_copy(self) -> bool:
+        """Under `in_place`. A file that was only written again as it was is no change."""
+        if self._case.line is not None:
+            kept = os.listdir(self.output) == ["case.json"]
+            return not kept or Path(f"{self.output}/case.json").read_bytes() != self._line_bytes
+        source = self._source if self._source.is_dir() else self._source.parent
+        return self.lost_a_file("output") or not all(
+            (source / name).is_file() and filecmp.cmp(source / name, f"{self.output}/{name}")
+            for name in self.written_in("output")
+        )
 
     @cached_property
     def _source(self) -> Path:
@@ -73,10 +92,7 @@ class CaseFolder:
     @cached_property
     def _input(self) -> str:
         os.makedirs(f"{self.folder}/input", exist_ok=True)
-        copy = self._copy_case(f"{self.folder}/input", unwrap=False)
-        if self._in_place:
-            self._input_times = _times(f"{self.folder}/input")
-        return copy
+        return self._copy_case(f"{self.folder}/input", unwrap=False)
 
     @cached_property
     def _text(self) -> str:
@@ -98,11 +114,20 @@ class CaseFolder:
         except (ValueError, RecursionError) as error:
             raise InputError(f"the case is not JSON ({error}); pass it as {{text}}") from None
 
+    @property
+    def _line_bytes(self) -> bytes:
+        line = json.dumps(self._json, ensure_ascii=False) if self._contract else self._case.line
+        return f"{line}\n".encode(errors="backslashreplace")
+
     def _copy_case(self, folder: str, *, unwrap: bool) -> str:
+        copy = self._write_case(folder, unwrap=unwrap)
+        self._copies[folder] = set(_file_times(folder))
+        return copy
+
+    def _write_case(self, folder: str, *, unwrap: bool) -> str:
         if self._case.line is not None:
-            line = json.dumps(self._json, ensure_ascii=False) if self._contract else self._case.line
             target = Path(folder, "case.json")
-            target.write_bytes(f"{line}\n".encode(errors="backslashreplace"))
+            target.write_bytes(self._line_bytes)
             os.utime(target, _FIXED_TIME)
             return str(target)
         target = (
@@ -133,9 +158,16 @@ def _copy(source: Path, target: Path) -> None:
     os.utime(target, _FIXED_TIME)
 
 
-def _times(folder: str) -> dict[Path, float]:
+def _file_times(folder: str) -> dict[str, float]:
     """Of files alone: a reader's lock file changes the time on its folder."""
-    return {path: path.stat().st_mtime for path in Path(folder).rglob("*") if path.is_file()}
+    times = {}
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if not entry.is_dir(follow_symlinks=False):
+                times[entry.path] = entry.stat(follow_symlinks=False).st_mtime
+            elif entry.name != "__pycache__":
+                times |= _file_times(entry.path)
+    return times
 
 
 def _field(value: Any, field: str) -> Any:

@@ -57,3 +57,13 @@ def module_files(name: str, folders: Sequence[Path]) -> Iterator[Path]:
         for part in filter(None, name.split(".")):
             place = place / part
             yield from (place.with_suffix(".py"), place / "__init__.py")
+
+
+def imported_names(files: Iterable[Path]) -> set[str]:
+    """The top-level modules that these files import by absolute name."""
+    nodes = [node for file in files for node in _nodes(file)]
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    names += [
+        node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level
+    ]
+    return {name.partition(".")[0] for name in names}

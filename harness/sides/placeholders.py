@@ -2,23 +2,22 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
-_PLACEHOLDER = re.compile(r"\{(input|text|output|case|seed|python|root|json(?:\.[^{}]+)?)\}")
+_NAMES = ("input", "text", "output", "case", "seed", "python", "root", "json")
+_PLACEHOLDER = re.compile(rf"\{{({'|'.join(_NAMES)}|json\.[^{{}}]+)\}}")
+_BRACED = re.compile(r"(?<!\$)\{ ?[\w.:\[\]-]+ ?\}")
+_OTHER_NAME = re.compile(
+    r"in|out|(?:input|output)[\w-]*|(?:in|out)_?(?:dir|file|path)|(?:case|json)[_:\[].*"
+)
 
 Lookup = Callable[[str], Any]
 
 
 def names_in(template: Any) -> set[str]:
     """The placeholders in a text, or anywhere in lists and tables of texts."""
-    if isinstance(template, str):
-        return set(_PLACEHOLDER.findall(template))
-    if isinstance(template, dict):
-        template = list(template.values())
-    if isinstance(template, list | tuple):
-        return set().union(*map(names_in, template))
-    return set()
+    return {name for text in _texts(template) for name in _PLACEHOLDER.findall(text)}
 
 
 def fill_text(template: str, lookup: Lookup) -> str:
@@ -40,3 +39,28 @@ def fill_value(template: Any, lookup: Lookup) -> Any:
 
 def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def near_misses(template: Any) -> set[str]:
+    """What looks like a misspelt placeholder, and so is passed on as it is."""
+    words = {word for text in _texts(template) for word in _BRACED.findall(text)}
+    return {word for word in words if not names_in(word) and _is_near(word[1:-1].strip().lower())}
+
+
+def _is_near(word: str) -> bool:
+    from rapidfuzz.distance import DamerauLevenshtein
+
+    name = word.partition(".")[0]
+    # Another first letter makes another word, such as awk's `{next}`.
+    return bool(_OTHER_NAME.fullmatch(word)) or any(
+        DamerauLevenshtein.distance(name, known) <= 1 and known[0] in name[:2]
+        for known in (_NAMES if name == word else ("json", "input", "output"))
+    )
+
+
+def _texts(template: Any) -> Iterator[str]:
+    if isinstance(template, str):
+        yield template
+    elif isinstance(template, dict | list | tuple):
+        for part in template.values() if isinstance(template, dict) else template:
+            yield from _texts(part)

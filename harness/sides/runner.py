@@ -66,6 +66,7 @@ class Runner:
         self._launcher = Launcher(project, suite, location, self._scratch, tap, varied or {})
         self._tokens = PathTokens(self._scratch, str(location.cwd), str(location.root))
         self._started = False
+        self.changed_a_case = False
         self.watch = self._launcher.watch
         self.driver = _driver_class(side.kind)(self._launcher)
 
@@ -140,9 +141,13 @@ class Runner:
                 self.driver.start()
                 self._started = True
             ending = self.driver.run(case_folder)
-            if case_folder.updated_the_wrong_copy():
-                return Outcome(status="error", ending="", problem=_WRONG_COPY)
-            return self._outcome(ending, case_folder)
+            written = case_folder.written_in("input")
+            if self._suite.in_place:
+                if written or case_folder.lost_a_file("input"):
+                    return Outcome(status="error", ending="", problem=_WRONG_COPY)
+                self.changed_a_case = self.changed_a_case or case_folder.changed_its_copy()
+            outcome = self._outcome(ending, case_folder)
+            return replace(outcome, beside_input=written[0]) if written else outcome
         except InputError as error:
             return Outcome(status="error", ending="", problem=f"could not start: {error}")
         except PrerequisiteError as error:

@@ -6,7 +6,7 @@ from harness.sides.runner import Runner
 
 
 def same_settings(legacy: Runner, rewrite: Runner) -> bool:
-    """Whether the settings alone show it."""
+    """Whether the settings alone show it. Here and below, `env` is left to the caller."""
     ours, theirs = legacy.location, rewrite.location
     hidden = ours.cwd == theirs.cwd and any(map(_cwd_hides_its_module, (ours, theirs)))
     return (
@@ -14,6 +14,12 @@ def same_settings(legacy: Runner, rewrite: Runner) -> bool:
         and _invocation(ours) == _invocation(theirs)
         and legacy.driver.identity().entry_point == rewrite.driver.identity().entry_point
     )
+
+
+def unlike_variables(legacy: Runner, rewrite: Runner) -> set[str]:
+    return {
+        name for name, _ in legacy.location.side.env.items() ^ rewrite.location.side.env.items()
+    }
 
 
 def wrong_revision(runner: Runner, *, succeeded: bool) -> str | None:
@@ -94,4 +100,4 @@ def _invocation(location: Location) -> tuple[object, ...]:
     side = location.side
     # `repr`, because 1, 1.0 and True are equal in Python and are different calls.
     arguments = repr((side.args, sorted((side.kwargs or {}).items())))
-    return executable_key(location.python), sorted(side.env.items()), side.stdin, arguments
+    return executable_key(location.python), side.stdin, arguments

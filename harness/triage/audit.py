@@ -20,7 +20,7 @@ from harness.config import (
     result_name,
 )
 from harness.errors import ConfigError
-from harness.formats import Reading, Rulebook, compare_outputs
+from harness.formats import Reach, Reading, Rulebook, Target, compare_outputs, targets
 from harness.frozen import tolerances_digest
 from harness.model import CaseResult, Cause, Output, Outputs
 from harness.pipeline import (
@@ -37,7 +37,6 @@ from harness.pipeline import (
 )
 from harness.rules import Encodings, Rule, in_scope
 from harness.triage.planting import Trial, plant, with_rules
-from harness.triage.reach import Target, reached, targets
 
 PLANTED_CASES = 5
 """Of each suite. Every case is searched for what the rules name."""
@@ -95,7 +94,7 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
         super().__init__(assignment, suite, scratch)
         self._frozen = Snapshots(assignment.project, self.suite)
         self._book = _reading_legacy(self.books.baseline)
-        self._reached: set[Target] = set()
+        self._reach = Reach(self.books.baseline.rules)
         self._survey = Survey()
 
     def investigate(self, findings: Findings) -> None:
@@ -128,8 +127,8 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
         survey.outputs[name] = bool(compared)
         with Reading(rules, "legacy") as reading:
             document = None if rules.skipped else reading.read(content, "legacy")
-            survey.reached |= set(reached(book, name, document, self._reached))
-        self._reached |= survey.reached
+            self._reach.look(rules, reading.documents)
+        survey.reached |= self._reach.found
         if task.position < PLANTED_CASES and document is not None:
             survey.names.update(reading.format.names(document))
             random = Random(f"{self.assignment.project.seed} {task.case.id} {name}")
@@ -204,7 +203,7 @@ def _find_dead(project: Project, whole: set[str], seen: dict[str, Survey], found
         for glob in rule.suite:
             if not any(in_scope(name, (glob,)) for name in project.suites):
                 found.dead[Target(rule.origin, "suite", glob)] = _closest(glob, project.suites)
-        missing = [target for target in targets(rule) if target not in alive]
+        missing = [t for t in targets(rule) if t not in alive and t.option != "option"]
         suites = [name for name in project.suites if in_scope(name, rule.suite)]
         if not (missing and suites) or _is_about_the_rewrite(project, rule, missing):
             continue

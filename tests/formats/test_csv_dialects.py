@@ -6,7 +6,7 @@ import pytest
 
 from harness.diff.set_matching import cancelling
 from harness.errors import ConfigError, UnreadableError
-from harness.formats import format_named
+from harness.formats.registry import format_named
 from harness.formats.table import csv_records as records
 from tests.support.comparing import compared, failed, found, told
 

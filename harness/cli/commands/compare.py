@@ -28,9 +28,9 @@ def command(
     from harness.cli.reporting import Reports
     from harness.config import load_tolerances
     from harness.formats import Rulebook, compare_paths
-    from harness.model import Cause, Comparison
+    from harness.model import Cause, Comparison, Notice
     from harness.report.json_report import write_comparison
-    from harness.report.text import as_result, comparison_lines
+    from harness.report.text import as_result, comparison_lines, notice_lines
     from harness.rules import Tolerances
     from harness.verdict import Run
     from harness.wording import visible
@@ -56,4 +56,10 @@ def command(
             as_result(Comparison(), name), cause=Cause.OUTPUT_UNREADABLE, problem=problem
         )
     gc.freeze()
-    reports.finish(Run([result]), comparison_lines(result), json=write_comparison, html=write_page)
+    run = Run([result])
+    if legacy.samefile(rewrite):
+        run.notices.append(
+            Notice("note", f"both sides are {legacy}, so it was compared with itself")
+        )
+    lines = [*comparison_lines(result), *notice_lines(run.notices)]
+    reports.finish(run, lines, json=write_comparison, html=write_page)

@@ -26,6 +26,7 @@ def command(
     ] = False,
     jobs: options.Jobs = None,
     repeats: Annotated[int, Option(min=2, metavar="N", help="Runs of the rewrite.")] = 2,
+    strict: options.Strict = False,
     json: options.Json = None,
     junit: options.Junit = None,
     markdown: options.Markdown = None,
@@ -41,6 +42,7 @@ def command(
     from harness.report.terminal import progress_bar
     from harness.report.text import run_lines
     from harness.vcs.history import Branch, base_from_ci
+    from harness.verdict import doubt_notices
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     project = load_project(config)
@@ -49,11 +51,14 @@ def command(
     branch = Branch(project.root, base)
     if report is None:
         with progress_bar() as progress:
-            run = run_project(project, RunOptions(jobs=jobs, repeats=repeats), progress)
+            run = run_project(
+                project, RunOptions(jobs=jobs, repeats=repeats, strict=strict), progress
+            )
     else:
         run = json_report.read(report)
         require_current(project, str(report), run)
-    run.notices = policy_notices(project, branch, run, verify=not no_verify_issues)
+        run.notices = doubt_notices(run, strict=strict)
+    run.notices += policy_notices(project, branch, run, verify=not no_verify_issues)
     word, colour = _OUTCOMES[run.exit_code]
     verdict = [(f"The gate {word} (merge base {branch.merge_base[:7]}).", f"bold {colour}")]
     lines = [*run_lines(run), [], verdict]

@@ -8,6 +8,7 @@ from harness.cli import options
 
 def command(
     shards: Annotated[list[Path], Argument(metavar="REPORT...", help="Each shard's JSON report.")],
+    strict: options.Strict = False,
     json: options.Json = None,
     junit: options.Junit = None,
     markdown: options.Markdown = None,
@@ -24,6 +25,6 @@ def command(
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     project = load_project(config) if config or find_config(Path.cwd()) else None
     root = project.root if project else Path.cwd()
-    run = merge(root, ((str(path), read(path)) for path in shards))
+    run = merge(root, ((str(path), read(path)) for path in shards), strict=strict)
     run.notices += ledger_notices(project, run) if project else ()
     reports.finish(run)

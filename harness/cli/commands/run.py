@@ -26,6 +26,7 @@ def command(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the cases on this Dask cluster.")
     ] = None,
+    strict: options.Strict = False,
     json: options.Json = None,
     junit: options.Junit = None,
     markdown: options.Markdown = None,
@@ -46,6 +47,7 @@ def command(
         jobs=jobs,
         repeats=repeats,
         live=live,
+        strict=strict,
         fail_fast=fail_fast,
         last_failed=last_failed,
         shard=None if shard is None else Shard(*_fraction(shard)),

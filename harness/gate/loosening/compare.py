@@ -22,6 +22,8 @@ def loosenings(old: State | None, new: State) -> list[Loosening]:
         words = f"the earlier state cannot be loaded, so anything may be looser ({old.problem})"
         return [Loosening(UNKNOWN_PAST, words)]
     found = list(looser_ledger(old.ledger, new.ledger))
+    if old.strict and not new.strict:
+        found.append(Loosening(("strict",), "`strict` was dropped"))
     if old.seed != new.seed:
         found.append(Loosening(("seed",), f"`seed` {old.seed} -> {new.seed}"))
     for name in old.suites:

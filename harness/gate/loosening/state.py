@@ -46,6 +46,7 @@ class SuiteEvidence(Struct, frozen=True, kw_only=True):
 
 class State(Struct, frozen=True, kw_only=True):
     seed: int = 42
+    strict: bool = False
     suites: dict[str, Suite] = {}
     tolerances: Tolerances = Tolerances()
     evidence: dict[str, SuiteEvidence] = {}

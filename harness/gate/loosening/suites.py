@@ -11,7 +11,7 @@ from harness.gate.loosening.state import Level, Loosening, SuiteEvidence
 from harness.sides import names_in
 from harness.wording import shortened
 
-_MAY_SHRINK = ("ok_codes", "rejects")
+_MAY_SHRINK = ("ok_codes", "rejects", "no_doubt")
 _MAY_GROW = ("outputs", "parity", "sources")
 _STRICTEST_FIRST = {
     "residue": ("fail", "allow"),

@@ -1,0 +1,34 @@
+"""Settings under which a suite cannot compare what it seems to."""
+
+from harness.config import Suite, read_contract
+from harness.errors import ConfigError
+from harness.model import Case
+from harness.sides import names_in, near_misses
+
+_SAME_FOR_EVERY_CASE = {"output", "python", "root", "seed"}
+
+
+def refuse_mistakes(suite: Suite, cases: list[Case]) -> None:
+    where, sides = f"[suite.{suite.name}]", suite.sides.values()
+    if (suite.args or suite.kwargs) and all(side.kind == "command" for side in sides):
+        raise ConfigError(
+            f"{where}: `args` and `kwargs` are for functions, and this suite has none. "
+            "Put the arguments in each side's `command`."
+        )
+    present = [case for case in cases if not case.missing]
+    if len(present) > 1 and not _varies(suite, present):
+        misspelt = sorted(near_misses([side.templates for side in sides]))
+        why = f", as {misspelt[0]} is not a placeholder" if misspelt else ""
+        raise ConfigError(
+            f"{where}: all {len(present):,} cases would be the very same call{why}. Pass the case "
+            'with {input}, {text} or {json}, as an argument or as stdin = "{text}".'
+        )
+
+
+def _varies(suite: Suite, cases: list[Case]) -> bool:
+    sides = suite.sides.values()
+    if suite.in_place or suite.fixtures or any(side.plugin for side in sides):
+        return True
+    if names_in([side.templates for side in sides]) - _SAME_FOR_EVERY_CASE:
+        return True
+    return suite.baseline == "expected" and any(read_contract(c).seed is not None for c in cases)

@@ -1,0 +1,49 @@
+"""Grounds for doubting that a Python side ran its own code."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.model import Doubt, SideName, Signs, Suspicion
+from harness.sides import Location, Runner, hidden_modules, python_files, search_path
+
+
+def signs_in_code(side: SideName, runners: Mapping[SideName, Runner]) -> Signs:
+    location, files = runners[side].location, None
+    if location.side.sources or location.side.pythonpath:
+        files = python_files(runners[side])
+    if files is None:
+        return Signs()
+    others = [runner.location for name, runner in runners.items() if name != side]
+    suspicions = list(_hidden(side, location, files, others))
+    facts = []
+    for key, used in _uses(location, files).items():
+        fact = f"{side} loaded a file from its `{key}`"
+        evidence = f"{side} loaded no file from its `{key}`"
+        suspicions.append(Suspicion(Doubt.SHARED_CODE, evidence, unless=fact))
+        facts += [fact] if used else []
+    return Signs(tuple(suspicions), tuple(facts))
+
+
+def _uses(location: Location, files: set[Path]) -> dict[str, bool]:
+    """`sources` may list only data, which is not loaded as a module is."""
+    uses = {}
+    if folders := location.pythonpath:
+        uses["pythonpath"] = any(file.is_relative_to(top) for top in folders for file in files)
+    sources = replace(location, side=replace(location.side, command=None)).code_files()
+    if location.side.sources and (not sources or any(file.suffix == ".py" for file in sources)):
+        uses["sources"] = not files.isdisjoint([*sources, *map(Path.resolve, sources)])
+    return uses
+
+
+def _hidden(
+    side: SideName, location: Location, files: set[Path], others: list[Location]
+) -> Iterator[Suspicion]:
+    """A folder that only this side has may override another on purpose."""
+    shared = {folder for other in others for folder in search_path(other)} or {location.root}
+    for folder, file, twin in hidden_modules(files, search_path(location)):
+        if folder in shared:
+            loaded, hidden = (os.path.relpath(path, location.root) for path in (file, twin))
+            yield Suspicion(Doubt.SHARED_CODE, f"{side} loaded {loaded}, which hides {hidden}")

@@ -1,0 +1,130 @@
+"""Whether each suite could have failed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from harness.model import (
+    CaseResult,
+    Cause,
+    Doubt,
+    Notice,
+    Provenance,
+    SuiteRecord,
+    Suspicion,
+    Verdict,
+)
+from harness.verdict.run import Run
+from harness.wording import shortened
+
+FEWEST_ALIKE = 3
+"""Two different inputs with one answer are chance."""
+_MOST_EVIDENCE = 3
+_WAYS_OUT = {
+    Doubt.CONSTANT_OUTPUT: "check that each side gets its input, and that its result is compared",
+    Doubt.UNCHANGED_INPUT: 'have the sides work in {output}, as with cwd = "{output}"',
+    Doubt.WROTE_ELSEWHERE: "have it write under {output}, or to its TMPDIR, and delete that file",
+    Doubt.SHARED_CODE: "correct `cwd`, `pythonpath`, `sources`, `env` or `ref`",
+    Doubt.MOSTLY_REFUSED: "check the corpus, the arguments, `rejects` and `ok_codes`",
+    Doubt.UNKNOWN_PLACEHOLDER: "correct its spelling",
+    Doubt.UNUSED_RULE: "correct the rule or remove it; `harness audit` suggests the nearest name",
+    Doubt.SKIPPED_FILES: "widen `cases`, or move those files out of the corpus",
+}
+
+
+class Doubts:
+    """Is told each result with `count`, and then says what the run's signs come to."""
+
+    def __init__(self) -> None:
+        self._cases: Counter[str] = Counter()
+        self._refused: Counter[str] = Counter()
+
+    def count(self, result: CaseResult) -> None:
+        self._cases[result.suite] += 1
+        self._refused[result.suite] += result.refused
+
+    def raised(self, made: Provenance) -> list[Suspicion]:
+        """Those that hold and that no suite of theirs answers, each with its suites."""
+        found = {
+            replace(suspicion, suites=suspicion.suites or (name,))
+            for name, record in made.suites.items()
+            for suspicion in (*record.signs.suspicions, *self._counted(name, record))
+        }
+        return sorted(each for each in found if self._holds(each, made))
+
+    def notices(self, made: Provenance) -> Iterator[Notice]:
+        alike: dict[tuple[Doubt, tuple[str, ...]], list[str]] = defaultdict(list)
+        for suspicion in self.raised(made):
+            alike[suspicion.doubt, suspicion.suites].append(suspicion.evidence)
+        for (doubt, suites), evidence in alike.items():
+            yield Notice(
+                "inconclusive" if made.strict else "note", _told(doubt, suites, evidence), doubt
+            )
+        for name, cases in self._cases.items():
+            if self._refused[name] == cases < made.suites[name].corpus_cases:
+                yield Notice("note", f"both sides refused every case of {name} that was run here")
+
+    def _ran_whole(self, name: str, made: Provenance) -> bool:
+        record = made.suites.get(name)
+        return bool(
+            record and self._cases[name] == record.corpus_cases and not record.signs.incomplete
+        )
+
+    def _holds(self, suspicion: Suspicion, made: Provenance) -> bool:
+        records = [made.suites[name] for name in suspicion.suites if name in made.suites]
+        if any(suspicion.doubt in record.no_doubt for record in records):
+            return False
+        if not suspicion.unless:
+            return True
+        whole = all(self._ran_whole(name, made) for name in suspicion.suites)
+        return whole and not any(suspicion.unless in record.signs.facts for record in records)
+
+    def _counted(self, name: str, record: SuiteRecord) -> Iterator[Suspicion]:
+        cases, refused, signs = self._cases[name], self._refused[name], record.signs
+        if cases != record.corpus_cases or signs.incomplete:
+            return
+        if len(signs.outputs) == 1 and len(signs.inputs) >= FEWEST_ALIKE:
+            evidence = f"the baseline gave the same outputs in all {cases - refused:,} cases"
+            yield Suspicion(
+                Doubt.CONSTANT_OUTPUT, evidence + (" that it accepted" if refused else "")
+            )
+        if cases > refused > cases / 2:
+            yield Suspicion(
+                Doubt.MOSTLY_REFUSED, f"both sides refused {refused:,} of {cases:,} cases"
+            )
+
+
+def doubted(result: CaseResult, raised: list[Suspicion]) -> CaseResult:
+    """Under `strict`, a case of a suite that is in doubt is no pass."""
+    names = sorted({each.doubt for each in raised if result.suite in each.suites})
+    if not (names and result.passed):
+        return result
+    return replace(
+        result,
+        verdict=Verdict.INCONCLUSIVE_TOOLING,
+        cause=Cause.NOTHING_COMPARED,
+        problem=f"it matches, but the suite is in doubt: {', '.join(names)}",
+        advice="settle each doubt, or answer it in the suite's `no_doubt`",
+        difference_count=0,
+        differences=(),
+    )
+
+
+def doubt_notices(run: Run, *, strict: bool) -> list[Notice]:
+    """For a run that was read from a report."""
+    assert run.provenance is not None
+    doubts = Doubts()
+    for result in run.cases:
+        doubts.count(result)
+    return list(doubts.notices(replace(run.provenance, strict=strict or run.provenance.strict)))
+
+
+def _told(doubt: Doubt, suites: tuple[str, ...], evidence: list[str]) -> str:
+    shown = "; ".join(evidence[:_MOST_EVIDENCE])
+    if more := len(evidence[_MOST_EVIDENCE:]):
+        shown += f"; and {more:,} more"
+    return (
+        f"{doubt} in {shortened(', '.join(suites), 60)}: {shown}\n{_WAYS_OUT[doubt]}\n"
+        f'if it is meant, add to [suite.{suites[0]}]: no_doubt = {{ {doubt} = "why" }}'
+    )

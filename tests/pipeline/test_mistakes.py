@@ -1,0 +1,123 @@
+"""Set-ups that are wrong for everyone, with or without `strict`."""
+
+import pytest
+
+POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:" + "0" * 64 + "\nsize 12\n"
+CATS = """
+    corpus = "cases"
+    legacy.command = "cat {input}"
+    rewrite.command = "cat -- {input}"
+"""
+SNAPSHOT = 'baseline = "snapshot"'
+
+
+@pytest.mark.parametrize(("argument", "why"), [("{output}", "."), ("{txet}", ", as {txet} is not")])
+def test_cases_that_are_all_one_call(project, argument, why):
+    project.lines(1, 2)
+    project.configure(
+        f'corpus = "cases.jsonl"\nlegacy.command = "echo {argument}"\nrewrite.command = "cat"'
+    )
+    done = project.run()
+    assert (done.code, f"all 2 cases would be the very same call{why}" in done.stderr) == (2, True)
+
+
+def test_arguments_for_no_function(project):
+    project.commands("print(x)", "print(x)", 'args = ["{json}"]')
+    done = project.run()
+    assert (done.code, "this suite has none" in done.stderr) == (2, True)
+
+
+def test_freeze_does_not_store_the_rewrite_as_legacy(project):
+    project.functions("return x", "return x", SNAPSHOT)
+    assert project.harness("freeze").code == 0
+    project.edit("harness.toml", "old:f", "new:f")
+    done = project.harness("freeze")
+    assert done.code == 3
+    assert all(words in done.stdout for words in ("same_code", "legacy.ref", "--from-rewrite"))
+    assert project.run().code == 0
+    assert project.harness("freeze", "--from-rewrite", "--reason", "in place").code == 0
+
+
+def test_freeze_needs_no_rewrite_yet(project):
+    project.functions("return x", "return x", SNAPSHOT + '\nrewrite.cwd = "later"')
+    assert project.harness("freeze").code == 0
+
+
+@pytest.mark.parametrize("retired", [False, True])
+def test_a_snapshot_of_other_arguments_is_stale(project, retired):
+    project.functions("return int(x)", "return int(x)", SNAPSHOT)
+    project.harness("freeze")
+    if retired:
+        project.edit("harness.toml", "legacy.function", "# legacy.function")
+    assert project.run().code == 0
+    project.edit("harness.toml", "{json}", "{text}")
+    done = project.run()
+    assert (done.cause, "`stdin` changed after it was taken" in done.stdout) == (
+        "canonical_absent",
+        True,
+    )
+
+
+def test_the_rewrites_own_arguments_leave_a_snapshot_current(project):
+    project.functions("return int(x)", "return int(x)", SNAPSHOT)
+    project.harness("freeze")
+    project.edit("harness.toml", "args =", 'rewrite.args = ["{text}"]\nargs =')
+    assert project.run().code == 0
+
+
+@pytest.mark.parametrize("name", ["cases/a.bin", "cases/a/deep/b.bin"])
+def test_a_case_that_git_lfs_has_not_fetched(project, name):
+    project.write(name, POINTER)
+    project.configure(CATS)
+    assert project.run().cause == "prerequisite_missing"
+    locked = project.harness("lock")
+    assert (locked.code, f"{name} is a Git LFS pointer" in locked.stderr) == (3, True)
+    assert "git lfs pull" in locked.stderr
+
+
+def test_a_fixture_a_snapshot_and_a_corpus_file_that_it_has_not_fetched(project):
+    project.write("cases/a.txt", "a")
+    project.configure(CATS + "    " + SNAPSHOT)
+    project.harness("freeze")
+    project.write("frozen/snapshots/s/a/result.txt", POINTER)
+    assert project.run().cause == "prerequisite_missing"
+    project.write("calls.json", POINTER)
+    project.configure(CATS + '    fixtures = "calls.json"')
+    assert project.run().cause == "prerequisite_missing"
+    project.write("cases.jsonl", POINTER)
+    project.configure(CATS.replace('"cases"', '"cases.jsonl"'))
+    done = project.run()
+    assert (done.code, "git lfs pull" in done.stderr) == (3, True)
+
+
+def test_a_file_compared_with_itself_has_a_note(project):
+    project.write("a.json", "1")
+    done = project.harness("compare", "a.json", "./a.json")
+    assert (done.code, "it was compared with itself" in done.stdout) == (0, True)
+
+
+def test_merging_reports_of_another_commit_has_a_note(project, tmp_path):
+    project.functions("return x", "return x")
+    first = project.commit("Start")
+    project.harness("run", "--json", tmp_path / "1.json")
+    assert "the reports are of" not in project.harness("merge", tmp_path / "1.json").stdout
+    project.commit("Go on")
+    assert (
+        f"the reports are of commit {first[:7]}"
+        in project.harness("merge", tmp_path / "1.json").stdout
+    )
+
+
+@pytest.mark.parametrize("mistake", [("--suite", "t"), ("--no-such-flag",)])
+def test_a_wrong_call_leaves_no_older_report(project, mistake):
+    project.functions("return x", "return x")
+    kinds = ("json", "junit", "markdown", "html")
+    reports = [f"--{kind}=report.{kind}" for kind in kinds]
+    assert project.harness("run", *reports).code == 0
+    assert project.harness("merge", "report.json", "report.json", "--json", "report.json").code == 2
+    assert len(list(project.root.glob("report.*"))) == 4
+    assert project.harness("run", *reports, *mistake).code == 2
+    assert not list(project.root.glob("report.*"))
+    project.write("mine.json", "{}")
+    assert project.harness("run", "--json", "mine.json", *mistake).code == 2
+    assert project.read("mine.json") == "{}"

@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
+from itertools import accumulate, pairwise
 from typing import Any
 
 from harness.diff.collector import Collector, Hidden, Use
+from harness.diff.dates import without_dates
 from harness.rules import Policy
 from harness.values import NUMBER, Tolerance, canonical, same_number
 from harness.wording import counted, shortened
@@ -45,7 +47,12 @@ def masked(text: str, policy: Policy, pattern: str, hidden: Hidden) -> str:
 
 
 def split_numbers(text: str) -> Pieces:
-    parts = _NUMBER_IN_TEXT.split(text)
+    """The words and the numbers of a text. Dates and times are among the words."""
+    searched = without_dates(text)
+    parts = _NUMBER_IN_TEXT.split(searched)
+    if searched != text:
+        cuts = accumulate(map(len, parts), initial=0)
+        parts = [text[start:end] for start, end in pairwise(cuts)]
     return tuple(parts[::2]), [part.encode() for part in parts[1::2]]
 
 

@@ -11,7 +11,7 @@ from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_text
 from harness.model import Difference, Output
 from harness.rules import CORE_OPTIONS, Option, PlaceKind, Rule
-from harness.values import Value
+from harness.values import MAX_FILE_BYTES, Value, require_size
 
 
 class Comparator(Protocol):
@@ -46,6 +46,8 @@ class Format(ABC, Generic[D]):
     """The keys that it adds to `[[rule]]`."""
     places: tuple[PlaceKind, ...] = ()
     """The kinds of place inside it that rules and checks can name."""
+    max_bytes: int = MAX_FILE_BYTES
+    """The largest file that it takes on. A pair of that size should fit in about 4 GB."""
 
     @abstractmethod
     def read(self, output: Output, context: Context) -> D:
@@ -54,6 +56,10 @@ class Format(ABC, Generic[D]):
     @abstractmethod
     def compare(self, legacy: D, rewrite: D, context: Context) -> None:
         """Tells `context` of every difference between two documents."""
+
+    def require_size(self, output: Output) -> None:
+        """Quickly refuses an output that is too large to `read`."""
+        require_size(output.size, self.max_bytes)
 
     def places_under(self, rules: list[Rule]) -> tuple[PlaceKind, ...]:
         return self.places

@@ -28,11 +28,11 @@ class Context:
         """The value that the rules give an option for the whole output, or `None`."""
         return self.rules.policy.option(name)
 
-    def decode(self, content: bytes, declared: str | None = None) -> str:
+    def decode(self, content: bytes, declared: str | None = None, errors: str = "strict") -> str:
         """The text of the side being read: in its `encoding`, else `declared`, else UTF-8."""
         encoding = self.rules.encoding(self.side) or declared or "utf-8"
         try:
-            return content.decode(encoding).removeprefix("\ufeff")
+            return content.decode(encoding, errors).removeprefix("\ufeff")
         except UnicodeDecodeError as error:
             line = content.count(b"\n", 0, error.start) + 1
             wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))

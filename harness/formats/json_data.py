@@ -25,6 +25,7 @@ class PathFormat(Format[Prepared]):
     """A format whose content is a JSON value, and so is under the `path` rules."""
 
     places = ("path",)
+    max_bytes = 256 << 20
 
     @abstractmethod
     def parse(self, text: str, context: Context) -> Value: ...

@@ -64,10 +64,11 @@ def _compare(name: str, legacy: Outputs, rewrite: Outputs, reading: Reading) -> 
 def _two_sided(legacy: Output, rewrite: Output, reading: Reading) -> bool:
     format, context = reading.format, reading.context
     rules, same_bytes = context.rules, legacy == rewrite
+    reading.require_size(rewrite, "rewrite")  # Before any time goes into legacy's.
     ours = theirs = reading.read(legacy, "legacy")
     if not same_bytes or rules.encoding("legacy") != rules.encoding("rewrite"):
         theirs = reading.read(rewrite, "rewrite")
-    format.compare(ours, theirs, context)
+    reading.compare(ours, theirs)
     if rules.policy.option("identical") and not same_bytes:
         _demand_same_bytes(legacy, rewrite, context)
     if context.collector.differences or rules.policy.option("identical"):

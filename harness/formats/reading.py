@@ -7,10 +7,11 @@ from typing import Any
 
 from harness.errors import HarnessError, UnreadableError
 from harness.formats.context import Context
+from harness.formats.memory import release, with_reserve
 from harness.formats.registry import BUILT_IN, format_named
 from harness.model import Output, SideName
 from harness.rules import OutputRules, Purpose
-from harness.values import Unreadable, require_size
+from harness.values import Unreadable
 
 _LARGE_BYTES = 200_000
 
@@ -26,17 +27,26 @@ class Reading:
         self.documents: list[Any] = []
         self._paused = False
 
+    def require_size(self, output: Output, side: SideName) -> None:
+        """Refuses an output that is past its format's limit, without parsing it."""
+        outer, self.side = self.side, side
+        self.format.require_size(output)
+        self.side = outer
+
     def read(self, output: Output, side: SideName) -> Any:
+        self.require_size(output, side)
         if output.size > _LARGE_BYTES and gc.isenabled():
             # Parsed data has no cycles, and looking for them in it makes large files slow.
             self._paused = True
             gc.disable()
         outer, self.side, self.context.side = self.side, side, side
-        require_size(output.size)
-        document = self.format.read(output, self.context)
+        document = with_reserve(self.format.read, output, self.context)
         self.side = outer
         self.documents.append(document)
         return document
+
+    def compare(self, legacy: Any, rewrite: Any) -> None:
+        with_reserve(self.format.compare, legacy, rewrite, self.context)
 
     def __enter__(self) -> "Reading":
         return self
@@ -44,6 +54,8 @@ class Reading:
     def __exit__(
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> None:
+        if isinstance(error, MemoryError):
+            release(error)
         if self._paused:
             gc.enable()
         if isinstance(error, Exception) and not isinstance(error, HarnessError):
@@ -59,7 +71,7 @@ class Reading:
         if isinstance(error, RecursionError):
             return f"it nests too deep. {instead}"
         if isinstance(error, MemoryError):
-            return "there is not enough memory to compare it. Write it as several files."
+            return "there is not enough memory to compare it. Allow more, or split the file."
         return f"the {self.format.name} comparator failed with {error!r}. {instead}"
 
 

@@ -65,6 +65,7 @@ class _LineWalker(Walker):
 
 class Text(Format[Lines]):
     suffixes = (".txt", ".md", ".log", "")
+    max_bytes = 256 << 20
 
     def read(self, output: Output, context: Context) -> Lines:
         raw = text = context.decode(output.read()).replace("\r\n", "\n")

@@ -1,7 +1,15 @@
 """The values that flow from a case to its verdict."""
 
 from harness.model.case import Case, SideName
-from harness.model.difference import Allowance, Comparison, Difference, Former, Kind, Movement
+from harness.model.difference import (
+    BY_FORMAT,
+    Allowance,
+    Comparison,
+    Difference,
+    Former,
+    Kind,
+    Movement,
+)
 from harness.model.outcome import Outcome, Traffic
 from harness.model.output import BLOCK_BYTES, Output, Outputs
 from harness.model.run import (
@@ -18,8 +26,31 @@ from harness.model.signs import Signs, Suspicion
 from harness.model.verdict import Cause, Doubt, Verdict
 
 __all__ = [
-    "BLOCK_BYTES", "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference",
-    "Doubt", "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance",
-    "Shard", "SideName", "SideRecord", "Signs", "Spread", "SuiteRecord", "Suspicion", "Traffic",
+    "BLOCK_BYTES",
+    "BY_FORMAT",
+    "Allowance",
+    "Bound",
+    "Case",
+    "CaseResult",
+    "Cause",
+    "Comparison",
+    "Difference",
+    "Doubt",
+    "Former",
+    "Kind",
+    "Movement",
+    "Notice",
+    "Outcome",
+    "Output",
+    "Outputs",
+    "Provenance",
+    "Shard",
+    "SideName",
+    "SideRecord",
+    "Signs",
+    "Spread",
+    "SuiteRecord",
+    "Suspicion",
+    "Traffic",
     "Verdict",
 ]  # fmt: skip

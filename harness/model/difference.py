@@ -67,6 +67,10 @@ class Difference(Struct, frozen=True, kw_only=True, gc=False):
         return None if self.rewrite_json is None else json.loads(self.rewrite_json)
 
 
+BY_FORMAT = "the format"
+"""The `rule` of an allowance that no rule made."""
+
+
 class Allowance(Struct, frozen=True, kw_only=True, gc=False):
     """What one rule let through at one pattern."""
 

@@ -11,7 +11,12 @@ NOTHING = "(nothing)"
 ACCEPT = 'harness except --issue N --reason "…"'
 
 _KINDS = {Kind.TYPE: "type changed", Kind.ORDER: "order changed", Kind.CHECK: "check failed"}
-_FREEDOMS = {"ignore": "ignored", "mask": "masked", "allow": "allowed to be added"}
+_FREEDOMS = {
+    "ignore": "ignored",
+    "mask": "masked",
+    "allow": "allowed to be added",
+    "whitespace": 'white space differs, which is free without `whitespace = "exact"`',
+}
 _CONTEXT = 24
 
 

@@ -108,6 +108,7 @@ CORE_OPTIONS: list[Option] = [
     Option("issue", Annotated[int, Meta(ge=1)], cleared_by_exact=False),
     _demand("hard", bool, Looser.WHEN_UNSET),
     _demand("identical", bool, Looser.WHEN_UNSET, places=("whole",)),
+    _demand("whitespace", Literal["exact"], Looser.WHEN_UNSET, places=("whole", "select")),
     _reading("format", str),
     _reading("encoding", str | Encodings),
     _reading("delimiter", str, used_by=("column",)),

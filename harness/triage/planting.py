@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from harness.errors import UnreadableError
 from harness.formats import PAST_EPSILON, Change, Rulebook, compare_outputs, format_named
-from harness.model import Comparison, Output, Outputs
+from harness.model import BY_FORMAT, Comparison, Output, Outputs
 from harness.rules import Looser, Rule, Tolerances
 
 _MOST_CHANGES = 150
@@ -62,11 +62,12 @@ def _owners(
     kind: str, missed: Comparison, pair: tuple[Outputs, Outputs], book: Rulebook
 ) -> tuple[str, ...]:
     """The rules that own up to it, or else those without which it is caught."""
-    options = {allowance.option for allowance in missed.allowances}
+    allowances = [allowance for allowance in missed.allowances if allowance.rule != BY_FORMAT]
+    options = {allowance.option for allowance in allowances}
     if kind == PAST_EPSILON and options and options <= _NUMERIC:
         return ()  # A bound does not explain what lies past it.
     if options:
-        return tuple(dict.fromkeys(allowance.rule for allowance in missed.allowances))
+        return tuple(dict.fromkeys(allowance.rule for allowance in allowances))
     rules = book.for_output(*pair[0]).rules
     return tuple(rule.origin for rule in rules if _passing(*pair, _without(book, rule)) is None)
 

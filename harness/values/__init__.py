@@ -23,6 +23,7 @@ from harness.values.limits import (
     require_pairs,
     require_size,
     too_deep,
+    too_large,
 )
 from harness.values.numbers import (
     BY_VALUE,
@@ -45,5 +46,5 @@ __all__ = [
     "UNDERFLOW", "ZERO", "Encoded", "Repeated", "SparseList", "Tolerance", "Unreadable", "Value",
     "canonical", "canonical_number", "delta", "dump", "exact", "fingerprint", "from_python",
     "indices_of", "is_integer", "parse_json", "parse_json_at", "read_number", "require_depth",
-    "require_pairs", "require_size", "same_number", "too_deep", "type_name",
+    "require_pairs", "require_size", "same_number", "too_deep", "too_large", "type_name",
 ]  # fmt: skip

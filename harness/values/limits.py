@@ -12,12 +12,23 @@ class Unreadable(Exception):
     """What is wrong and the way round it. The caller adds the side and the output."""
 
 
-def require_size(size: int) -> None:
+def require_size(size: int, format_limit: int = MAX_FILE_BYTES) -> None:
+    """Refuses a number of bytes past the limit for any file, or that for its format."""
     if size > MAX_FILE_BYTES:
         raise Unreadable(
             f"it has {size:,} bytes, past the limit of 1 GiB a file. "
             "Write it as several files, or write its digest instead."
         )
+    if size > format_limit:
+        raise too_large(f"{size:,} bytes", f"{format_limit / 2**20:g} MiB")
+
+
+def too_large(amount: str, limit: str) -> Unreadable:
+    """For an output that is past a limit of its own format."""
+    return Unreadable(
+        f"it has {amount}, past the limit of {limit} for its format. "
+        'Write it as several files, or set `format = "bytes"` for this output.'
+    )
 
 
 def too_deep() -> Unreadable:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.errors import UnreadableError
 from tests.support.comparing import compared, found
 
 
@@ -72,3 +73,88 @@ def test_declared_attributes_count_in_utf16():
     xml = '<!DOCTYPE a [<!ATTLIST a b CDATA "{}">]><a/>'
     pair = (xml.format(value).encode("utf-16") for value in "12")
     assert found("a.xml", *pair) == [("(doctype)", "changed")]
+
+
+@pytest.mark.parametrize("byte", [0x81, 0x8D, 0x8F, 0x90, 0x9D])
+@pytest.mark.parametrize("label", ["iso-8859-1", "windows-1252", "ascii"])
+def test_a_gap_in_a_code_page_is_a_control_character(label, byte):
+    page = f'<meta charset="{label}"><p>{chr(byte)}é</p>'
+    assert found("a.html", page.encode("latin-1"), page.encode("utf-8-sig")) == []
+    other = page.replace(chr(byte), "\x81" if byte != 0x81 else "\x9d")
+    assert found("a.html", page.encode("latin-1"), other.encode("latin-1")) == [("p", "changed")]
+
+
+def test_a_control_byte_is_still_not_utf8():
+    with pytest.raises(UnreadableError, match="is not utf-8"):
+        compared("a.html", b"<p>\x81</p>", b"<p>\x81</p>")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<FRAMESET rows={}><frame src=a></FRAMESET>",
+        "<title>t</title><frameset><frame src={}></frameset>",
+        "<frame src={}>",
+    ],
+)
+def test_frames(page):
+    assert compared("a.html", page.format(1), page.format('"1"')).equal
+    assert not compared("a.html", page.format(1), page.format(2)).equal
+
+
+@pytest.mark.parametrize(
+    ("legacy", "rewrite", "equal"),
+    [
+        ('lat="51.5"', 'lat="51.5004"', True),
+        ('lat="-1e3"', 'lat="-1000"', True),
+        ('lat="51.5"', 'lat="51.6"', False),
+        ('id="1"', 'id="1.0"', False),
+        ('ID="1"', 'ID="1.0"', False),
+        ('xmlns:n="urn:n" n:id="1"', 'xmlns:n="urn:n" n:id="1.0"', False),
+        ('zip="01234"', 'zip="1234"', False),
+        ('size="1 kg"', 'size="1.0 kg"', False),
+        ('lat="1"', 'lat=""', False),
+    ],
+)
+@pytest.mark.parametrize("order", [[], [{"select": "r", "compare": "set"}]])
+def test_numbers_in_attributes(legacy, rewrite, equal, order):
+    pair = [f"<r><p {attributes}/><q/></r>" for attributes in (legacy, rewrite)]
+    for name in ("a.xml", "a.html"):
+        assert compared(name, *pair, {"numbers": True, "epsilon": 0.001}, *order).equal == equal
+    assert not compared("a.xml", *pair, {"epsilon": 0.001}, *order).equal
+
+
+@pytest.mark.parametrize(
+    ("legacy", "rewrite", "equal"),
+    [
+        ('xmlns:a="urn:1" i:type="a:T"', 'xmlns:b="urn:1" i:type=" b:T "', True),
+        ('xmlns:a="urn:1" i:type="a:T"', 'xmlns="urn:1" i:type="T"', True),
+        ('xmlns:a="urn:1" i:type="a:T"', 'xmlns:a="urn:2" i:type="a:T"', False),
+        ('xmlns:a="urn:1" i:type="a:T"', 'i:type="a:T"', False),
+        ('xmlns:a="urn:1" i:type="a:T"', 'i:type="{urn:1}T"', False),
+        ('xmlns="urn:1" i:type="T"', 'xmlns="urn:2" i:type="T"', False),
+        ('xmlns:a="urn:1" type="a:T"', 'xmlns:b="urn:1" type="b:T"', False),
+    ],
+)
+def test_a_schema_type_is_named_by_its_namespace(legacy, rewrite, equal):
+    page = '<i:v xmlns:i="http://www.w3.org/2001/XMLSchema-instance" {}/>'
+    assert compared("a.xml", page.format(legacy), page.format(rewrite)).equal == equal
+
+
+@pytest.mark.parametrize(
+    ("tag", "equal"),
+    [("seat", False), ("svg", True), ('p xmlns="http://www.w3.org/1999/xhtml"', True)],
+)
+def test_class_is_a_set_only_for_a_browser(tag, equal):
+    assert compared("a.xml", f'<{tag} class="a b"/>', f'<{tag} class="b a"/>').equal == equal
+
+
+@pytest.mark.parametrize("use", ["<a>&e;</a>", "<a/>"])
+def test_an_outside_parameter_entity_reads_no_local_file(project, use):
+    outside = project.write("e.dtd", '<!ENTITY e "private words">')
+    project.write("a.xml", f'<!DOCTYPE a [<!ENTITY % p SYSTEM "{outside.as_uri()}">%p;]>{use}')
+    project.write("b.xml", "<a>other</a>")
+    done = project.harness("compare", "a.xml", "b.xml")
+    assert done.code == 3
+    assert "never fetched" in " ".join(done.text.split())
+    assert "private" not in done.text

@@ -43,6 +43,7 @@ WIDE, EXACT = {"epsilon": 1}, at("cer", compare="exact")
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
+        ([{"select": "a", "whitespace": "exact"}], [], '`whitespace` "exact" -> none'),
         ([], [at("a", epsilon=0)], "a: ε none -> 0"),
         ([at("a", epsilon=2)], [at("a", epsilon=1, relative=1)], "a: ε 2 -> 1 (relative 1)"),
         ([at("a", **{"class": "derived"})], [at("a", **{"class": "heuristic"})], "1e-6 -> 0.02"),

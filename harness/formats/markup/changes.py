@@ -8,10 +8,11 @@ from typing import Any
 
 from lxml import etree
 
-from harness.formats.changes import Change, Edits, in_match, in_string, some, swapped, with_item
+from harness.formats.changes import Change, Edits, in_match, in_string, some, swapped, to, with_item
 from harness.formats.data_changes import in_value
-from harness.formats.markup.document import Document, attribute_step
-from harness.formats.markup.geometry import GEOMETRY
+from harness.formats.markup.attributes import attribute_step, numbers_in
+from harness.formats.markup.document import Document
+from harness.formats.markup.embedded import marker_pattern
 from harness.formats.markup.tree import Data, Element
 from harness.values import Tolerance, dump, parse_json, parse_json_at
 
@@ -70,14 +71,14 @@ class _Editor:
         for name, value in element.attributes.items():
             step = attribute_step(name)
             pattern = element.pattern() + step
-            if element.svg and name in GEOMETRY and (number := _FIRST_NUMBER.search(value)):
+            if numbers_in(element, name, value) and (number := _FIRST_NUMBER.search(value)):
                 changes = in_match(number, pattern, self._tolerance(element, step))
             else:
                 changes = in_string(value, pattern, self._random)
             yield from (change.then(with_value(name)) for change in changes)
 
     def _in_elements(self, parent: Element) -> Iterator[Change[list[Element | str]]]:
-        children = parent.children
+        children = list(parent.children)
         own = [(n, c) for n, c in enumerate(children) if isinstance(c, Element) and self._moves(c)]
         for pick in some(len(own), self._random):
             yield from _in_child(children, *own[pick])
@@ -97,12 +98,14 @@ class _Editor:
     def _in_text(self, element: Element, text: str) -> Iterator[Change[str]]:
         embedded = [node.prepared for node in element.content if isinstance(node, Data)]
         if not embedded:
+            if element.policy.option("whitespace"):
+                yield to("white space added", element.pattern(), f"{text} ")
             tolerance = self._tolerance(element) if element.policy.numbers else None
             yield from in_string(text, element.pattern(), self._random, tolerance)
             return
         root, marked = embedded[0].place, False
         for name, marker in (element.policy.option("embedded_json") or {}).items():
-            if found := re.search(r"\s+".join(map(re.escape, marker.split())) + r"\s*", text):
+            if found := marker_pattern(marker).search(text):
                 (value, end), marked = parse_json_at(text, found.end()), True
                 for change in in_value(value, root.field(name), self._random):
                     yield change.then(_between(text[: found.end()], text[end:]))

@@ -1,29 +1,37 @@
 """One side's markup, reduced under the rules to what is compared."""
 
-import re
-from collections.abc import Callable
-from fnmatch import fnmatchcase
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from harness.diff import Hidden, Prepared, masked
-from harness.formats.markup.geometry import GEOMETRY
-from harness.formats.markup.tree import Data, Element, Node, css_name, form_of, local_name
+from harness.formats.markup.attributes import attribute_step, is_geometry, is_listed
+from harness.formats.markup.embedded import is_json, split_json
+from harness.formats.markup.scripts import CodeReader, LazyCode, code_reader, read_code
+from harness.formats.markup.spacing import (
+    RUN,
+    SPACE,
+    WordGaps,
+    collapsed,
+    shielded,
+    spaced,
+    unshielded,
+    with_space,
+)
+from harness.formats.markup.tree import XHTML, Cdata, Data, Element, Node, TypeName, form_of
+from harness.model import BY_FORMAT
 from harness.rules import OutputRules, Policy, below
-from harness.values import ABSENT, Unreadable, Value, canonical, parse_json, parse_json_at
+from harness.values import ABSENT, Value, canonical
 
 if TYPE_CHECKING:
     from harness.formats.markup.selecting import CssMatcher
 
-SPACE = " \t\n\f\r"
-_RUN = re.compile(f"[{SPACE}]+")
-_JSON_TYPE = re.compile(
-    r"\s*(?:[\w.-]+/(?:[\w.+-]+\+)?json|importmap|speculationrules)\s*(?:;|$)", re.IGNORECASE
-)
+_CODE = ("script", "style")
 _IMPLIED = ("html", "head", "body")
 
 
 class Document:
+    """A tree in which each element has its `policy`, `kept`, `content` and `form`."""
+
     def __init__(self, root: Element, doctype: str, rules: OutputRules, *, html: bool) -> None:
         self.root = root
         self.rules = rules
@@ -36,6 +44,7 @@ class Document:
         for number, rule in enumerate(rules.rules):
             for element in {e for css in rule.select for e in self.selector.select(css)}:
                 self._selected[element] = (*self._selected.get(element, ()), number)
+        self._gaps = WordGaps(self._is_ignored)
         self._reduce(root, rules.policy)
 
     @cached_property
@@ -48,18 +57,40 @@ class Document:
         """False if the rules left only the elements that every document has."""
         return not self.dropped or any(map(_shows, self.root.content))
 
+    def _is_ignored(self, element: Element) -> bool:
+        own = self._selected.get(element, ())
+        return any(self.rules.rules[number].compare == "ignore" for number in own)
+
+    def _is_for_browsers(self, element: Element) -> bool:
+        return self.html or element.svg or element.tag.startswith(XHTML)
+
+    def _code_reader(self, element: Element) -> CodeReader | None:
+        if element.name not in _CODE:
+            return None
+        return code_reader(element, in_browser=self._is_for_browsers(element))
+
     def _reduce(self, element: Element, policy: Policy) -> None:
         element.policy = policy
+        if policy.others and policy.option("whitespace"):
+            element.keeps_space = True
         kept = element.kept = element.attributes and self._attributes(element)
         attributes = tuple(sorted(kept.items())) if kept else ()
         children = element.children
-        plain = not (policy.masks or policy.compare or element.name == "script")
-        if plain and len(children) == 1 and type(text := children[0]) is str:
-            text = text if element.keeps_space else _collapsed(text)
-            element.content = [text] if text else []
-            element.form = element.tag, attributes, (text,) if text else ()
+        plain = not (policy.masks or policy.compare or element.name in _CODE or self._gaps.edges)
+        if plain and len(children) == 1 and type(written := children[0]) is str:
+            text = written if element.keeps_space else collapsed(written)
+            # Most of a large document is such elements, so one tuple serves three times.
+            if text != written:
+                children = (text,) if text else ()
+                self._note_layout(element, written)
+            element.content = children
+            element.form = element.tag, attributes, children
             return
-        content = element.content = self._with_texts(element, self._children(element))
+        if (reader := self._code_reader(element)) and not _may_split_text(element):
+            element.content = LazyCode(reader, text := element.text())
+            element.form = element.tag, attributes, (text,)
+            return
+        content = element.content = tuple(self._with_texts(element, self._children(element)))
         element.form = element.tag, attributes, tuple(map(form_of, content))
 
     def _children(self, element: Element) -> list[Node]:
@@ -67,10 +98,15 @@ class Document:
         inherited = _below(element.policy) if element.policy.owners else element.policy
         content: list[Node] = []
         texts: list[str] = []
+        scanned = element.layout == "inline" and not self._is_ignored(element)
         for child in element.children:
             if isinstance(child, str):
-                texts.append(child)
-            elif self._keeps(child, inherited):
+                texts.append(shielded(child) if element.has_cdata else child)
+                continue
+            if not scanned and child.layout == "inline":
+                self._gaps.scan(element)
+                scanned = True
+            if self._keeps(child, inherited):
                 if texts and ((text := "".join(texts)).strip(SPACE) or element.keeps_space):
                     content.append(text)
                 texts.clear()
@@ -94,28 +130,41 @@ class Document:
         source = element.policy.origin(option) or "", name, element.pattern() + step
         self.hidden.setdefault(source, []).append(hash(value))
 
+    def _note_layout(self, element: Element, written: str) -> None:
+        """In XML the white space that was taken out of a value may be data, so a report says so."""
+        if not self.html:
+            source = BY_FORMAT, "whitespace", element.pattern()
+            self.hidden.setdefault(source, []).append(hash(written))
+
     def _attributes(self, element: Element) -> dict[str, str]:
         policy = element.policy
         if policy.compare == "ignore":
             return {}
-        kept = element.kept = dict(element.attributes)
+        kept = element.attributes if self.html else _with_types_resolved(element.attributes)
+        if not policy.masks and policy.option("attributes") is None:
+            return self._with_classes_sorted(element, kept)
+        kept = element.kept = dict(kept)
         if policy.masks:
             # The id comes first, as it is part of the pattern under which the others are counted.
             if "id" in kept:
                 kept["id"] = masked(kept["id"], policy, "[id]", self.hidden)
             for name in kept.keys() - {"id"}:
                 kept[name] = masked(kept[name], policy, element.pattern(), self.hidden)
-        if not kept.get("class", "a").isidentifier():
-            kept["class"] = " ".join(sorted(_RUN.split(kept["class"].strip(SPACE))))
+        kept = element.kept = self._with_classes_sorted(element, kept)
         if policy.option("attributes") is not None:
-            measured = element.svg and bool(policy.tolerance or policy.noise)
+            measured = bool(policy.tolerance or policy.noise)
             for name in sorted(kept, key=lambda name: name != "id"):
-                if not _is_listed(name, policy.option("attributes")) and not (
-                    measured and name in GEOMETRY
+                if not is_listed(name, policy.option("attributes")) and not (
+                    measured and is_geometry(element, name)
                 ):
                     value = kept.pop(name)
                     self._hide(element, "attributes", attribute_step(name), value)
         return kept
+
+    def _with_classes_sorted(self, element: Element, kept: dict[str, str]) -> dict[str, str]:
+        if kept.get("class", "a").isidentifier() or not self._is_for_browsers(element):
+            return kept
+        return kept | {"class": " ".join(sorted(RUN.split(kept["class"].strip(SPACE))))}
 
     def _with_texts(self, element: Element, content: list[Node]) -> list[Node]:
         policy = element.policy
@@ -123,37 +172,53 @@ class Document:
             return [node for node in content if not isinstance(node, str)]
         if policy.compare == "json" or element.name == "script":
             content = [part for node in content for part in self._with_data(element, node)]
+        if not element.keeps_space:
+            content = self._without_layout(element, content)
         kept = []
-        for position, node in enumerate(content):
+        for node in content:
             if isinstance(node, str):
-                if not element.keeps_space:
-                    node = _spaced(node, content, position)
+                if element.has_cdata:
+                    node = unshielded(node)
                 if node and policy.masks:
                     node = masked(node, policy, element.pattern(), self.hidden)
                 if not node:
                     continue
             kept.append(node)
-        return kept
+        return self._with_edges(element, kept) if self._gaps.edges else kept
+
+    def _without_layout(self, element: Element, content: list[Node]) -> list[Node]:
+        if reader := self._code_reader(element):
+            if element.has_cdata:
+                content = [unshielded(node) if isinstance(node, str) else node for node in content]
+            return read_code(reader, content)
+        short = [
+            spaced(node, content, position) if isinstance(node, str) else node
+            for position, node in enumerate(content)
+        ]
+        if len(content) == 1 and short != content and isinstance(content[0], str):
+            self._note_layout(element, content[0])
+        return short
+
+    def _with_edges(self, element: Element, content: list[Node]) -> list[Node]:
+        for at_start in (True, False):
+            if (element, at_start) in self._gaps.edges:
+                self._gaps.edges.remove((element, at_start))
+                if not element.keeps_space:
+                    content = with_space(content, at_start=at_start)
+        return content
 
     def _with_data(self, element: Element, node: Node) -> list[Node]:
-        if not isinstance(node, str) or not node.strip(SPACE):
+        if not isinstance(node, str):
             return [node]
-        if _is_json(element):
-            return [self._data(element, _parsed(element, parse_json, node))]
-        markers = element.policy.option("embedded_json") or {}
-        hits = sorted(
-            (found.end(), name)
-            for name, marker in markers.items()
-            for found in re.finditer(r"\s+".join(map(re.escape, marker.split())) + r"\s*", node)
-        )
-        parts: list[Node] = []
-        position = 0
-        for start, name in hits:
-            if start >= position:
-                value, end = _parsed(element, parse_json_at, node, start)
-                parts += [node[position:start], self._data(element, {name: value})]
-                position = end
-        return [*parts, node[position:]]
+        texts, values = split_json(element, unshielded(node) if element.has_cdata else node)
+        if not values:
+            return [node]
+        if element.has_cdata:
+            texts = [shielded(Cdata(text)) for text in texts]
+        parts: list[Node] = [texts[0]]
+        for value, text in zip(values, texts[1:], strict=True):
+            parts += self._data(element, value), text
+        return parts
 
     def _data(self, element: Element, value: Value) -> Data:
         prepared = Prepared(value, self.rules.root_under(_below(element.policy)))
@@ -164,59 +229,28 @@ class Document:
 
     def data_prefix(self, element: Element) -> str:
         """Where several scripts hold JSON, a selector says which one a path is in."""
-        named = not _is_json(element)
+        named = not is_json(element)
         return "" if named or len(self.data) == 1 else f"{element.path()} "
 
 
-def _is_json(element: Element) -> bool:
-    declared = _JSON_TYPE.match(element.attributes.get("type", ""))
-    return element.policy.compare == "json" or declared is not None
+def _with_types_resolved(written: dict[str, str]) -> dict[str, str]:
+    if TypeName not in map(type, written.values()):
+        return written
+    return {name: v.resolved if isinstance(v, TypeName) else v for name, v in written.items()}
 
 
-def attribute_step(name: str) -> str:
-    return f"[{css_name(local_name(name))}]"
-
-
-def _parsed(element: Element, parse: Callable[..., Value], *arguments: object) -> Value:
-    try:
-        return parse(*arguments)
-    except Unreadable as error:
-        problem = str(error).partition(" Correct")[0]
-        raise Unreadable(
-            f"the JSON in {element.path()} cannot be read: {problem} "
-            "Correct what wrote it, or ignore that element in a rule."
-        ) from None
-
-
-def _spaced(text: str, content: list[Node], position: int) -> str:
-    """Runs of whitespace as one space. At an edge it stays only beside an inline element."""
-    core = _collapsed(text)
-    if not core:
-        return ""
-    lead = text[0] in SPACE and position > 0 and _is_inline(content[position - 1])
-    trail = text[-1] in SPACE and position + 1 < len(content) and _is_inline(content[position + 1])
-    return (" " if lead else "") + core + (" " if trail else "")
-
-
-def _collapsed(text: str) -> str:
-    text = text.strip(SPACE)
-    return text if text.isprintable() and "  " not in text else _RUN.sub(" ", text)
-
-
-def _is_inline(node: Node) -> bool:
-    return isinstance(node, Element) and node.inline
+def _may_split_text(element: Element) -> bool:
+    """Whether a rule or its type may take a part out of an element's text."""
+    policy = element.policy
+    return bool(
+        policy.masks or policy.ignored or policy.option("embedded_json") or is_json(element)
+    )
 
 
 def _shows(node: Node) -> bool:
     if isinstance(node, Element) and node.name in _IMPLIED and not node.kept:
         return any(map(_shows, node.content))
-    return True
-
-
-@lru_cache(maxsize=4096)
-def _is_listed(attribute: str, globs: tuple[str, ...]) -> bool:
-    names = (local_name(attribute), attribute.rpartition(":")[2])
-    return any(fnmatchcase(name, glob) for name in (attribute, *names) for glob in globs)
+    return not isinstance(node, str) or bool(node.strip(SPACE))
 
 
 _below = lru_cache(maxsize=4096)(below)

@@ -17,8 +17,8 @@ from harness.diff import (
     text_fault,
     without,
 )
-from harness.formats.markup.document import Document, attribute_step
-from harness.formats.markup.geometry import GEOMETRY, geometry
+from harness.formats.markup.attributes import attribute_step, is_geometry, numbers_in
+from harness.formats.markup.document import Document
 from harness.formats.markup.tree import Data, Element, Node, form_of, markup
 from harness.model import Kind
 from harness.values import ABSENT, BY_VALUE, Tolerance, Value
@@ -43,6 +43,8 @@ class TreeWalker:
         if a.kept != b.kept:
             for name in sorted(a.kept.keys() | b.kept.keys()):
                 self._attribute(a, b, name)
+        if _differ_only_in_cdata(a, b):
+            return
         if a.policy.compare == "set":
             self._children_as_set(a, b)
         else:
@@ -56,10 +58,10 @@ class TreeWalker:
         if ours is None and a.policy.allow:
             self.collector.used(a.policy, "allow", a.pattern() + step)
             return
-        if ours is not None and theirs is not None and a.svg and name in GEOMETRY:
-            tolerance = self._tolerance(a, step)
-            x, y, pattern = geometry(name, ours), geometry(name, theirs), a.pattern() + step
-            if same_pieces(x, y, pattern, a.policy, tolerance or BY_VALUE, self.collector):
+        x, y = (None if value is None else numbers_in(a, name, value) for value in (ours, theirs))
+        if x and y:
+            tolerance, bound = self._tolerance(a, step), self._bound(a, name)
+            if same_pieces(x, y, a.pattern() + step, a.policy, bound, self.collector):
                 return
         kind = Kind.ADDED if ours is None else Kind.REMOVED if theirs is None else Kind.CHANGED
         values = [ABSENT if value is None else value for value in (ours, theirs)]
@@ -70,6 +72,11 @@ class TreeWalker:
         if not element.policy.noise:
             return element.policy.tolerance
         return self.rules.tolerance(element.policy, element.pattern() + step)
+
+    def _bound(self, element: Element, name: str) -> Tolerance | None:
+        """For an attribute's numbers. In geometry their spelling is free even with no rule."""
+        tolerance = self._tolerance(element, attribute_step(name))
+        return tolerance or (BY_VALUE if is_geometry(element, name) else None)
 
     def _pair(self, a: Element, b: Element, i: int, j: int) -> None:
         x, y = a.content[i], b.content[j]
@@ -180,10 +187,9 @@ class TreeWalker:
         return node.tag, attributes, inside
 
     def _exact_value(self, element: Element, name: str, shape: Shape) -> Hashable:
-        if not (element.svg and name in GEOMETRY):
+        if not (pieces := numbers_in(element, name, element.kept[name])):
             return name, element.kept[name]
-        words, numbers = geometry(name, element.kept[name])
-        tolerance = self._tolerance(element, attribute_step(name)) or BY_VALUE
+        (words, numbers), tolerance = pieces, self._bound(element, name)
         return name, words, tuple([shape.number(number, tolerance) for number in numbers])
 
     def _unpaired(self, a: Element, b: Element, removed: list[int], added: list[int]) -> None:
@@ -224,6 +230,13 @@ class TreeWalker:
             hard=hard,
             unordered=unordered,
         )
+
+
+def _differ_only_in_cdata(a: Element, b: Element) -> bool:
+    """The very same text, of which a CDATA section on one side keeps more white space."""
+    if not (a.has_cdata or b.has_cdata):
+        return False
+    return all(isinstance(c, str) for c in a.children + b.children) and a.text() == b.text()
 
 
 def holds_hard(node: Node) -> bool:

@@ -9,18 +9,27 @@ from harness.formats.base import Format, UntypedText
 from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.formats.json_data import MOST_NAMES, keys_in
-from harness.formats.markup.document import Document, attribute_step
+from harness.formats.markup.attributes import attribute_step
+from harness.formats.markup.document import Document
 from harness.formats.markup.elements import TreeWalker, holds_hard
 from harness.formats.markup.tree import Element, markup
 from harness.model import Difference, Kind, Output
 from harness.rules import PlaceKind
-from harness.values import ABSENT, Value
+from harness.values import ABSENT, Value, too_large
 
 DOCTYPE = "(doctype)"
+_MOST_NODES = 4_000_000
 
 
 class _Markup(Format[Document]):
     places = ("select", "path")
+    max_bytes = 256 << 20
+
+    def require_size(self, output: Output) -> None:
+        """It is the nodes that take memory, far more than the bytes."""
+        super().require_size(output)
+        if output.size > _MOST_NODES and (nodes := _nodes(output)) > _MOST_NODES:
+            raise too_large(f"about {nodes:,} elements and attributes", f"{_MOST_NODES:,}")
 
     def compare(self, legacy: Document, rewrite: Document, context: Context) -> None:
         collector = context.collector
@@ -93,10 +102,14 @@ class Html(_Markup):
     suffixes = (".html", ".htm")
 
     def read(self, output: Output, context: Context) -> Document:
-        from harness.formats.markup.html_source import declared_encoding, parse_html
+        from harness.formats.markup.html_source import (
+            AS_IN_A_BROWSER,
+            declared_encoding,
+            parse_html,
+        )
 
         content = output.read()
-        text = context.decode(content, declared_encoding(content))
+        text = context.decode(content, declared_encoding(content), AS_IN_A_BROWSER)
         return Document(*parse_html(text), context.rules, html=True)
 
 
@@ -114,6 +127,15 @@ class Xml(_Markup):
 
 class Svg(Xml):
     suffixes = (".svg",)
+
+
+def _nodes(output: Output) -> int:
+    """A count of start tags and quoted attributes that needs no parser."""
+    count = 0
+    for block in output.blocks():
+        narrow = block.replace(b"\0", b"")  # As if UTF-16 were ASCII.
+        count += sum(map(narrow.count, (b"<", b'="', b"='"))) - narrow.count(b"</")
+    return count
 
 
 def _shown(element: Element) -> str:

@@ -3,34 +3,43 @@
 import codecs
 import re
 from collections import Counter
+from collections.abc import Callable
+from sys import intern
 from typing import Any
 
 import webencodings
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
-from harness.formats.markup.tree import ROOT, Element
+from harness.formats.markup.layout import html_layout, is_svg_span
+from harness.formats.markup.tree import ROOT, Element, only_text
 from harness.values import MAX_DEPTH, require_depth
 
 _DOCUMENT_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)[\s>].*?(?:</\1|\Z)"
-    r"|<(!doctype|(?:html|head|body)[\s/>])",
+    r"|<(!doctype|(?:html|head|body|frameset)[\s/>])",
     re.IGNORECASE | re.DOTALL,
 )
 _CELL_TAG = re.compile(r"<t[dh][\s/>]", re.IGNORECASE)
+_FRAME_TAG = re.compile(r"<frame[\s/>]", re.IGNORECASE)
 _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:t[dhr]|p|li|d[dt]|option|tbody|br|hr|img|input|link|meta|col|wbr)[\s/>])"
     r"([a-zA-Z][^\s/><]*+)"
 )
-# A space beside one of these is never shown. All other elements are inline, as in a browser.
-_BLOCKS = frozenset(
-    """
-    address article aside base blockquote body br caption center col colgroup dd details dialog
-    dir div dl dt fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hgroup hr
-    html legend li link listing main menu meta nav ol optgroup option p pre search section
-    source summary table tbody td tfoot th thead title tr track ul xmp
-    """.split()  # noqa: SIM905
-)
 _KEEP_SPACE = frozenset(("pre", "textarea", "listing", "plaintext", "xmp"))
+
+
+def _as_control(error: UnicodeError) -> tuple[str, int]:
+    """A browser reads the gaps that a Windows code page has from 0x80 to 0x9F as controls."""
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start]
+    if error.encoding != "charmap" or not 0x80 <= byte <= 0x9F:
+        raise error
+    return chr(byte), error.start + 1
+
+
+AS_IN_A_BROWSER = "harness.controls"
+"""The `errors` with which to decode a page."""
+codecs.register_error(AS_IN_A_BROWSER, _as_control)
 
 
 def declared_encoding(content: bytes) -> str | None:
@@ -49,9 +58,12 @@ def declared_encoding(content: bytes) -> str | None:
 
 def parse_html(text: str) -> tuple[Element, str]:
     """The tree, under a root that stands for the document, and the doctype."""
-    if text.count("<") > 4 * MAX_DEPTH:
-        _refuse_deep_early(text)
-    return _tree(text)
+    try:
+        if text.count("<") > 4 * MAX_DEPTH:
+            _refuse_deep_early(text)
+        return _tree(text)
+    except SelectolaxError:
+        raise MemoryError from None  # Any text is HTML, so nothing else stops the parser.
 
 
 def _tree(text: str) -> tuple[Element, str]:
@@ -60,12 +72,12 @@ def _tree(text: str) -> tuple[Element, str]:
         parser = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
         assert parser.root
         assert parser.root.parent
-        _fill(root, parser.root, 1)
+        root.children = _children(root, parser.root, 1)
         nodes = parser.root.parent.iter(include_text=True)
         doctypes = [node.html_pretty(full_doctype=True) for node in nodes if node.tag == "-doctype"]
         return root, "".join(filter(None, doctypes)).strip()
     for reading in _fragment_readings(text):
-        _fill(root, reading.root, 1)
+        root.children += _children(root, reading.root, 1)
     return root, ""
 
 
@@ -74,6 +86,11 @@ def _fragment_readings(text: str) -> list[LexborHTMLParser]:
         options = LexborDocumentOptions.WO_EVENTS
         return LexborHTMLParser(text, is_fragment=True, fragment_tag=tag, options=options)
 
+    frames = [inside("frameset")] if _FRAME_TAG.search(text) else []
+    return _table_readings(text, inside) + [each for each in frames if each.css_first("frame")]
+
+
+def _table_readings(text: str, inside: Callable[[str], LexborHTMLParser]) -> list[LexborHTMLParser]:
     parser = inside("template")
     if (first := parser.css_first("*")) and first.tag == "col":
         # A template that starts with a column drops everything else.
@@ -90,31 +107,38 @@ def _cells(parser: LexborHTMLParser) -> int:
     return len(parser.css("td, th"))
 
 
-def _fill(parent: Element, node: LexborNode | None, depth: int) -> None:
-    children = parent.children
+def _children(parent: Element, node: LexborNode | None, depth: int) -> tuple[Element | str, ...]:
+    children: list[Element | str] = []
     while node is not None:
         if node.is_text_node:
-            children.append(node.text_content or "")
+            text = node.text_content or ""
+            children.append(intern(text) if text.isspace() else text)
         elif node.is_element_node:
             children.append(_element(node, parent, depth))
         node = node.next
+    return tuple(children)
 
 
 def _element(node: LexborNode, parent: Element, depth: int) -> Element:
     if depth > 30:
         require_depth(depth)
-    tag = node.tag or ""
+    tag = intern(node.tag or "")
     attributes: dict[str, Any] = node.attributes
-    if attributes and None in attributes.values():
-        attributes = {name: value or "" for name, value in attributes.items()}
+    if attributes:
+        attributes = {intern(name): value or "" for name, value in attributes.items()}
     element = Element(tag, attributes, parent)
     element.svg = tag == "svg" or (parent.svg and parent.tag != "foreignObject")
     element.keeps_space = parent.keeps_space or tag in _KEEP_SPACE
-    element.inline = tag not in _BLOCKS
+    element.layout = html_layout(tag)
+    if element.svg and element.layout == "inline" and not is_svg_span(tag, parent.tag):
+        element.layout = "box"
     first = node.first_child
     if tag == "template" and first is None and (fragments := node.template_fragments()):
         first = fragments[0].first_child
-    _fill(element, first, depth + 1)
+    if first is not None and first.is_text_node and first.next is None:
+        element.children = only_text(first.text_content or "")
+    else:
+        element.children = _children(element, first, depth + 1)
     return element
 
 

@@ -2,16 +2,39 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from html import escape
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.diff import Prepared
 from harness.rules import Policy, is_data
 from harness.values import ABSENT, canonical
 
 ROOT = ":root"
+XHTML = "{http://www.w3.org/1999/xhtml}"
+NO_ATTRIBUTES: dict[str, str] = {}
+"""Shared by the elements that have none, to save memory. Never change it."""
+_SHORT_TEXT = 40
 _NOT_IN_A_NAME = re.compile(r"^-?[0-9]|[^\w-]")
+
+
+Layout = Literal["block", "inline", "box", "unseen"]
+"""How an element stands among text. A space beside a block is never shown, the text of an inline
+element runs on with that around it, and a box stands in the line like one word, as an image does.
+"""
+
+
+class Cdata(str):
+    """The text of a CDATA section."""
+
+    __slots__ = ()
+
+
+class TypeName(str):
+    """The value of an `xsi:type` as it is written. `resolved` has the URI for the prefix."""
+
+    resolved: str
 
 
 class Data(NamedTuple):
@@ -25,29 +48,25 @@ class Element:
     """`attributes` and `children` are as parsed; `kept` and `content` are what is compared."""
 
     __slots__ = (
-        *("_pattern", "_position", "attributes", "children", "content", "form", "inline"),
-        *("keeps_space", "kept", "name", "parent", "policy", "svg", "tag"),
+        *("_pattern", "_position", "attributes", "children", "content", "form", "has_cdata"),
+        *("keeps_space", "kept", "layout", "name", "parent", "policy", "svg", "tag"),
     )
     policy: Policy
     kept: dict[str, str]
-    content: "list[Node]"
+    content: "Sequence[Node]"
     form: Hashable
     """The same for two elements whose compared parts are exactly the same."""
 
     def __init__(self, tag: str, attributes: dict[str, str], parent: "Element | None") -> None:
         self.tag = self.name = tag
         """`tag` has the namespace, as `{uri}name`; `name` is the local name."""
-        self.attributes = attributes
+        self.attributes = attributes or NO_ATTRIBUTES
         self.parent = parent
-        self.children: list[Element | str] = []
-        self.svg = self.keeps_space = False
-        self.inline = True
+        self.children: tuple[Element | str, ...] = ()
+        self.svg = self.keeps_space = self.has_cdata = False
+        self.layout: Layout = "box"
         self._position: int | None = None
         self._pattern = ""
-
-    def add_text(self, text: str | None) -> None:
-        if text:
-            self.children.append(text)
 
     def descendants(self) -> Iterator["Element"]:
         """This element and all below it, in document order."""
@@ -94,6 +113,16 @@ class Element:
 
 
 Node = Element | Data | str
+
+
+def only_text(text: str) -> tuple[str]:
+    """The children of an element with one text. A table's equal cells share them."""
+    return _shared(text) if len(text) < _SHORT_TEXT else (text,)
+
+
+@lru_cache(maxsize=4096)
+def _shared(text: str) -> tuple[str]:
+    return (text,)
 
 
 def form_of(node: Node) -> Hashable:

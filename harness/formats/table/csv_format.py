@@ -34,6 +34,7 @@ _on_by_default = partial(
 class Csv(TableFormat):
     suffixes = (".csv", ".tsv")
     options = (_on_by_default("header"), _on_by_default("quoting"))
+    max_bytes = 512 << 20
 
     def read(self, output: Output, context: Context) -> CsvTable:
         return Table(CsvReader(output, context), context)

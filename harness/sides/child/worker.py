@@ -290,13 +290,5 @@ def encoded(value: Any) -> dict[str, Any]:
     return {"exit": 0, "result": text.encode("utf-8", "backslashreplace"), "json": True}
 
 
-
-
-
-
-
-
-
-
 if __name__ == "__main__":
     main()

@@ -1,0 +1,38 @@
+"""The names of attributes, and the numbers in their values."""
+
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from harness.diff import Pieces
+from harness.formats.markup.geometry import GEOMETRY, geometry
+from harness.formats.markup.tree import Element, css_name, local_name
+from harness.values import NUMBER
+
+# A leading zero marks a code, such as a postcode.
+_WHOLE_NUMBER = re.compile(rf"(?![-+]?0[0-9]){NUMBER}").fullmatch
+
+
+def attribute_step(name: str) -> str:
+    """What an attribute adds to the path of its element."""
+    return f"[{css_name(local_name(name))}]"
+
+
+@lru_cache(maxsize=4096)
+def is_listed(attribute: str, globs: tuple[str, ...]) -> bool:
+    """Whether the `attributes` option names it, with or without its namespace."""
+    names = (local_name(attribute), attribute.rpartition(":")[2])
+    return any(fnmatchcase(name, glob) for name in (attribute, *names) for glob in globs)
+
+
+def is_geometry(element: Element, name: str) -> bool:
+    return element.svg and name in GEOMETRY
+
+
+def numbers_in(element: Element, name: str, value: str) -> Pieces | None:
+    """A value of an element's attribute as words and numbers, if a tolerance reaches it."""
+    if is_geometry(element, name):
+        return geometry(name, value)
+    if element.policy.numbers and not is_listed(name.lower(), ("id",)) and _WHOLE_NUMBER(value):
+        return (), [value.encode()]
+    return None

@@ -2,11 +2,14 @@
 
 import datetime
 import os
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from harness.cloud.bodies import unpacked
 from harness.cloud.credentials import Secrets
 from harness.cloud.explain import request_line
 from harness.cloud.format import (
@@ -18,9 +21,12 @@ from harness.cloud.format import (
     read_fixture,
     render_fixture,
 )
-from harness.cloud.library import Library, Pattern, same_responses
+from harness.cloud.library import Exchange, Library, Pattern, same_responses
 from harness.cloud.messages import Request, Response
-from harness.cloud.transcribe import client_of, written_request, written_response
+from harness.cloud.request_headers import varying_headers
+from harness.cloud.response_headers import added_headers, changed_headers
+from harness.cloud.transcribe import client_of, with_headers, written_request, written_response
+from harness.cloud.wishes import Wishes
 from harness.config import Suite, fixture_places
 from harness.errors import ConfigError, HarnessError
 
@@ -99,12 +105,14 @@ class FileDraft:
         exchanges = tuple(self.exchanges.values())
         return render_fixture(Fixture(version=VERSION, recorded=recorded, exchanges=exchanges))
 
-    def bodies(self) -> Iterator[bytes]:
-        """Decoded, because base64 would hide a secret from a search of the file."""
-        for exchange in self.exchanges.values():
-            request = exchange.request
-            for written in (request, *(request.multipart or ()), *exchange.responses):
-                yield written.content()
+
+def _contents(exchanges: Iterable[WrittenExchange]) -> Iterator[bytes]:
+    """Bodies come decoded too, because base64 or gzip would hide a secret from a search."""
+    for exchange in exchanges:
+        yield msgspec.json.encode(exchange)
+        request = exchange.request
+        for written in (request, *(request.multipart or ()), *exchange.responses):
+            yield from {written.content(), unpacked(written.content())}
 
 
 def _by_identity(fixture: Fixture | None) -> dict[Hashable, WrittenExchange]:
@@ -112,45 +120,73 @@ def _by_identity(fixture: Fixture | None) -> dict[Hashable, WrittenExchange]:
     return {Pattern(exchange.request).identity: exchange for exchange in exchanges}
 
 
+@dataclass(frozen=True)
+class Take:
+    """One case's calls, written down but not yet part of any file."""
+
+    destination: Destination
+    heard: dict[tuple[Path, Hashable], _Heard]
+    clients: set[str]
+    dropped_headers: list[str]
+    """The names of the response headers that are not kept as they came."""
+
+    def exchanges(self) -> list[WrittenExchange]:
+        return list({key[1]: one.exchange() for key, one in self.heard.items()}.values())
+
+
 class Draft:
-    def __init__(self, root: Path, secrets: Secrets) -> None:
+    def __init__(self, root: Path, secrets: Secrets, wishes: Wishes) -> None:
         self._root = root
         self._secrets = secrets
+        self._wishes = wishes
         self._first_heard: dict[Hashable, tuple[str, WrittenExchange]] = {}
         self.files: dict[Path, FileDraft] = {}
 
-    def add(self, case: str, destination: Destination, library: Library, calls: Calls) -> None:
+    def write_down(self, destination: Destination, library: Library, calls: Calls) -> Take:
+        """A request that a fixture already matches keeps that fixture's globs and `ignore`."""
+        heard: dict[tuple[Path, Hashable], _Heard] = {}
+        dropped: set[str] = set()
+        for request, response in calls:
+            named = self._wishes.match_headers | varying_headers(response)
+            named |= library.named_headers(request)
+            written = written_request(request, self._secrets, named, self._wishes.ignore)
+            scope, files, kept = destination.place, [destination.file], self._wishes.keep_headers
+            if known := library.find(request):
+                written, files = self._narrowed(known, request, named), [f for f, _ in known.copies]
+                scope, kept = files[0], kept | added_headers(request, known.written.responses)
+            new = _Heard(written, files, request_line(request, self._secrets))
+            one = heard.setdefault((scope, Pattern(written).identity), new)
+            one.responses.append(written_response(request, response, self._secrets, kept))
+            dropped |= changed_headers(response, one.responses[-1].served())
+        clients = {client for request, _ in calls if (client := client_of(request))}
+        return Take(destination, heard, clients, sorted(dropped))
+
+    def _narrowed(self, known: Exchange, request: Request, named: frozenset[str]) -> WrittenRequest:
+        """An exchange from before headers counted must not go on answering for all of them."""
+        before = known.written.request
+        narrowed = with_headers(before, request, self._secrets, named | known.pattern.named_headers)
+        is_news = set(narrowed.headers or ()) - known.pattern.named_headers
+        return narrowed if is_news else before
+
+    def secret_in(self, exchanges: Iterable[WrittenExchange]) -> str | None:
+        """Where a secret was met that these still hold."""
+        return next(filter(None, map(self._secrets.origin_of_any_in, _contents(exchanges))), None)
+
+    def add(self, case: str, take: Take) -> None:
         """Takes all of a case's calls or none."""
-        heard = self._sort_out(destination, library, calls)
+        destination, heard = take.destination, take.heard
         for key, one in heard.items():
             self._require_agreement(key, one)
-        clients = {client for request, _ in calls if (client := client_of(request))}
         for key, one in heard.items():
             exchange = one.exchange()
             if self._first_heard.setdefault(key, (case, exchange))[1] is exchange:
                 for file in map(self._file, one.files):
                     file.exchanges[key[1]] = file.heard[key[1]] = exchange
-                    file.clients |= clients
+                    file.clients |= take.clients
         # What a case no longer asks for is dropped, unless other cases may still need it.
         if not destination.shared and destination.file.exists():
             file = self._file(destination.file)
             file.exchanges = dict(file.heard)
-
-    def _sort_out(
-        self, destination: Destination, library: Library, calls: Calls
-    ) -> dict[tuple[Path, Hashable], _Heard]:
-        """A request that a fixture already matches keeps that fixture's globs and `ignore`."""
-        heard: dict[tuple[Path, Hashable], _Heard] = {}
-        for request, response in calls:
-            written = written_request(request, self._secrets)
-            scope, files = destination.place, [destination.file]
-            if known := library.find(request):
-                written, files = known.written.request, [file for file, _ in known.copies]
-                scope = files[0]
-            new = _Heard(written, files, request_line(request, self._secrets))
-            one = heard.setdefault((scope, Pattern(written).identity), new)
-            one.responses.append(written_response(request, response, self._secrets))
-        return heard
 
     def _require_agreement(self, key: Hashable, heard: _Heard) -> None:
         if key in self._first_heard:
@@ -173,10 +209,11 @@ class Draft:
         contents = {}
         for file in filter(lambda file: file.changed, self.files.values()):
             contents[file.path] = file.rendered(reason)
-            for content in (contents[file.path], *file.bodies()):
-                if origin := self._secrets.origin_of_any_in(content):
-                    raise RefusedError(
-                        f"{file.label} would hold the secret from {origin}, so nothing was "
-                        "written. Name the field that repeats it with `--redact FIELD`."
-                    )
+            origin = self._secrets.origin_of_any_in(contents[file.path])
+            if origin := origin or self.secret_in(file.exchanges.values()):
+                raise RefusedError(
+                    f"{file.label} would hold the secret from {origin}, so nothing was written. "
+                    "Name the field that repeats it with `--redact FIELD`. If the body is binary, "
+                    "write that exchange by hand."
+                )
         return contents

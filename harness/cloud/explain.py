@@ -6,8 +6,9 @@ from functools import cache, partial
 
 from rapidfuzz.distance import Prefix
 
-from harness.cloud.credentials import REDACTED, Secrets
+from harness.cloud.credentials import Secrets
 from harness.cloud.facts import Address, Content, ExactValue, Facts, Leaf, Slot, sent_facts, spelt
+from harness.cloud.fields import REDACTED
 from harness.cloud.library import Exchange, Library, Pattern
 from harness.cloud.messages import Request
 from harness.wording import counted, shortened, visible
@@ -32,7 +33,8 @@ def explain_miss(request: Request, library: Library, secrets: Secrets) -> str:
     def gaps(exchange: Exchange) -> tuple[list[Gap], list[Gap]]:
         pattern = exchange.pattern
         sent = facts_for(pattern.reading, pattern.ignored)
-        return _address_gaps(pattern, address), _body_gaps(pattern, sent)
+        in_request = _header_gaps(pattern, request) + _body_gaps(pattern, sent)
+        return _address_gaps(pattern, address), in_request
 
     def distance(exchange: Exchange) -> tuple[int, ...]:
         return exchange.pattern.address.path != address.path, *map(len, gaps(exchange))
@@ -67,6 +69,17 @@ def _address_gaps(pattern: Pattern, sent: Address) -> list[Gap]:
             shown = (_text(", ".join(values) if values else None) for values in (first, second))
             gaps.append((f"?{name}", (), next(shown), next(shown)))
     return gaps
+
+
+def _header_gaps(pattern: Pattern, request: Request) -> list[Gap]:
+    if pattern.headers is None:
+        return []
+    written, sent = pattern.headers, pattern.sent_headers(request)
+    return [
+        (f"header {name}", (), _text(written.get(name)), _text(sent.get(name)))
+        for name in sorted(written | sent)
+        if written.get(name) != sent.get(name)
+    ]
 
 
 def _text(value: str | None) -> Content | None:

@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fnmatch import fnmatchcase
@@ -17,6 +17,7 @@ from harness.cloud.messages import DEFAULT_PORTS, Request, decode_json, parse_fo
 from harness.rules import Item, JsonPath, Key, key_step, parse_path
 
 DIGEST_KEY = "$sha256"
+HEADER_MARK = "header:"
 Slot = tuple[str | int, ...]
 
 
@@ -70,17 +71,22 @@ class Address:
 
 @dataclass(frozen=True)
 class Ignored:
-    """An exchange's `ignore` list: paths into the body, and `?name` for the query."""
+    """An exchange's `ignore` list: paths into the body, `?name` and `header:name`."""
 
     paths: tuple[JsonPath, ...] = ()
     parameters: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
 
     @classmethod
-    def parse(cls, entries: Iterable[str]) -> "Ignored":
+    def parse(cls, entries: Sequence[str]) -> "Ignored":
         return cls(
-            tuple(_ignored_path(entry) for entry in entries if not entry.startswith("?")),
-            tuple(entry[1:] for entry in entries if entry.startswith("?")),
+            tuple(_ignored_path(e) for e in entries if not e.startswith(("?", HEADER_MARK))),
+            tuple(e.removeprefix("?") for e in entries if e.startswith("?")),
+            tuple(e.removeprefix(HEADER_MARK) for e in entries if e.startswith(HEADER_MARK)),
         )
+
+    def covers_header(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern.strip().lower()) for pattern in self.headers)
 
     def covers_parameter(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.parameters)

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -9,13 +10,13 @@ from urllib.parse import urlsplit
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from harness.cloud.messages import Response
+from harness.cloud.messages import Response, is_compressed
 from harness.config import read_text, require_version
 from harness.errors import ConfigError, did_you_mean
 
 VERSION = 1
 REMEDY = "Correct it there, or delete the file and run `harness record`."
-_TOKEN = r"^[-!#$%&'*+.^_`|~0-9A-Za-z]+\Z"
+HTTP_TOKEN = r"^[-!#$%&'*+.^_`|~0-9A-Za-z]+\Z"
 _ABSENT = Raw()
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
@@ -58,8 +59,10 @@ class WrittenPart(_Written, frozen=True, kw_only=True):
 
 
 class WrittenRequest(_Written, frozen=True, kw_only=True):
-    method: Annotated[str, Meta(pattern=_TOKEN)]
+    method: Annotated[str, Meta(pattern=HTTP_TOKEN)]
     url: str
+    headers: dict[str, str | int | None] | None = None
+    """Left out, any headers match. A value of `None` is for a header that must not be sent."""
     json: Raw = _ABSENT
     text: str | None = None
     base64: str | None = None
@@ -68,8 +71,13 @@ class WrittenRequest(_Written, frozen=True, kw_only=True):
     multipart: tuple[WrittenPart, ...] | None = None
     ignore: tuple[str, ...] | str = ()
 
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        return (self.ignore,) if isinstance(self.ignore, str) else self.ignore
+
     def __post_init__(self) -> None:
         self.check_body()
+        _check_headers(self.headers or {})
         if not re.fullmatch(r"(?i)https?://[^\s/?#]+.*", self.url) or not _has_port(self.url):
             raise ValueError("`url` is not a whole URL such as https://host/path")
 
@@ -85,18 +93,19 @@ class WrittenResponse(_Written, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         self.check_body()
-        for name, value in self.headers.items():
-            if not re.match(_TOKEN, name) or not re.fullmatch(r"[\t -~\x80-\xff]*", str(value)):
-                raise ValueError(f"`headers` holds {name!r}, which cannot be sent as a header")
+        _check_headers(self.headers)
 
     def served(self) -> Response:
         headers = {name.lower(): str(value).strip() for name, value in self.headers.items()}
-        if not self.json:
-            if self.text is not None:
-                headers.setdefault("content-type", "text/plain; charset=utf-8")
-            return Response(self.status, list(headers.items()), self.content())
-        headers.setdefault("content-type", "application/json")
-        body = laid_out(bytes(self.json), self.indent, self.newline)
+        body = self.content()
+        if self.json:
+            headers.setdefault("content-type", "application/json")
+            body = laid_out(bytes(self.json), self.indent, self.newline)
+        elif self.text is not None:
+            headers.setdefault("content-type", "text/plain; charset=utf-8")
+        # A fixture may have a server's headers beside the body as a client unpacked it.
+        if body and self.status != 206 and not (self.base64 and is_compressed(body)):
+            headers.pop("content-encoding", None)
         return Response(self.status, list(headers.items()), body)
 
 
@@ -129,6 +138,12 @@ def read_fixture(path: Path, label: str) -> Fixture:
 
 def render_fixture(fixture: Fixture) -> bytes:
     return laid_out(msgspec.json.encode(fixture), indent=2, newline=True)
+
+
+def _check_headers(headers: Mapping[str, object]) -> None:
+    for name, value in headers.items():
+        if not re.match(HTTP_TOKEN, name) or not re.fullmatch(r"[\t -~\x80-\xff]*", str(value)):
+            raise ValueError(f"`headers` holds {name!r}, which cannot be sent as a header")
 
 
 def _has_port(url: str) -> bool:

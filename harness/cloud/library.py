@@ -1,7 +1,7 @@
 """The exchanges that may answer a case, and finding the one for a request."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -11,21 +11,44 @@ from harness.cloud.credentials import may_be_credential
 from harness.cloud.facts import Address, Facts, Ignored, reading_of, sent_facts, written_facts
 from harness.cloud.format import REMEDY, WrittenExchange, WrittenRequest, read_fixture
 from harness.cloud.messages import Request
+from harness.cloud.request_headers import plain_value, selecting_headers, selects
 from harness.config import Suite, files_at, fixture_places
 from harness.errors import ConfigError
+from harness.model import Traffic
 
 
 class Pattern:
     """The requests that one exchange answers."""
 
     def __init__(self, written: WrittenRequest) -> None:
-        entries = [written.ignore] if isinstance(written.ignore, str) else written.ignore
-        self.ignored = Ignored.parse(entries)
+        self.ignored = Ignored.parse(written.ignored)
         self.address = Address.of(written.method, written.url)
         self.reading = reading_of(written)
         self.facts = written_facts(written, self.ignored)
         self.key = _key(self.address, self.ignored, self.facts)
-        self.identity: Hashable = (self.address, self.ignored, self.reading, self.key)
+        self.named_headers = frozenset(name.lower() for name in written.headers or ())
+        self.headers = None if written.headers is None else self._counted(written.headers)
+        headers: Hashable = None
+        if self.headers is not None:
+            headers = self.named_headers, tuple(self.headers.items())
+        self.identity: Hashable = (self.address, self.ignored, self.reading, self.key, headers)
+
+    def sent_headers(self, request: Request) -> dict[str, str]:
+        """Those of the request's headers that count here."""
+        return self._counted(selecting_headers(request, self.named_headers))
+
+    def fits_headers(self, request: Request) -> bool:
+        return self.headers is None or self.headers == self.sent_headers(request)
+
+    def _counted(self, headers: Mapping[str, str | int | None]) -> dict[str, str]:
+        given = {name.lower(): str(value) for name, value in headers.items() if value is not None}
+        plain = {name: plain_value(name, value) for name, value in sorted(given.items())}
+        return {
+            name: value
+            for name, value in plain.items()
+            # To accept anything is the same as to say nothing.
+            if not self.ignored.covers_header(name) and (name, value) != ("accept", "*/*")
+        }
 
     def counted_query(self, address: Address) -> list[tuple[str, str]]:
         """A key or signature counts only where the fixture spells it out."""
@@ -64,9 +87,13 @@ class Exchange:
     """Each file and index that holds it."""
 
     @property
-    def name(self) -> str:
-        url = self.written.request.url.partition("?")[0]
-        return f"{self.pattern.address.method} {url} ({self.origin})"
+    def line(self) -> str:
+        return f"{self.pattern.address.method} {self.written.request.url.partition('?')[0]}"
+
+    def name_for(self, request: Request) -> str:
+        """Two sides that send other headers to one that takes any have not used the same."""
+        sent = self.pattern.sent_headers(request) if self.pattern.headers is None else {}
+        return Traffic.name(f"{self.line} ({self.origin})", sent)
 
 
 @dataclass
@@ -76,6 +103,8 @@ class FixtureCache:
     label: str
     exchanges: dict[Hashable, Exchange] = field(default_factory=dict)
     servers: set[tuple[str, int]] = field(default_factory=set)
+    named_headers: dict[tuple[str, str], set[str]] = field(default_factory=dict)
+    """For each method and path, the request headers that count only because they are named."""
     index: dict[tuple[str | None, Ignored], dict[Hashable, list[Exchange]]] = field(
         default_factory=dict
     )
@@ -85,6 +114,9 @@ class FixtureCache:
         first = self.exchanges.setdefault(pattern.identity, exchange)
         if first is exchange:
             self.servers.add((pattern.address.host, pattern.address.port))
+            route = pattern.address.method, pattern.address.path
+            unusual = (name for name in pattern.named_headers if not selects(name, route[0]))
+            self.named_headers.setdefault(route, set()).update(unusual)
             by_key = self.index.setdefault((pattern.reading, pattern.ignored), {})
             by_key.setdefault(pattern.key, []).append(exchange)
         elif same_responses(first.written, exchange.written):
@@ -100,8 +132,9 @@ class FixtureCache:
         for (reading, ignored), by_key in self.index.items():
             facts = sent_facts(request, reading, ignored)
             if facts is not None:
-                candidates = by_key.get(_key(address, ignored, facts), ())
-                yield from (found for found in candidates if found.pattern.fits_address(address))
+                for found in by_key.get(_key(address, ignored, facts), ()):
+                    if found.pattern.fits_address(address) and found.pattern.fits_headers(request):
+                        yield found
 
 
 def same_responses(first: WrittenExchange, second: WrittenExchange) -> bool:
@@ -120,6 +153,12 @@ class Library:
     def servers(self) -> set[tuple[str, int]]:
         return {server for cache in self.shelves for server in cache.servers}
 
+    def named_headers(self, request: Request) -> set[str]:
+        """The unusual ones that a fixture names for this method and path. They go on counting."""
+        address = Address.of(request.method, request.url)
+        route = address.method, address.path
+        return {name for cache in self.shelves for name in cache.named_headers.get(route, ())}
+
     def find(self, request: Request) -> Exchange | None:
         """From the first entry that has a match, the one that leaves the least open."""
         address = Address.of(request.method, request.url)
@@ -129,9 +168,10 @@ class Library:
         return None
 
 
-def _exactness(pattern: Pattern, address: Address) -> tuple[int, int, bool]:
+def _exactness(pattern: Pattern, address: Address) -> tuple[int, ...]:
     query = pattern.counted_query(address)
-    return len(pattern.facts), len(query), pattern.address.host == address.host
+    headers = -1 if pattern.headers is None else len(pattern.named_headers)
+    return len(pattern.facts), len(query), headers, pattern.address.host == address.host
 
 
 class Fixtures:

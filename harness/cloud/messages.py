@@ -13,7 +13,8 @@ from urllib.parse import SplitResult, parse_qsl, urlsplit
 
 BODY_LIMIT = 256 * 2**20
 DEFAULT_PORTS = {"http": 80, "https": 443}
-FRAMING_HEADERS = ("connection", "content-encoding", "content-length", "transfer-encoding")
+FRAMING_HEADERS = ("connection", "content-length", "transfer-encoding")
+GZIP_MAGIC = b"\x1f\x8b"
 Pairs = list[tuple[str, str]]
 
 
@@ -52,7 +53,7 @@ class Response:
     status: int
     headers: Pairs
     body: bytes
-    """Never compressed. For gRPC, the message without its frame."""
+    """As the server sent it. For gRPC, the message without its frame."""
 
 
 @dataclass(frozen=True)
@@ -71,15 +72,25 @@ def require_small(size: int) -> None:
         raise UnservableError(f"a body is larger than the limit of {BODY_LIMIT >> 20} MiB")
 
 
+def is_compressed(body: bytes) -> bool:
+    """Whether it starts as gzip or zlib data does."""
+    return body.startswith((GZIP_MAGIC, b"x\x01", b"x^", b"x\x9c", b"x\xda"))
+
+
 def decompressed(body: bytes, encoding: str) -> bytes:
     if not body or encoding.lower() not in ("gzip", "deflate"):
         return body
-    try:
-        content = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(body, BODY_LIMIT + 1)
-    except zlib.error as error:
-        raise UnservableError(f"a body is not valid {encoding} ({error})") from None
-    require_small(len(content))
-    return content
+    content, rest = bytearray(), body
+    while True:
+        member = zlib.decompressobj(zlib.MAX_WBITS | 32)
+        try:
+            content += member.decompress(rest, BODY_LIMIT + 1 - len(content))
+        except zlib.error as error:
+            raise UnservableError(f"a body is not valid {encoding} ({error})") from None
+        require_small(len(content))
+        # Logs are often several gzip members, one after another.
+        if not (rest := member.unused_data).startswith(GZIP_MAGIC):
+            return bytes(content)
 
 
 def grpc_message(body: bytes) -> bytes:

@@ -105,7 +105,7 @@ class Playback(Session):
             responses = exchange.written.responses
             turn = min(self._cursors[exchange], len(responses) - 1)
             self._cursors[exchange] += 1
-            self._used.add(exchange.name)
+            self._used.add(exchange.name_for(request))
         return responses[turn].served()
 
     def _explain(self, request: Request) -> str:

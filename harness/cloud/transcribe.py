@@ -3,23 +3,32 @@
 import base64
 import contextlib
 import re
+from collections.abc import Container, Iterable
 from typing import Any
 from urllib.parse import parse_qsl
 
 import msgspec
 from msgspec import Raw
+from msgspec.structs import replace
 
-from harness.cloud.credentials import REDACTED, Secrets, is_url, may_be_credential
-from harness.cloud.facts import DIGEST_KEY, Content, Slot, spelt
+from harness.cloud.bodies import as_text, redact_body
+from harness.cloud.credentials import Secrets, is_url, may_be_credential
+from harness.cloud.facts import DIGEST_KEY, HEADER_MARK, Content, Ignored, Slot, spelt
+from harness.cloud.fields import REDACTED
 from harness.cloud.format import WrittenPart, WrittenRequest, WrittenResponse, laid_out
-from harness.cloud.messages import Part, Request, Response, decode_json, parse_form, parse_multipart
+from harness.cloud.messages import (
+    Part,
+    Request,
+    Response,
+    decode_json,
+    is_compressed,
+    parse_form,
+    parse_multipart,
+)
+from harness.cloud.request_headers import selecting_headers
+from harness.cloud.response_headers import kept_headers, without_checksums
 
 LARGE = 4096
-_NEEDED_HEADER = re.compile(
-    r"content-(type|disposition|range)|(operation-)?location|azure-asyncoperation|link|etag"
-    r"|last-modified|x-should-retry|grpc-(status|message|status-details-bin)"
-    r"|x-goog-upload-(url|status)|x-(total|next|prev|page|per-page|pagination)(-[a-z-]+)?"
-)
 # curl and urllib call every body a form unless they are told otherwise.
 _FORM = re.compile(rb"[\w.%\[\]-]{1,200}=[!-~]*")
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
@@ -33,7 +42,7 @@ class _RequestWriter:
     def body(self, request: Request) -> dict[str, Any]:
         content, kind = request.content(), request.header("content-type")
         if request.is_grpc:
-            return _opaque(content, as_text=False)
+            return self._opaque(content, binary=True)
         if not content and request.method in ("GET", "HEAD"):
             return {}
         with contextlib.suppress(ValueError):
@@ -44,7 +53,14 @@ class _RequestWriter:
         with contextlib.suppress(ValueError):
             if kind.startswith("application/x-www-form-urlencoded") and _FORM.fullmatch(content):
                 return {"form": Raw(_strict_json(self._value(parse_form(content), ())))}
-        return _opaque(content)
+        return self._opaque(content)
+
+    def _opaque(self, content: bytes, *, binary: bool = False) -> dict[str, Any]:
+        """It must match byte for byte, so if it holds a secret only its digest can be kept."""
+        if len(content) > LARGE or redact_body(content, self._secrets) != content:
+            return {"sha256": Content.of(content).sha256}
+        text = None if binary else as_text(content)
+        return {"base64": base64.b64encode(content).decode()} if text is None else {"text": text}
 
     def _value(self, value: Any, place: Slot) -> Any:
         if isinstance(value, dict):
@@ -63,31 +79,62 @@ class _RequestWriter:
         return is_url(value) and self._secrets.strip_url(value) != value
 
     def _part(self, part: Part) -> WrittenPart:
-        text = _as_text(part.content) if len(part.content) <= LARGE else None
+        text = as_text(part.content) if len(part.content) <= LARGE else None
         if part.filename is None and self._secrets.claims_field(part.name, text):
             self.redacted.append(spelt((part.name,)))
             return WrittenPart(name=part.name, text=REDACTED)
-        return WrittenPart(name=part.name, filename=part.filename, **_opaque(part.content))
+        return WrittenPart(name=part.name, filename=part.filename, **self._opaque(part.content))
 
 
-def written_request(request: Request, secrets: Secrets) -> WrittenRequest:
+def written_request(
+    request: Request,
+    secrets: Secrets,
+    named: frozenset[str] = frozenset(),
+    ignore: Iterable[str] = (),
+) -> WrittenRequest:
+    """`named` and `ignore` are headers that count and places that do not, beyond the usual."""
     writer = _RequestWriter(secrets)
     body = writer.body(request)
     url = secrets.strip_url(request.url)
     stripped = _parameters(request.url) - _parameters(url)
     by_request = [f"?{name}" for name in sorted(stripped) if not may_be_credential(name)]
-    ignore = (*by_request, *writer.redacted)
-    return WrittenRequest(method=request.method, url=url, ignore=ignore, **body)
+    ignore = (*by_request, *writer.redacted, *ignore)
+    written = WrittenRequest(method=request.method, url=url, ignore=ignore, **body)
+    return with_headers(written, request, secrets, named)
 
 
-def written_response(request: Request, response: Response, secrets: Secrets) -> WrittenResponse:
-    text = None if request.is_grpc else _as_text(response.body)
-    if text is None:
-        body: dict[str, Any] = {"base64": base64.b64encode(response.body).decode() or None}
-    else:
-        body = _json_or_text(secrets.redact_text(text))
-    headers = _needed_headers(request, response, secrets)
-    return WrittenResponse(status=response.status, headers=headers, **body)
+def with_headers(
+    written: WrittenRequest, request: Request, secrets: Secrets, named: frozenset[str]
+) -> WrittenRequest:
+    """Narrowed to the selecting headers of this request, and to those that are `named`."""
+    ignored = Ignored.parse(written.ignored)
+    headers: dict[str, str | int | None] = {}
+    for name, value in (dict.fromkeys(sorted(named)) | selecting_headers(request, named)).items():
+        if ignored.covers_header(name):
+            continue
+        if not secrets.claims_header(name, value or ""):
+            headers[name] = value
+        elif name in selecting_headers(request):
+            written = replace(written, ignore=(*written.ignored, HEADER_MARK + name))
+    return replace(written, headers=headers)
+
+
+def written_response(
+    request: Request, response: Response, secrets: Secrets, named: Container[str] = ()
+) -> WrittenResponse:
+    """`named` are the headers to keep beyond the usual."""
+    headers = kept_headers(request, response, secrets, named)
+    content = redact_body(response.body, secrets)
+    if request.is_grpc:
+        # It may look like text, but holds lengths. A secret that stays stops the recording.
+        content = response.body
+    if content != response.body:
+        headers = without_checksums(headers)
+    text = None if request.is_grpc or is_compressed(content) else as_text(content)
+    body: dict[str, Any] = {"base64": base64.b64encode(content).decode() or None}
+    if text is not None:
+        body = _json_or_text(text)
+    return WrittenResponse(status=response.status, headers={**headers}, **body)
 
 
 def client_of(request: Request) -> str | None:
@@ -106,20 +153,6 @@ def _strict_json(tree: Any) -> bytes:
     return msgspec.json.format(encoded, indent=-1)
 
 
-def _as_text(content: bytes) -> str | None:
-    try:
-        return None if re.search(rb"[\0-\x08]", content) else content.decode()
-    except UnicodeDecodeError:
-        return None
-
-
-def _opaque(content: bytes, *, as_text: bool = True) -> dict[str, Any]:
-    if len(content) > LARGE:
-        return {"sha256": Content.of(content).sha256}
-    text = _as_text(content) if as_text else None
-    return {"base64": base64.b64encode(content).decode()} if text is None else {"text": text}
-
-
 def _json_or_text(text: str) -> dict[str, Any]:
     """JSON, which reads well in a review, wherever that gives back the very same bytes."""
     body, newline = text.encode(), text.endswith("\n")
@@ -129,17 +162,3 @@ def _json_or_text(text: str) -> dict[str, Any]:
                 json = Raw(laid_out(body, None, newline=False))
                 return {"json": json, "indent": indent, "newline": newline}
     return {"text": text or None}
-
-
-def _needed_headers(request: Request, response: Response, secrets: Secrets) -> dict[str, str | int]:
-    needed: dict[str, str | int] = {}
-    for name, value in response.headers:
-        if _NEEDED_HEADER.fullmatch(name) or (name, request.method) == ("content-length", "HEAD"):
-            kept = secrets.redact_text(value)
-            needed[name] = f"{needed[name]}, {kept}" if name in needed else kept
-        elif name in ("retry-after", "retry-after-ms", "x-ms-retry-after-ms"):
-            # Azure's poller takes `Retry-After: 0` to mean its default wait.
-            needed["retry-after-ms"] = "1"
-            if name == "retry-after" and response.status >= 400:
-                needed[name] = "0"
-    return needed

@@ -21,7 +21,6 @@ from harness.cloud.messages import (
     Request,
     Response,
     UnservableError,
-    decompressed,
     require_small,
 )
 
@@ -140,12 +139,16 @@ def _call(
         require_small(len(body))
         if reply.length:
             raise ConnectionError("its response broke off")
-        return _plain_response(reply, body)
+        return _response(reply, body)
 
 
-def _plain_response(reply: http.client.HTTPResponse, body: bytes) -> Response:
-    encoding = reply.getheader("content-encoding", "identity").lower()
-    if encoding not in ("identity", "gzip", "deflate"):
-        raise UnservableError(f"the server compressed its response with {encoding}, unasked")
+def _response(reply: http.client.HTTPResponse, body: bytes) -> Response:
+    """No compression was asked for, so any that there is belongs to the stored object."""
+    encoding = reply.getheader("content-encoding", "").lower()
+    if body and encoding in ("br", "zstd", "compress"):
+        raise UnservableError(
+            f"its response is compressed with {encoding}, so it cannot be searched for secrets. "
+            "Write this exchange by hand"
+        )
     headers = [(name.lower(), " ".join(value.split())) for name, value in reply.getheaders()]
-    return Response(reply.status, headers, decompressed(body, encoding))
+    return Response(reply.status, headers, body)

@@ -123,7 +123,7 @@ class SnapshotStore:
             ending=snapshot.ending,
             by=snapshot.by,
             outputs=outputs,
-            traffic=Traffic(frozenset(snapshot.exchanges))
+            traffic=Traffic(frozenset(snapshot.exchanges), stored=True)
             if snapshot.conditions.fixtures
             else None,
         )

@@ -7,6 +7,8 @@ from msgspec import Struct
 from harness.model.output import Output
 from harness.model.verdict import Cause
 
+_WITH_HEADERS = " with the headers "
+
 
 class Traffic(Struct, frozen=True):
     """What one execution asked of the cloud fixtures."""
@@ -15,6 +17,20 @@ class Traffic(Struct, frozen=True):
     """A readable, stable name for each exchange that was served."""
     misses: tuple[str, ...] = ()
     """For each request that had no answer, why not and what to do."""
+    stored: bool = False
+    """It is a snapshot's, which may be from a release whose names told no headers."""
+
+    @staticmethod
+    def name(exchange: str, headers: dict[str, str]) -> str:
+        """For `used`: an exchange, with the headers that count and that its fixture leaves open."""
+        listed = "; ".join(f"{name}: {value}" for name, value in headers.items())
+        return f"{exchange}{_WITH_HEADERS}{listed}" if headers else exchange
+
+    def unshared(self, other: "Traffic") -> frozenset[str]:
+        """The exchanges that only one of the two used."""
+        if self.stored and not any(_WITH_HEADERS in name for name in self.used):
+            return self.used ^ {name.partition(_WITH_HEADERS)[0] for name in other.used}
+        return self.used ^ other.used
 
 
 class Outcome(Struct, frozen=True, kw_only=True):

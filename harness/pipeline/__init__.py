@@ -9,6 +9,7 @@ from harness.pipeline.judging import Judging
 from harness.pipeline.merging import merge
 from harness.pipeline.plan import Assignment, Plan, Task, make_plan
 from harness.pipeline.provenance import start_provenance, with_observed
+from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.running import Progress, RunOptions, run_project
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import last_run
@@ -16,7 +17,7 @@ from harness.pipeline.tally import as_nothing_compared
 from harness.pipeline.work import Done, Job, Work
 
 __all__ = [
-    "Assignment", "Done", "Findings", "Job", "Judging", "Observed", "Plan", "Progress",
+    "Assignment", "Done", "Findings", "Job", "Judging", "Observed", "Plan", "Progress", "Rulebooks",
     "RunOptions", "Snapshots", "Task", "Variation", "Work", "as_nothing_compared", "calibrate",
     "do_locally", "freeze", "last_run", "make_plan", "merge", "run_project", "start_provenance",
     "with_observed",

@@ -121,7 +121,7 @@ class Findings(Struct):
     def require_same_traffic(self, baseline: Outcome, runs: Sequence[Outcome]) -> None:
         for run in runs:
             if baseline.traffic and run.traffic and "error" not in (baseline.status, run.status):
-                for exchange in sorted(baseline.traffic.used ^ run.traffic.used)[:1]:
+                for exchange in sorted(baseline.traffic.unshared(run.traffic))[:1]:
                     idle = "rewrite" if exchange in baseline.traffic.used else "legacy"
                     problem = f"{idle} never asked for {exchange}, which the other side used"
                     self.fault(Cause.FIXTURE_MISMATCH, problem)

@@ -1,5 +1,4 @@
 import base64
-import gzip
 import itertools
 import json
 
@@ -7,37 +6,11 @@ import pytest
 import trustme
 
 from tests.support.cloud import company_proxy, exchange, fixture, provider
-
-ASK = """
-    import urllib.request, urllib.error
-    def ask(path, body=None, **headers):
-        data = body if isinstance(body, bytes | None) else json.dumps(body).encode()
-        request = urllib.request.Request(os.environ["BASE"] + path, data, headers)
-        with urllib.request.urlopen(request) as reply:
-            return reply.read().decode()
-"""
-JSON = {"content-type": "application/json"}
-
-
-def set_up(project, body, base, fixtures="fx/{case}.json", cases=(1, 2), more=""):
-    suite = f'fixtures = "{fixtures}"\n{more}\n'
-    suite += "".join(f'{side}.env.BASE = "{base}"\n' for side in ("legacy", "rewrite"))
-    project.functions("pass", "pass", suite, cases=cases)
-    for module in ("old", "new"):
-        project.function(module, body, before=ASK)
-
-
-def address(server):
-    return f"http://127.0.0.1:{server.server_port}"
+from tests.support.recording import ASK, JSON, address, everything_written, set_up
 
 
 def echo(_, body):
     return 200, JSON, b'{"got": %s, "price": 1.10}\n' % body
-
-
-def everything_written(project):
-    files = [path for path in project.root.rglob("*") if path.is_file()]
-    return b"".join(path.read_bytes() for path in files)
 
 
 @pytest.mark.parametrize("fixtures", ["fx/{case}.json", "fx/{case}", "fx", "fx/all.json"])
@@ -55,19 +28,19 @@ def test_a_replay_with_the_server_stopped_gives_the_live_bytes(project, fixtures
     assert project.run().code == 0
 
 
-def test_polls_are_kept_in_order_uncompressed_and_without_their_wait(project):
+def test_polls_are_kept_in_order_and_without_their_wait(project):
     states = iter([b"queued", b"done", b"done"])
 
     def answer(*_):
-        headers = {"retry-after": "5", "content-encoding": "gzip", "set-cookie": "a=b"}
-        return 200, headers, gzip.compress(next(states))
+        headers = {"retry-after": "5", "set-cookie": "a=b"}
+        return 200, headers, next(states)
 
     with provider(answer) as server:
         set_up(project, 'return [ask("/job") for _ in range(3)]', address(server), cases=[1])
         assert project.harness("record").code == 0
     (written,) = json.loads(project.read("fx/1.json"))["exchanges"]
     assert written["responses"] == [
-        {"status": 200, "headers": {"retry-after-ms": "1"}, "text": text}
+        {"status": 200, "headers": {"retry-after-ms": "1", "retry-after": "0"}, "text": text}
         for text in ("queued", "done")
     ]
 

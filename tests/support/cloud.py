@@ -50,6 +50,9 @@ def provider(answer, certificate=None):
         def do_GET(self):
             self.do_POST()
 
+        def do_PUT(self):
+            self.do_POST()
+
     server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     if certificate:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

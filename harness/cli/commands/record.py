@@ -17,9 +17,22 @@ def command(
         list[str] | None,
         Option(metavar="NAME", help="One more secret header, parameter or field. Repeatable."),
     ] = None,
+    match_header: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="One more request header that must match. Repeatable."),
+    ] = None,
+    keep_header: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="One more response header to store as it is. Repeatable."),
+    ] = None,
+    ignore: Annotated[
+        list[str] | None,
+        Option(metavar="PLACE", help="A part of the requests that is new each time. Repeatable."),
+    ] = None,
     config: options.Config = None,
 ) -> None:
     """Store the real cloud's responses to legacy as fixtures."""
+    from harness.cloud import Wishes
     from harness.config import load_project
     from harness.frozen import read_lock
     from harness.record import record
@@ -29,8 +42,13 @@ def command(
     project = load_project(config)
     locked = read_lock(project.root) is not None
     selection = options.selection(phase, suite, case)
+    wishes = Wishes(
+        match_headers=frozenset(name.lower() for name in match_header or ()),
+        keep_headers=frozenset(name.lower() for name in keep_header or ()),
+        ignore=tuple(ignore or ()),
+    )
     with progress_bar() as progress:
-        recorded = record(project, selection, reason.strip(), redact or (), progress)
+        recorded = record(project, selection, wishes, reason.strip(), redact or (), progress)
     for file in recorded.files:
         state = "unchanged" if not file.changed else "replaced" if file.before else "new"
         print(f"{visible(file.label)}: {state}, {counted(len(file.exchanges), 'exchange')}")

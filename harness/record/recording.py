@@ -1,7 +1,7 @@
-"""`harness record`: run the legacy side against the real servers, and freeze what they say."""
+"""Running each case against the real servers, and writing the fixtures that hold up."""
 
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
 from harness.cloud import (
@@ -10,8 +10,11 @@ from harness.cloud import (
     FileDraft,
     RecordingTap,
     RefusedError,
+    RehearsalTap,
     Replay,
     Secrets,
+    Take,
+    Wishes,
     request_line,
     validate_fixtures,
 )
@@ -19,13 +22,13 @@ from harness.config import Project, Selection, Suite, list_cases, narrow, select
 from harness.errors import ConfigError, ToolingError
 from harness.frozen import keep_line_ends
 from harness.model import Case, Outcome
+from harness.record.checking import Checker, failure_of
 from harness.sides import Runner
 from harness.system.atomic_files import write_whole
 from harness.system.scratch import scratch_folder
 from harness.wording import counted
 
 _NAMED_FILES = 5
-_STDERR_LINES = 3
 
 
 @dataclass
@@ -40,27 +43,22 @@ class Recorded:
 def record(
     project: Project,
     selection: Selection,
+    wishes: Wishes,
     reason: str = "",
     redact: Iterable[str] = (),
     progress: Callable[[int, int, int], None] | None = None,
 ) -> Recorded:
     """A case that fails is left out, so that the others need not be paid for again."""
     selected = _select(project, selection)
-    recorder = _Recording(project, Secrets(redact))
+    recorder = _Recording(project, Secrets(redact), wishes)
     done, total = 0, sum(map(len, selected.values()))
     for name, cases in selected.items():
-        suite = project.suites[name]
-        with (
-            scratch_folder() as scratch,
-            closing(Replay(project.root, suite, scratch)) as replay,
-        ):
-            tap = RecordingTap(replay, recorder.secrets)
-            with closing(Runner(project, suite, "legacy", scratch, tap)) as runner:
-                for case in cases:
-                    recorder.take(case, runner.run(case), tap, replay)
-                    done += 1
-                    if progress:
-                        progress(done, len(recorder.result.failures), total)
+        with _staged(project, project.suites[name], recorder.secrets) as stage:
+            for case in cases:
+                recorder.take(case, stage)
+                done += 1
+                if progress:
+                    progress(done, len(recorder.result.failures), total)
     return recorder.finish(reason, [project.suites[name] for name in selected])
 
 
@@ -84,39 +82,67 @@ def _select(project: Project, selection: Selection) -> dict[str, list[Case]]:
     return selected
 
 
+@dataclass(frozen=True)
+class _Stage:
+    """One suite's legacy side, once with the real servers and once with the recording."""
+
+    replay: Replay
+    tap: RecordingTap
+    live: Runner
+    checker: Checker
+
+
+@contextmanager
+def _staged(project: Project, suite: Suite, secrets: Secrets) -> Iterator[_Stage]:
+    with (
+        scratch_folder() as scratch,
+        closing(Replay(project.root, suite, scratch)) as replay,
+    ):
+        tap, rehearsal = RecordingTap(replay, secrets), RehearsalTap(replay, secrets)
+        with (
+            closing(Runner(project, suite, "legacy", scratch, tap)) as live,
+            closing(Runner(project, suite, "legacy", scratch, rehearsal)) as again,
+        ):
+            yield _Stage(replay, tap, live, Checker(project, suite, again, rehearsal, secrets))
+
+
 class _Recording:
-    def __init__(self, project: Project, secrets: Secrets) -> None:
+    def __init__(self, project: Project, secrets: Secrets, wishes: Wishes) -> None:
         self.secrets = secrets
         self._root = project.root
-        self._draft = Draft(project.root, secrets)
+        self._draft = Draft(project.root, secrets, wishes)
         self.result = Recorded()
 
-    def take(self, case: Case, outcome: Outcome, tap: RecordingTap, replay: Replay) -> None:
-        name, calls = f"{case.suite}/{case.id}", tap.take_calls()
-        if problem := self._problem(outcome):
+    def take(self, case: Case, stage: _Stage) -> None:
+        outcome = stage.live.run(case)
+        name, calls = f"{case.suite}/{case.id}", stage.tap.take_calls()
+        destination = Destination.of(self._root, stage.replay.suite, case.id)
+        # Even for a case that failed, since its last words may quote a secret of a response.
+        take = self._draft.write_down(destination, stage.replay.fixtures.library(case.id), calls)
+        if problem := failure_of(outcome):
             self._fail(name, problem, ToolingError.exit_code)
         elif not calls:
             self.result.notes.append(f"{name} made no request.")
+        elif refusal := self._keep(name, case, take, outcome, stage.checker):
+            self._fail(name, refusal, RefusedError.exit_code)
         else:
-            destination = Destination.of(self._root, replay.suite, case.id)
-            try:
-                self._draft.add(name, destination, replay.fixtures.library(case.id), calls)
-            except RefusedError as error:
-                self._fail(name, str(error), error.exit_code)
-                return
             self.result.notes += dict.fromkeys(
                 f"{name} got status {response.status} for {request_line(request, self.secrets)}."
                 for request, response in calls
                 if response.status >= 400
             )
 
-    def _problem(self, outcome: Outcome) -> str:
-        if outcome.traffic and outcome.traffic.misses:
-            return outcome.traffic.misses[0]
-        if outcome.status != "error":
-            return ""
-        last_words = outcome.stderr.strip().splitlines()[-_STDERR_LINES:]
-        return "\n    ".join([f"legacy {outcome.problem}", *last_words])
+    def _keep(self, name: str, case: Case, take: Take, live: Outcome, checker: Checker) -> str:
+        """Adds the case to the draft, or says why not."""
+        # A secret that is left will stop the whole recording, with better words than a replay's.
+        leaks = self._draft.secret_in(take.exchanges())
+        if not leaks and (objection := checker.objection(case, take, live)):
+            return objection
+        try:
+            self._draft.add(name, take)
+        except RefusedError as error:
+            return str(error)
+        return ""
 
     def _fail(self, name: str, problem: str, exit_code: int) -> None:
         self.result.failures.append(f"{name} was not recorded: {problem}")

@@ -1,0 +1,5 @@
+"""`harness record`: run the legacy side against the real servers, and freeze what they say."""
+
+from harness.record.recording import record
+
+__all__ = ["record"]

@@ -31,6 +31,14 @@ def tests(session: nox.Session) -> None:
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
 
 
+@nox.session(venv_backend="uv")
+def lowest(session: nox.Session) -> None:
+    """The same tests on the oldest version of each library that pyproject.toml allows."""
+    session.install("--resolution=lowest-direct", "-e", ".")
+    install(session, "-e", ".[test]")
+    session.run("pytest", *(session.posargs or ["-n", "auto"]))
+
+
 @nox.session(default=False)
 def coverage(session: nox.Session) -> None:
     """The same tests with branch coverage, which must reach the floor in pyproject.toml."""

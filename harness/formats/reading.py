@@ -55,6 +55,7 @@ class Reading:
         self, kind: object, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         if isinstance(error, MemoryError):
+            self.documents.clear()
             release(error)
         if self._paused:
             gc.enable()

@@ -1,8 +1,12 @@
 """HTML, SVG and XML outputs."""
 
+import json
+
 import pytest
 
 from harness.errors import UnreadableError
+from harness.waivers.ledger import Pin
+from harness.waivers.pins import claim, pin_of
 from tests.support.comparing import compared, found
 
 
@@ -158,3 +162,37 @@ def test_an_outside_parameter_entity_reads_no_local_file(project, use):
     assert done.code == 3
     assert "never fetched" in " ".join(done.text.split())
     assert "private" not in done.text
+
+
+@pytest.mark.parametrize(
+    ("name", "page", "pinned"),
+    [
+        ("a.html", "<script>// a\n{}()</script>", "// a {}()"),
+        ("a.html", "<p>a<b> {}</b></p>", "{}"),
+        ("a.xml", "<r><![CDATA[ a  {}]]></r>", "a {}"),
+        ("a.xml", '<r class="{} a"/>', "a {}"),
+        ("a.xml", '<r xmlns:i="http://www.w3.org/2001/XMLSchema-instance" i:type="i:{}"/>', "i:{}"),
+    ],
+)
+def test_a_pin_of_release_0_1_still_holds(name, page, pinned):
+    [difference] = compared(name, page.format("x"), page.format("y")).differences
+    values = (json.dumps(pinned.format(word)) for word in "xy")
+    pin = Pin("s", "c", name, difference.path, difference.kind, *values)
+    assert claim([pin], [difference]) == ({0}, [])
+
+
+def test_a_pin_of_release_0_1_on_an_added_script_still_holds():
+    [added] = compared("a.html", "<p></p>", "<p><script>a\nb</script></p>").differences
+    pin = Pin("s", "c", "a.html", added.path, added.kind, None, '"<script>a b</script>"')
+    assert claim([pin], [added]) == ({0}, [])
+
+
+@pytest.mark.parametrize(
+    ("legacy", "rewrite"),
+    [("<p>a<b>x</b>", "<p>a<b>{}y</b>"), ("<p>a<b> x</b>", "<p>a<b>{}y</b>"), ("", "<p>a<b>{}y")],
+)
+def test_a_new_pin_does_not_accept_a_later_space(legacy, rewrite):
+    [accepted], later = (
+        compared("a.html", legacy, rewrite.format(s)).differences for s in ("", " ")
+    )
+    assert claim([pin_of("s", "c", accepted)], later)[0] == set()

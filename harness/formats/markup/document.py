@@ -8,11 +8,11 @@ from harness.formats.markup.attributes import attribute_step, is_geometry, is_li
 from harness.formats.markup.embedded import is_json, split_json
 from harness.formats.markup.scripts import CodeReader, LazyCode, code_reader, read_code
 from harness.formats.markup.spacing import (
-    RUN,
     SPACE,
     WordGaps,
     collapsed,
     shielded,
+    sorted_words,
     spaced,
     unshielded,
     with_space,
@@ -164,7 +164,7 @@ class Document:
     def _with_classes_sorted(self, element: Element, kept: dict[str, str]) -> dict[str, str]:
         if kept.get("class", "a").isidentifier() or not self._is_for_browsers(element):
             return kept
-        return kept | {"class": " ".join(sorted(RUN.split(kept["class"].strip(SPACE))))}
+        return kept | {"class": sorted_words(kept["class"])}
 
     def _with_texts(self, element: Element, content: list[Node]) -> list[Node]:
         policy = element.policy

@@ -19,9 +19,10 @@ from harness.diff import (
 )
 from harness.formats.markup.attributes import attribute_step, is_geometry, numbers_in
 from harness.formats.markup.document import Document
+from harness.formats.markup.former import former_attribute, former_markup, former_text
 from harness.formats.markup.tree import Data, Element, Node, form_of, markup
-from harness.model import Kind
-from harness.values import ABSENT, BY_VALUE, Tolerance, Value
+from harness.model import Former, Kind
+from harness.values import ABSENT, BY_VALUE, Tolerance, Value, canonical
 
 
 class TreeWalker:
@@ -67,6 +68,7 @@ class TreeWalker:
         values = [ABSENT if value is None else value for value in (ours, theirs)]
         hard = bool(b.policy.hard)
         self._report(kind, a, step, values[0], values[1], f"attribute {kind}", tolerance, hard=hard)
+        self._add_former(*(former_attribute(e, name) if name in e.kept else None for e in (a, b)))
 
     def _tolerance(self, element: Element, step: str = "") -> Tolerance | None:
         if not element.policy.noise:
@@ -83,16 +85,18 @@ class TreeWalker:
         if isinstance(x, Element) and isinstance(y, Element):
             self.collector.descend(self.elements, x, y)
         elif isinstance(x, str) and isinstance(y, str):
-            self._texts(a, b, x, y)
+            if not self._same_texts(a, b, x, y):
+                self._add_former(former_text(a, i), former_text(b, j))
         elif isinstance(x, Data) and isinstance(y, Data):
             walker = Walker(self.collector, self.legacy.data_prefix(a))
             walker.member(x.prepared.value, y.prepared.value, x.prepared.place, ())
         else:
             self._unpaired(a, b, [i], [j])
 
-    def _texts(self, a: Element, b: Element, ours: str, theirs: str) -> None:
+    def _same_texts(self, a: Element, b: Element, ours: str, theirs: str) -> bool:
+        """Reports them if they are not."""
         if ours == theirs:
-            return
+            return True
         if not (a.policy.numbers or a.policy.rates_text):
             self.collector.differs()
         tolerance = self._tolerance(a) if a.policy.numbers else None
@@ -105,6 +109,7 @@ class TreeWalker:
                 option=fault[0],
                 detail=fault[1],
             )
+        return not fault
 
     def _same(self, a: Element, b: Element, i: int, j: int) -> bool:
         if form_of(a.content[i]) == form_of(b.content[j]):
@@ -206,6 +211,16 @@ class TreeWalker:
                 if kind is Kind.ADDED:
                     position = "a child" if a.policy.compare == "set" else f"child {n + 1}"
                     self.collector.amend(anchor=f"{position} of {a.path()}")
+                    self._add_former(None, former_markup(b, n))
+                else:
+                    self._add_former(former_markup(a, n), None)
+
+    def _add_former(self, ours: str | None, theirs: str | None) -> None:
+        """Tells how release 0.1 wrote the last difference, where no newer pin could match that."""
+        found = self.collector.differences[-1]
+        legacy, rewrite = (None if text is None else canonical(text) for text in (ours, theirs))
+        if legacy != found.legacy_json or (found.anchor and rewrite != found.rewrite_json):
+            self.collector.amend(former=Former(found.path, legacy, rewrite))
 
     def _report(
         self,

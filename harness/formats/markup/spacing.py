@@ -1,7 +1,7 @@
 """Which white space in a tree's texts counts, and which is only layout."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from harness.formats.markup.tree import Cdata, Element, Node
 
@@ -21,7 +21,7 @@ def collapsed(text: str) -> str:
     return text if text.isprintable() and "  " not in text else RUN.sub(" ", text)
 
 
-def spaced(text: str, content: list[Node], position: int) -> str:
+def spaced(text: str, content: Sequence[Node], position: int) -> str:
     """As `collapsed`, but a space stays beside an element that is not a block."""
     core = collapsed(text)
     if not core:
@@ -29,6 +29,11 @@ def spaced(text: str, content: list[Node], position: int) -> str:
     lead = text[0] in SPACE and position > 0 and _is_in_line(content[position - 1])
     trail = text[-1] in SPACE and position + 1 < len(content) and _is_in_line(content[position + 1])
     return (" " if lead else "") + core + (" " if trail else "")
+
+
+def sorted_words(text: str) -> str:
+    """One spelling for a list of names in any order."""
+    return " ".join(sorted(RUN.split(text.strip(SPACE))))
 
 
 def _is_in_line(node: Node) -> bool:

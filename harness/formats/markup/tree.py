@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 from html import escape
 from typing import Literal, NamedTuple
@@ -144,15 +144,24 @@ def _escaped(character: str) -> str:
     return f"\\{character}" if plain else f"\\{ord(character):06x}"
 
 
-def markup(node: Node, namespace: str = "") -> str:
+def _compared_parts(element: Element) -> tuple[dict[str, str], Sequence[Node]]:
+    return element.kept, element.content
+
+
+def markup(
+    node: Node,
+    namespace: str = "",
+    parts: Callable[[Element], tuple[dict[str, str], Sequence[Node]]] = _compared_parts,
+) -> str:
     """The compared parts of a node, written out in one way."""
     if isinstance(node, str):
         return escape(node, quote=False)
     if isinstance(node, Data):
         value = node.prepared.value
         return "" if value is ABSENT else escape(canonical(value), quote=False)
+    kept, content = parts(node)
     own = node.tag.removesuffix(node.name).strip("{}")
-    attributes = ([] if own == namespace else [("xmlns", own)]) + sorted(node.kept.items())
+    attributes = ([] if own == namespace else [("xmlns", own)]) + sorted(kept.items())
     written = "".join([f' {name}="{escape(value)}"' for name, value in attributes])
-    inside = "".join([markup(child, own) for child in node.content])
+    inside = "".join([markup(child, own, parts) for child in content])
     return f"<{node.name}{written}>{inside}</{node.name}>"

@@ -90,7 +90,18 @@ def _submodules(top: Path, parent: Tree) -> Iterator[Tree]:
                     "`git submodule foreach --recursive git fetch`, with `--unshallow` if it is "
                     "shallow. For actions/checkout, set `fetch-depth: 0`."
                 )
+            if found is None and not _is_empty_folder(top / path):
+                raise GitError(
+                    f"the revision has a submodule, {path}, that this clone lacks. Check the "
+                    "revision out once and run `git submodule update --init --recursive`. "
+                    f"If the side does not use it, make {path} an empty folder."
+                )
             yield Tree(path, commit, found)
+
+
+def _is_empty_folder(path: Path) -> bool:
+    """As git leaves a submodule that is not initialised, so that both sides lack it alike."""
+    return path.is_dir() and not any(path.iterdir())
 
 
 def _kept_clones(git_folder: Path, commit: str, path: str) -> list[Path]:

@@ -70,6 +70,13 @@ def test_a_submodule_that_the_clone_lacks_is_named_until_it_is_there(with_submod
     assert values(clone.run()) == ("11", "3")
 
 
+def test_a_removed_submodule_that_the_clone_lacks_is_not_taken_for_empty(with_submodule):
+    with_submodule.git("rm", "lib")
+    with_submodule.commit("Drop the library")
+    with_submodule.git("clone", ".", "../clone")
+    assert Scratch(with_submodule.root.parent / "clone").run().cause == "prerequisite_missing"
+
+
 def test_a_shallow_submodule_is_a_missing_prerequisite(with_submodule):
     url = f"file://{with_submodule.root.parent}/library"
     with_submodule.git("clone", ".", "../clone")

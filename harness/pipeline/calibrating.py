@@ -59,6 +59,7 @@ class Variation(Struct):
 
 
 class Calibrating(Work[tuple[CaseResult, Variation]]):
+    looks_for_state = False  # It would be measured as noise, and widen ε.
     _variation = Variation()
 
     def varied(self, repeat: int) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What a run will do: its cases, each checked against the lock, and its share of them."""
 
+import math
 from collections.abc import Container
 from pathlib import Path
 
@@ -36,6 +37,8 @@ from harness.model import Case, Shard, Signs
 from harness.pipeline.mistakes import refuse_mistakes
 from harness.signs import signs_in_settings
 
+_SAMPLED_CASES = 32
+
 
 class Task(Struct, frozen=True, gc=False):
     """One case, with what it was found to be when the run was planned."""
@@ -59,6 +62,8 @@ class SuitePlan(Struct, frozen=True, kw_only=True):
     """Only while it is current."""
     no_noise: str
     signs: Signs
+    sample: tuple[Case, ...] = ()
+    """Some of the selected cases, the same in every job and shard."""
 
 
 class Plan(Struct, frozen=True):
@@ -181,7 +186,13 @@ def _suite_plan(project: Project, suite: Suite, tasks: list[Task], listed: list[
         signs=signs_in_settings(project, suite, listed),
         noise=None if stale else noise,
         no_noise=stale or "this case was not among those measured",
+        sample=_sample([task.case for task in tasks if not task.unlocked]),
     )
+
+
+def _sample(cases: list[Case]) -> tuple[Case, ...]:
+    """Last first, against the order of a run: what a worker keeps first often decides."""
+    return tuple(cases[:: -max(1, math.ceil(len(cases) / _SAMPLED_CASES))])
 
 
 def _evidence_digest(tasks: list[Task]) -> str:

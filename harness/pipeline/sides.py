@@ -2,21 +2,26 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.config import Project, Suite
 from harness.errors import PrerequisiteError
-from harness.model import Cause, Outcome, SideName, SideRecord, Signs
+from harness.model import Case, Cause, Outcome, SideName, SideRecord, Signs
 from harness.pipeline.findings import Findings
+from harness.pipeline.shared_state import give_a_past, shares_a_worker
 from harness.sides import Runner, locate, wrong_revision
 
 if TYPE_CHECKING:
     from harness.cloud import Replay
+
+_ALONE = -1
+"""In place of a repeat's number."""
 
 
 class Observed(Struct, frozen=True):
@@ -30,7 +35,9 @@ class Observed(Struct, frozen=True):
 class Sides:
     """Each runner starts when it is first needed, and stays warm until `close`."""
 
-    def __init__(self, project: Project, suite: Suite, scratch: Path) -> None:
+    def __init__(self, project: Project, suite: Suite, scratch: Path, past: Sequence[Case]) -> None:
+        """`past` is what a worker that repeats cases runs first."""
+        self._past = past
         self._project = project
         self._suite = suite
         self._scratch = scratch
@@ -46,8 +53,9 @@ class Sides:
     ) -> Runner:
         if (side, repeat) not in self._runners:
             tap = self._cloud().tap(side) if self._suite.fixtures else None
+            suite = replace(self._suite, isolation="case") if repeat == _ALONE else self._suite
             try:
-                runner = Runner(self._project, self._suite, side, self._scratch, tap, varied)
+                runner = Runner(self._project, suite, side, self._scratch, tap, varied)
             except PrerequisiteError as error:
                 self._missing = f"{side}: {error}"
                 raise PrerequisiteError(self._missing) from None
@@ -61,6 +69,10 @@ class Sides:
             return None
         return self.runner(side)
 
+    def isolated_rewrite(self) -> Runner:
+        """One in which no case sees another's state, whatever the suite's `isolation`."""
+        return self.runner("rewrite", _ALONE)
+
     def execute(
         self,
         findings: Findings,
@@ -69,7 +81,10 @@ class Sides:
         varied: Mapping[str, str] | None = None,
     ) -> Outcome:
         """Runs the findings' case once, and notes in them how that went."""
+        is_new = (side, repeat) not in self._runners
         runner = self.runner(side, repeat, varied)
+        if is_new and repeat and shares_a_worker(self._suite, side):
+            give_a_past(runner, self._past, findings.task.case)
         outcome = runner.run(findings.task.case)
         findings.note_outcome(side, outcome, ", when run again," if repeat else "")
         if how := wrong_revision(runner, succeeded=outcome.status == "ok"):

@@ -14,6 +14,7 @@ from harness.model import Cause, Outcome, SideName
 from harness.pipeline.findings import OUR_FAULT, Findings
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
+from harness.pipeline.shared_state import StateHints
 from harness.pipeline.sides import Observed, Sides
 from harness.rules import Purpose
 from harness.system.folders import remove_tree
@@ -33,14 +34,19 @@ class Done(Struct, Generic[T], frozen=True):
 class Work(ABC, Generic[T]):
     """One suite's share of `run`, `freeze` or `calibrate`."""
 
+    looks_for_state = True
+    """Whether the workers that repeat a case are to have run other cases than the first."""
+
     def __init__(self, assignment: Assignment, suite: str, scratch: Path) -> None:
         project, noise = assignment.project, assignment.suites[suite].noise
         self.assignment = assignment
         self.suite = project.suites[suite]
-        self.sides = Sides(project, self.suite, scratch)
+        past = assignment.suites[suite].sample if self.looks_for_state else ()
+        self.sides = Sides(project, self.suite, scratch, past)
         self.waivers = Waivers(project, suite)
         spreads = noise.spreads if noise else ()
         self.books = Rulebooks(project.tolerances, suite, self.waivers.open_issues, spreads)
+        self._state_hints = StateHints(self.books, self.sides.isolated_rewrite)
 
     @abstractmethod
     def investigate(self, findings: Findings) -> None: ...
@@ -60,6 +66,7 @@ class Work(ABC, Generic[T]):
             self.sides.require_prerequisites()
             if not findings.evidence.faults:
                 self.investigate(findings)
+                self._state_hints.add_to(findings)
         except PrerequisiteError as error:
             findings.fault(Cause.PREREQUISITE_MISSING, str(error))
         except UnreadableError as error:

@@ -13,7 +13,7 @@ from harness.system.deadlines import uninterrupted
 from harness.system.folders import remove_tree
 from harness.system.strays import SCRATCH_PREFIX, end_strays
 
-_LOCK = "in-use"
+_LOCK = "harness-scratch.lock"
 _CLEAR = "import sys; sys.path[:] = sys.argv[2:]; import harness.system.scratch as s; s.main()"
 
 
@@ -75,7 +75,7 @@ def _in_use(folder: str) -> Iterator[None]:
 
 
 def _clear_abandoned(parent: Path) -> None:
-    for folder in parent.glob(f"{SCRATCH_PREFIX}*"):
+    for folder in parent.glob(f"{SCRATCH_PREFIX}????????"):
         with suppress(OSError):
             if folder.lstat().st_uid == os.geteuid() and not folder.is_symlink():
                 with (folder / _LOCK).open("r+b") as lock:

@@ -18,7 +18,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-SCRATCH_PREFIX = "harness-scratch-"
+SCRATCH_PREFIX = "harness-"  # Short, since a socket's path in `TMPDIR` may have 104 bytes.
 _RLIMIT_LOCKS = 10
 _SWEEPS = 10
 

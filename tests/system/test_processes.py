@@ -135,7 +135,7 @@ def test_a_later_run_clears_up_after_a_killed_one_and_spares_a_live_one(project,
     scratch = tmp_path / "scratch"
     with hanging_run(project, scratch, "1") as run:
         try:
-            (scratch / "harness-scratch-of-the-user").mkdir()
+            (scratch / "harness-usersown").mkdir()
             before = set(scratch.iterdir())
             assert project.run("--case", "1", env={"TMPDIR": str(scratch)}).code == 0
             assert set(scratch.iterdir()) == before
@@ -145,7 +145,7 @@ def test_a_later_run_clears_up_after_a_killed_one_and_spares_a_live_one(project,
         finally:
             run.kill()
     assert project.run("--case", "1", env={"TMPDIR": str(scratch)}).code == 0
-    assert [path.name for path in scratch.iterdir()] == ["harness-scratch-of-the-user"]
+    assert [path.name for path in scratch.iterdir()] == ["harness-usersown"]
     assert len(list((project.root / ".harness/runs").iterdir())) == 2
     assert survivors(project) == []
 

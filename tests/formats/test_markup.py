@@ -99,11 +99,18 @@ def test_a_control_byte_is_still_not_utf8():
         "<FRAMESET rows={}><frame src=a></FRAMESET>",
         "<title>t</title><frameset><frame src={}></frameset>",
         "<frame src={}>",
+        "<p>x</p><frameset rows={}></frameset>",
+        "<frameset></frameset><p id={}>",
     ],
 )
 def test_frames(page):
     assert compared("a.html", page.format(1), page.format('"1"')).equal
     assert not compared("a.html", page.format(1), page.format(2)).equal
+
+
+def test_a_page_of_frames_needs_no_html_tag():
+    page = "<title>t</title><frameset><frame src=a><noframes>x</noframes></frameset>\n"
+    assert compared("a.html", page, f"<html>{page}</html>").equal
 
 
 @pytest.mark.parametrize(
@@ -117,6 +124,7 @@ def test_frames(page):
         ('xmlns:n="urn:n" n:id="1"', 'xmlns:n="urn:n" n:id="1.0"', False),
         ('zip="01234"', 'zip="1234"', False),
         ('size="1 kg"', 'size="1.0 kg"', False),
+        ('on="20240301"', 'on="20240301.0"', False),
         ('lat="1"', 'lat=""', False),
     ],
 )

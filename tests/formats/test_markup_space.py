@@ -147,6 +147,7 @@ def test_a_line_break_that_changes_a_script(code):
         "a = 'x y'",
         'a = "\\" y"',
         "a = /x y/",
+        "a = {} / 2 + '/ y'",
         "if (a) /[/] y/.test(b)",
         "a = '//'; b = 'x y'",
         "/* it's */ a = 'x y'",

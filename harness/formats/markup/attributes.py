@@ -4,13 +4,12 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from harness.diff import Pieces
+from harness.diff import Pieces, split_numbers
 from harness.formats.markup.geometry import GEOMETRY, geometry
 from harness.formats.markup.tree import Element, css_name, local_name
-from harness.values import NUMBER
 
-# A leading zero marks a code, such as a postcode.
-_WHOLE_NUMBER = re.compile(rf"(?![-+]?0[0-9]){NUMBER}").fullmatch
+_CODE = re.compile(r"[-+]?0[0-9]")
+"""A leading zero marks a code, such as a postcode."""
 
 
 def attribute_step(name: str) -> str:
@@ -33,6 +32,7 @@ def numbers_in(element: Element, name: str, value: str) -> Pieces | None:
     """A value of an element's attribute as words and numbers, if a tolerance reaches it."""
     if is_geometry(element, name):
         return geometry(name, value)
-    if element.policy.numbers and not is_listed(name.lower(), ("id",)) and _WHOLE_NUMBER(value):
-        return (), [value.encode()]
-    return None
+    if not element.policy.numbers or is_listed(name.lower(), ("id",)) or _CODE.match(value):
+        return None
+    pieces = split_numbers(value)
+    return pieces if pieces[0] == ("", "") else None

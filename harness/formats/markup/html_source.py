@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections import Counter
-from collections.abc import Callable
 from sys import intern
 from typing import Any
 
@@ -16,11 +15,12 @@ from harness.values import MAX_DEPTH, require_depth
 
 _DOCUMENT_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(script|style|textarea|title)[\s>].*?(?:</\1|\Z)"
-    r"|<(!doctype|(?:html|head|body|frameset)[\s/>])",
+    r"|<(!doctype|(?:html|head|body)[\s/>])",
     re.IGNORECASE | re.DOTALL,
 )
 _CELL_TAG = re.compile(r"<t[dh][\s/>]", re.IGNORECASE)
-_FRAME_TAG = re.compile(r"<frame[\s/>]", re.IGNORECASE)
+_FRAME_TAG = re.compile(r"<frame(?:set)?[\s/>]", re.IGNORECASE)
+_BESIDE_FRAMES = ("base", "link", "meta", "noframes", "script", "style", "title")
 _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:t[dhr]|p|li|d[dt]|option|tbody|br|hr|img|input|link|meta|col|wbr)[\s/>])"
     r"([a-zA-Z][^\s/><]*+)"
@@ -68,7 +68,7 @@ def parse_html(text: str) -> tuple[Element, str]:
 
 def _tree(text: str) -> tuple[Element, str]:
     root = Element(ROOT, {}, None)
-    if any(found[2] for found in _DOCUMENT_TAG.finditer(text)):
+    if any(found[2] for found in _DOCUMENT_TAG.finditer(text)) or _is_frameset(text):
         parser = LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
         assert parser.root
         assert parser.root.parent
@@ -81,23 +81,33 @@ def _tree(text: str) -> tuple[Element, str]:
     return root, ""
 
 
+def _inside(tag: str, text: str) -> LexborHTMLParser:
+    options = LexborDocumentOptions.WO_EVENTS
+    return LexborHTMLParser(text, is_fragment=True, fragment_tag=tag, options=options)
+
+
+def _is_frameset(text: str) -> bool:
+    """Whether a source is a page of frames, with nothing else that such a page would drop."""
+    if not (_FRAME_TAG.search(text) and LexborHTMLParser(text).css_first("frameset")):
+        return False
+    rest = _children(Element(ROOT, {}, None), _inside("template", text).root, 1)
+    return all(n.isspace() if isinstance(n, str) else n.tag in _BESIDE_FRAMES for n in rest)
+
+
 def _fragment_readings(text: str) -> list[LexborHTMLParser]:
-    def inside(tag: str) -> LexborHTMLParser:
-        options = LexborDocumentOptions.WO_EVENTS
-        return LexborHTMLParser(text, is_fragment=True, fragment_tag=tag, options=options)
-
-    frames = [inside("frameset")] if _FRAME_TAG.search(text) else []
-    return _table_readings(text, inside) + [each for each in frames if each.css_first("frame")]
+    frames = [_inside("frameset", text)] if _FRAME_TAG.search(text) else []
+    return _table_readings(text) + [each for each in frames if each.css_first("frame, frameset")]
 
 
-def _table_readings(text: str, inside: Callable[[str], LexborHTMLParser]) -> list[LexborHTMLParser]:
-    parser = inside("template")
+def _table_readings(text: str) -> list[LexborHTMLParser]:
+    parser = _inside("template", text)
     if (first := parser.css_first("*")) and first.tag == "col":
         # A template that starts with a column drops everything else.
-        return [inside("table")]
+        return [_inside("table", text)]
     written = len(_CELL_TAG.findall(text))
     # One that starts with any other element drops the tags of rows that follow it.
-    if written and (kept := _cells(parser)) < written and _cells(rows := inside("tbody")) > kept:
+    kept = _cells(parser) if written else 0
+    if kept < written and _cells(rows := _inside("tbody", text)) > kept:
         # Among bare rows it is a table's own tag that is dropped, so both readings count.
         return [parser, rows] if parser.css_first("table") else [rows]
     return [parser]

@@ -123,7 +123,9 @@ class _JavaScript:
         first = code[position : position + 1]
         if first == "`" or (first == "}" and self._closers[-1:] == ["`"]):
             return _matched(_TEMPLATE, code, position)
-        if first == "/" and (self._is_open() or self._last in _BEFORE_VALUE or self._last == "}"):
+        if first == "/" and self._last == "}":
+            return code[position:]  # It may divide or open a pattern, so the rest is kept.
+        if first == "/" and (self._is_open() or self._last in _BEFORE_VALUE):
             return _matched(_REGEX, code, position) or _matched(_TOKEN, code, position)
         return _matched(_TOKEN, code, position)
 

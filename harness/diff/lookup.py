@@ -27,13 +27,15 @@ class Found(NamedTuple):
     value: Value
     lineage: tuple[object, ...] = ()
     """What holds it, outermost first, by which `greater_than` finds the nearest other value."""
+    hard: bool = False
 
 
 def find_values(data: Prepared, path: str, prefix: str = "") -> Iterator[Found]:
     """Every value that a check's path matches, as it was written: no rule hides it from a check."""
     parsed = parse_path(path)
     for value, place, trail in _matches(data.raw, data.place, data.trail, parsed, {0}):
-        yield Found(prefix + spell(trail), place.pattern, value, (id(data), *_lineage(trail)))
+        lineage = (id(data), *_lineage(trail))
+        yield Found(prefix + spell(trail), place.pattern, value, lineage, bool(place.policy.hard))
 
 
 def _lineage(trail: Trail) -> list[object]:

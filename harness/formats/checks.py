@@ -137,7 +137,7 @@ def _ceilings(others: Iterator[Found]) -> dict[object, Decimal | None]:
 
 def _leaves(found: Found) -> Iterator[Found]:
     """A bound on an array or object is a bound on each thing in it."""
-    path, pattern, value, lineage = found
+    path, pattern, value, lineage, _ = found
     if value and isinstance(value, list):
         for index, item in enumerate(value):
             yield from _leaves(Found(f"{path}[{index}]", f"{pattern}[*]", item, lineage))

@@ -32,6 +32,7 @@ from harness.frozen.snapshots import (
     call_digests,
     kept_folder,
     safe_name,
+    snapshot_file,
     write_outputs,
 )
 from harness.frozen.state_digests import frozen_digest, tolerances_digest
@@ -42,6 +43,7 @@ __all__ = [
     "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures",
     "UnusableError", "call_digests", "code_digests", "current_lock", "digest_of", "frozen_digest",
     "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_key", "read_lock",
-    "read_noise", "safe_name", "sha256", "text_digest", "today", "tolerances_digest",
-    "updated_lock", "why_stale", "with_missing", "write_json", "write_lock", "write_outputs",
+    "read_noise", "safe_name", "sha256", "snapshot_file", "text_digest", "today",
+    "tolerances_digest", "updated_lock", "why_stale", "with_missing", "write_json", "write_lock",
+    "write_outputs",
 ]  # fmt: skip

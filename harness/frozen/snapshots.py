@@ -169,6 +169,11 @@ def safe_name(name: str) -> str:
     return safe
 
 
+def snapshot_file(case_id: str, output: str) -> str:
+    """Where an output is kept, from the folder of its suite."""
+    return f"{_case_folder(case_id)}/{_stored_path(output)}"
+
+
 def _case_folder(case_id: str) -> str:
     return case_id.replace(".", "%2E") if case_id.lower() == MANIFEST else safe_name(case_id)
 

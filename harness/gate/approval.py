@@ -11,8 +11,9 @@ from harness.model import Notice
 from harness.vcs.github import ApiError, GitHub, Issue, RefusedError
 from harness.vcs.history import Branch, Commit
 from harness.vcs.references import issues_named, own_repositories
-from harness.wording import some_of
+from harness.wording import some_of, visible
 
+_MOST_DETAILS = 3
 _NO_TOKEN = "set GITHUB_TOKEN and GITHUB_REPOSITORY"
 
 Finding = tuple[Literal["failure", "inconclusive", "note"], str]
@@ -38,7 +39,9 @@ class Approval:
                 level, rest = self._uncommitted(group[0])
             else:
                 level, rest = self._judge(group[0], self._commits[commit])
-            yield Notice(level, f"{_in_words(group)}, {rest}")
+            first, *advice = rest.split("\n")
+            lines = [f"{_in_words(group)}, {first}", *_details(group), *advice]
+            yield Notice(level, "\n".join(lines))
 
     def _uncommitted(self, found: Loosening) -> Finding:
         advice = f"commit it with a message that names {_wanted(found)}, or undo it"
@@ -120,6 +123,11 @@ def _wanted(found: Loosening) -> str:
 
 def _numbers(numbers: list[int]) -> str:
     return ", ".join(f"#{number}" for number in numbers)
+
+
+def _details(group: list[Loosening]) -> list[str]:
+    details = dict.fromkeys(found.detail for found in group if found.detail)
+    return [visible(detail) for detail in list(details)[:_MOST_DETAILS]]
 
 
 def _in_words(group: list[Loosening]) -> str:

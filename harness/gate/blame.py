@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from contextlib import closing
 from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,18 +20,24 @@ UNCOMMITTED = ""
 Blame = dict[tuple[str, ...], frozenset[str]]
 
 
+class Blamed(NamedTuple):
+    loosening: Loosening
+    commits: frozenset[str]
+
+
 def blamed_loosenings(
     project: Project, branch: Branch, legacy_code: dict[str, set[str]]
-) -> list[tuple[Loosening, frozenset[str]]]:
-    untracked = branch.untracked()
+) -> tuple[State, list[Blamed]]:
+    """The state at the merge base, and what is looser now."""
     with closing(Objects(branch.top)) as objects:
-        states = States(project, branch, objects)
-        states.legacy_code = legacy_code
+        states = States(project, branch, objects, legacy_code)
         history = _History(branch, states)
-        now = states.in_work_tree(branch.changed(branch.head) | untracked)
-        found = loosenings(history.shared(branch.merge_base), now)
+        now = states.in_work_tree(branch.changed(branch.head) | branch.untracked())
+        base = history.shared(branch.merge_base)
+        found = loosenings(base, now, explain=True)
         blame = history.blame(now) if found else {}
-    return [(each, blame.get(each.subject, frozenset([UNCOMMITTED]))) for each in found]
+    blamed = [Blamed(each, blame.get(each.subject, frozenset([UNCOMMITTED]))) for each in found]
+    return base or State(), blamed
 
 
 class _Point(Struct, frozen=True):

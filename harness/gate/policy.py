@@ -18,6 +18,7 @@ from harness.frozen import (
 from harness.gate.approval import Approval
 from harness.gate.blame import blamed_loosenings
 from harness.gate.dependencies import dependency_notices
+from harness.gate.hard_places import HardPlaces
 from harness.gate.legacy_code import changed_legacy_code
 from harness.model import Notice, Provenance, SideRecord
 from harness.pipeline import Plan, make_plan
@@ -33,7 +34,9 @@ _NO_COMMIT = (
 )
 
 
-def policy_notices(project: Project, branch: Branch, run: Run, *, verify: bool) -> list[Notice]:
+def policy_notices(
+    project: Project, branch: Branch, run: Run, *, verify: bool, jobs: int | None
+) -> list[Notice]:
     """All that the gate has to say beyond the verdicts, failures first."""
     assert run.provenance is not None
     try:
@@ -44,8 +47,14 @@ def policy_notices(project: Project, branch: Branch, run: Run, *, verify: bool) 
     paths = branch.changed(branch.merge_base) | branch.untracked()
     changed = [os.path.relpath(branch.top / path, project.root) for path in paths]
     legacy_code = changed_legacy_code(project, run.provenance, changed, branch.top)
-    blamed = blamed_loosenings(project, branch, legacy_code)
-    notices += Approval(branch, verify=verify).notices(blamed)
+    base, blamed = blamed_loosenings(project, branch, legacy_code)
+    hard_places = HardPlaces(project, base, branch.merge_base, run, jobs)
+    notices += Approval(branch, verify=verify).notices(hard_places.applied_to(blamed))
+    notices += hard_places.notices
+    notices += (
+        Notice("note", f"the suite {former} is now {name}, and is compared with its former self")
+        for name, former in base.former_names.items()
+    )
     notices += dependency_notices(project, changed, legacy_code)
     if not branch.commits:
         notices.append(Notice("note", _NO_COMMIT.format(base=branch.base)))

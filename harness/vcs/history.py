@@ -1,5 +1,6 @@
 """The commits of a pull request, and the files in them."""
 
+import hashlib
 import json
 import os
 import posixpath
@@ -10,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness.errors import ConfigError
+from harness.system.lfs import is_lfs_pointer
 from harness.vcs.git import GitError, environment_in, git, resolve
 
 _FETCH = (
@@ -17,6 +19,10 @@ _FETCH = (
     "or `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`."
 )
 _PATHS_AT_ONCE = 500
+
+
+class NotFetchedError(GitError):
+    """A commit has only the pointer to a file in Git LFS."""
 
 
 class Commit(Struct, frozen=True):
@@ -80,6 +86,11 @@ class Branch:
         plain = ("--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules=none")
         return _names(git(self.top, "diff", *plain, *options, since, "--"))
 
+    def earlier_changes(self, paths: Iterable[str]) -> list[str]:
+        """The commits up to the merge base that changed one of the paths, newest first."""
+        literal = {"GIT_LITERAL_PATHSPECS": "1"}
+        return git(self.top, "rev-list", self.merge_base, "--", *paths, env=literal).split()
+
     def untracked(self) -> set[str]:
         return _names(git(self.top, "ls-files", "-z", "--others", "--exclude-standard"))
 
@@ -105,6 +116,8 @@ class Objects:
     """Two git processes answer for every file of every commit."""
 
     def __init__(self, top: Path) -> None:
+        self._top = top
+        self._paths: dict[str, str] = {}
         self._finder, self._reader = (
             subprocess.Popen(
                 ["git", "cat-file", mode, "--follow-symlinks"],
@@ -128,13 +141,46 @@ class Objects:
         words = _ask(self._finder, f"{commit}:{path}")
         if len(words) == 2 and words[1].isdigit():  # A link that leads nowhere, then its target.
             _content(self._finder, int(words[1]))
-        return words[0].decode() if len(words) == 3 and words[2].isdigit() else None
+        if len(words) != 3 or not words[2].isdigit():
+            return None
+        self._paths[words[0].decode()] = path
+        return words[0].decode()
 
-    def read(self, object_id: str) -> bytes:
+    def read(self, object_id: str, path: str = "") -> bytes:
+        """A file's content, also from Git LFS. It needs its `path` unless `find` was given that."""
         words = _ask(self._reader, object_id)
         if len(words) != 3:
             raise GitError(f"git cannot read the object {object_id}. Fetch again.")
-        return _content(self._reader, int(words[2]))
+        content = _content(self._reader, int(words[2]))
+        if is_lfs_pointer(content):
+            return self._from_lfs(object_id, path or self._paths[object_id], content)
+        return content
+
+    def _from_lfs(self, object_id: str, path: str, pointer: bytes) -> bytes:
+        """From the clone's own store, or else as a checkout would fetch it."""
+        digest = pointer.partition(b"oid sha256:")[2][:64].decode("ascii", "replace")
+        store = self._top / git(self._top, "rev-parse", "--git-common-dir") / "lfs/objects"
+        stored = store / digest[:2] / digest[2:4] / digest
+        if digest.isalnum() and stored.is_file():
+            content = stored.read_bytes()
+        else:
+            content = subprocess.run(
+                ["git", "cat-file", "--filters", f"--path={path}", object_id],
+                cwd=self._top,
+                env={
+                    **environment_in(self._top),
+                    "GIT_LFS_SKIP_SMUDGE": "0",
+                    "GIT_TERMINAL_PROMPT": "0",
+                },
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+            ).stdout
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise NotFetchedError(
+                f"an earlier version of {path} is in Git LFS, and could not be fetched. "
+                "Fetch it: `git lfs fetch --all origin HEAD`."
+            )
+        return content
 
 
 def _ask(process: "subprocess.Popen[bytes]", name: str) -> list[bytes]:

@@ -1,14 +1,13 @@
 """The gate sees a loosening behind a rename, a snapshot or a temporary rule."""
 
 from tests.support.pull_request import (
-    HARD,
     INTENTIONAL,
-    MAINTENANCE,
     append,
     branch_off,
     failure,
     gate,
     lock,
+    only_a_hard_change_will_do,
 )
 
 CATS = 'result = "r.json"\nlegacy.command = "cat old"\nrewrite.command = "cat new"'
@@ -21,13 +20,6 @@ def cats(project, old, new, rules=None):
     project.write("old", old)
     project.write("new", new)
     project.configure(CATS, rules=rules)
-
-
-def only_a_hard_change_will_do(project, github):
-    project.commit(f"Reshape, for #{MAINTENANCE}")
-    assert "regression-hard-change" in failure(gate(project, github))
-    project.git("commit", "--amend", "--message", f"Reshape, for #{HARD}")
-    assert gate(project, github).code == 0
 
 
 def test_ignoring_an_output_that_only_the_snapshot_still_has(project, github):

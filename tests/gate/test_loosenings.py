@@ -107,7 +107,8 @@ def measure_noise(project):
 
 
 def drop_suite(project):
-    project.write("harness.toml", project.read("harness.toml").replace("suite.script", "suite.t"))
+    sides = 'legacy.command = ["sh", "old.sh"]\nrewrite.command = ["echo", "same"]'
+    project.edit("harness.toml", f"[suite.script]\n{sides}", "")
 
 
 LOOSENINGS = {

@@ -105,3 +105,13 @@ def notices(finished, level="failure"):
 def failure(finished):
     assert finished.code == 1, finished.text
     return " ".join(notices(finished))
+
+
+def only_a_hard_change_will_do(project, github):
+    """Commits the work tree under each label, and gives what the gate said of the wrong one."""
+    project.commit(f"Reshape, for #{MAINTENANCE}")
+    refused = gate(project, github)
+    assert "regression-hard-change" in failure(refused)
+    project.git("commit", "--amend", "--message", f"Reshape, for #{HARD}")
+    assert gate(project, github).code == 0
+    return refused.stdout

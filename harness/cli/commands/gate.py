@@ -18,7 +18,7 @@ def command(
     report: Annotated[
         Path | None,
         Option(
-            "--from", metavar="REPORT", help="Judge this JSON report of the commit; run nothing."
+            "--from", metavar="REPORT", help="Judge this JSON report of the commit, not a new run."
         ),
     ] = None,
     no_verify_issues: Annotated[
@@ -58,7 +58,7 @@ def command(
         run = json_report.read(report)
         require_current(project, str(report), run)
         run.notices = doubt_notices(run, strict=strict)
-    run.notices += policy_notices(project, branch, run, verify=not no_verify_issues)
+    run.notices += policy_notices(project, branch, run, verify=not no_verify_issues, jobs=jobs)
     word, colour = _OUTCOMES[run.exit_code]
     verdict = [(f"The gate {word} (merge base {branch.merge_base[:7]}).", f"bold {colour}")]
     lines = [*run_lines(run), [], verdict]

@@ -49,7 +49,8 @@ class _Markup(Format[Document]):
                 yield from find_values(data, place, document.data_prefix(element))
         elif kind == "select":
             for element in document.selector.select(place):
-                yield Found(element.path(), element.pattern(), _shown(element), _ancestors(element))
+                lineage, hard = _ancestors(element), bool(element.policy.hard)
+                yield Found(element.path(), element.pattern(), _shown(element), lineage, hard)
         else:
             yield Found(WHOLE, WHOLE, _shown(document.root))
 

@@ -134,7 +134,8 @@ def _cells(table: AnyTable, column: str) -> Iterator[Found]:
         if position < len(row):
             cell = UntypedText(row[position])
             cell.decimal = policy.option("decimal") or "."
-        yield Found(path, table.places[column].pattern, cell, (number,))
+        place = table.places[column]
+        yield Found(path, place.pattern, cell, (number,), bool(place.policy.hard))
 
 
 def _compare_headers(walker: RowWalker) -> None:

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from harness.gate.loosening.calls import looser_calls
 from harness.gate.loosening.checks import looser_checks
 from harness.gate.loosening.rules import looser_rules
+from harness.gate.loosening.snapshots import SnapshotChanges
 from harness.gate.loosening.state import Level, Loosening, State, SuiteEvidence
 from harness.gate.loosening.suites import looser_evidence, looser_settings, possible_outputs
 from harness.gate.loosening.waivers import looser_ledger
@@ -14,8 +16,11 @@ from harness.rules import Check, Rule, Scoped, in_scope, is_hard
 UNKNOWN_PAST = ("unknown past",)
 
 
-def loosenings(old: State | None, new: State) -> list[Loosening]:
-    """`old` is `None` before the project adopted the harness."""
+def loosenings(old: State | None, new: State, *, explain: bool = False) -> list[Loosening]:
+    """`old` is `None` before the project adopted the harness.
+
+    `explain` finds the same subjects, but reads every changed snapshot to say what is in it.
+    """
     if old is None or old is new or new.problem:
         return []
     if old.problem:
@@ -27,14 +32,17 @@ def loosenings(old: State | None, new: State) -> list[Loosening]:
     if old.seed != new.seed:
         found.append(Loosening(("seed",), f"`seed` {old.seed} -> {new.seed}"))
     for name in old.suites:
-        found += _kept_suite(name, old, new) if name in new.suites else _lost_suite(name, old, new)
+        if name in new.suites:
+            found += _kept_suite(name, old, new, explain)
+        else:
+            found += _lost_suite(name, old, new)
     return found
 
 
-def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
+def _kept_suite(name: str, old: State, new: State, explain: bool) -> Iterator[Loosening]:
     before, now = old.suites[name], new.suites[name]
     was, evidence = (state.evidence.get(name, SuiteEvidence()) for state in (old, new))
-    rules = _rules(old, name), _rules(new, name)
+    rules = rules_of(old, name), rules_of(new, name)
     if _meanings(rules[0]) != _meanings(rules[1]):
         yield from looser_rules(name, *rules, possible_outputs(now, evidence.snapshots))
     checks = _checks(old, name), _checks(new, name)
@@ -45,12 +53,15 @@ def _kept_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
     hard_keys = [key for key, hard in is_hard_key.items() if hard]
     yield from looser_settings(before, now, hard_keys)
     yield from looser_evidence(before, now, was, evidence)
+    yield from looser_calls(before, now, was, evidence)
+    if before.baseline == now.baseline == "snapshot":
+        yield from SnapshotChanges(before, rules[0], was, evidence).loosenings(explain=explain)
 
 
 def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:
-    """Renaming a suite must not be a way to shed what was hard in it."""
+    """Replacing a suite must not be a way to shed what was hard in it."""
     kept = _meanings([*new.tolerances.rules, *new.tolerances.checks])
-    entries: list[Rule | Check] = [*_rules(old, name), *_checks(old, name)]
+    entries: list[Rule | Check] = [*rules_of(old, name), *_checks(old, name)]
     hard = _meanings(entry for entry in entries if is_hard(entry))
     contracts = _hard_contracts(old.evidence.get(name, SuiteEvidence()))
     heirs = map(_hard_contracts, new.evidence.values())
@@ -66,15 +77,16 @@ def _hard_contracts(evidence: SuiteEvidence) -> set[tuple[str, str | None]]:
     return {(case, digests.get(case)) for case in evidence.hard_cases}
 
 
-def _rules(state: State, suite: str) -> list[Rule]:
+def rules_of(state: State, suite: str) -> list[Rule]:
     """Expiry plays no part: a renewal is a loosening of its own."""
     open_issues = {None, *(n for n, entry in state.ledger.items() if entry.status == "open")}
-    rules = state.tolerances.rules
-    return [rule for rule in rules if in_scope(suite, rule.suite) and rule.issue in open_issues]
+    rules, name = state.tolerances.rules, state.former_names.get(suite, suite)
+    return [rule for rule in rules if in_scope(name, rule.suite) and rule.issue in open_issues]
 
 
 def _checks(state: State, suite: str) -> list[Check]:
-    return [check for check in state.tolerances.checks if in_scope(suite, check.suite)]
+    name = state.former_names.get(suite, suite)
+    return [check for check in state.tolerances.checks if in_scope(name, check.suite)]
 
 
 def _meanings(entries: Iterable[Scoped]) -> set[str]:

@@ -14,7 +14,7 @@ from harness.gate.loosening.options import (
     row_of,
     settings_of,
 )
-from harness.gate.loosening.state import Level, Loosening
+from harness.gate.loosening.state import Level, Loosening, Reach
 from harness.rules import (
     Rule,
     Scope,
@@ -152,21 +152,35 @@ class _RuleChange:
             level = Level.HARD
         subject = ("rule", self._suite, str(about.scope), option, str(issue or ""))
         words += f" for exception #{issue}" if issue else ""
-        return Loosening(subject, words, level, issue, self._suite)
+        reaches = tuple(self._reaches(option, about.scope)) if level is Level.MAINTENANCE else ()
+        return Loosening(subject, words, level, issue, self._suite, reaches=reaches)
+
+    def _reaches(self, option: str, scope: Scope) -> Iterator[Reach]:
+        """The hard places that the data could bring together with a change."""
+        for hard in (s.scope for s in self._settings("hard")[0] if s.value):
+            if scope.kind != "whole" and may_overlap(
+                hard, scope, reaches_below=True, json_in_cells=True
+            ):
+                # A hard rule brings its place back from a wider `ignore`.
+                descends = row_of(option).inherited and option != "ignore"
+                yield Reach(scope, hard, descends and not self._is_shielded(option, hard))
+
+    def _is_shielded(self, option: str, hard: Scope) -> bool:
+        """Whether a hard place has a setting of its own, which no wider one overrules."""
+        return any(
+            same_place(s.scope, hard) and covers(s.scope, hard, reaches_below=True)
+            for s in self._settings(option)[1]
+        )
 
     def _touches_hard(self, option: str, changed: Setting, removed: bool) -> bool:
         """Whether the change is at, within or around a place that was hard."""
-        scope, others = changed.scope, self._settings(option)[1]
+        scope = changed.scope
         for hard in (s.scope for s in self._settings("hard")[0] if s.value):
             if not globs_may_meet(hard.output, scope.output):
                 continue
             if contains(hard, scope) or may_coincide(hard, scope):
                 return True
-            shielded = any(
-                same_place(s.scope, hard) and covers(s.scope, hard, reaches_below=True)
-                for s in others
-            )
-            if contains(scope, hard) and not shielded:
+            if contains(scope, hard) and not self._is_shielded(option, hard):
                 return True
         return removed and is_hard(changed.rule)
 

@@ -4,6 +4,8 @@ from collections.abc import Container, Iterator, Mapping
 from decimal import Decimal
 from typing import Any
 
+from msgspec.structs import replace
+
 from harness.config import Side, Suite
 from harness.frozen import LockedSuite, Manifest
 from harness.gate.loosening.options import spelt
@@ -25,11 +27,19 @@ _HARMLESS = ("name", "phase", "requires", "corpus", "cases", "args", "kwargs", "
 def looser_settings(old: Suite, new: Suite, hard_keys: Container[str]) -> Iterator[Loosening]:
     """`hard_keys` are the settings on which something hard depends."""
     for key, before, now in _settings(old, new):
-        if not _is_as_strict(key.rpartition(".")[2], now, before):
-            values = " -> ".join(shortened(spelt(value), 100) for value in (before, now))
-            told = "changed" if key.endswith(".env") else values  # It may hold a secret.
-            level = Level.HARD if key in hard_keys else Level.MAINTENANCE
-            yield Loosening(("setting", new.name, key), f"`{key}` {told}", level, suite=new.name)
+        level = Level.HARD if key in hard_keys else Level.MAINTENANCE
+        yield from looser_setting(("setting", new.name, key), before, now, level)
+
+
+def looser_setting(
+    subject: tuple[str, str, str], before: Any, now: Any, level: Level = Level.MAINTENANCE
+) -> Iterator[Loosening]:
+    """`subject` holds a family, a suite and a key."""
+    _, suite, key = subject
+    if not _is_as_strict(key.rpartition(".")[2], now, before):
+        values = " -> ".join(shortened(spelt(value), 100) for value in (before, now))
+        told = "changed" if key.endswith(".env") else values  # It may hold a secret.
+        yield Loosening(subject, f"`{key}` {told}", level, suite=suite)
 
 
 def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...] | None:
@@ -85,7 +95,10 @@ def looser_evidence(
     live = old_suite.baseline == suite.baseline == "live"
     if old.locked and new.locked and old.locked is not new.locked:
         for case, fate in _lost_or_changed(old.locked.cases, new.locked.cases):
-            if case in old.hard_cases:
+            if old.contracts_unread:
+                lost = found("case", case, f"a contract that may be hard was {fate}", Level.HARD)
+                yield replace(lost, detail=old.contracts_unread)
+            elif case in old.hard_cases:
                 yield found("case", case, f"a hard contract was {fate}", Level.HARD)
             else:
                 yield found("case", case, f"a case was {fate}")
@@ -97,8 +110,6 @@ def looser_evidence(
     if live:
         for name in sorted({name for name, _ in old.legacy_code.items() ^ new.legacy_code.items()}):
             yield found("code", name, "the legacy side's code was changed")
-    if old_suite.baseline == suite.baseline == "snapshot":
-        yield from (found("snapshot", *told) for told in _snapshots(old_suite, old, new))
     yield from (found("noise", *told) for told in _noise(old, new))
 
 
@@ -115,27 +126,6 @@ def _fixtures(old: LockedSuite, new: LockedSuite) -> list[tuple[str, str]]:
     added = sorted(new.fixtures.keys() - old.fixtures.keys())
     unexplained = added if added and new.cases.keys() <= old.cases.keys() else []
     return _lost_or_changed(old.fixtures, new.fixtures) + [(name, "added") for name in unexplained]
-
-
-def _snapshots(suite: Suite, old: SuiteEvidence, new: SuiteEvidence) -> Iterator[tuple[str, str]]:
-    before, now = old.snapshots or Manifest(1, {}, {}), new.snapshots
-    if now is None or now is before:
-        return
-    for case, snapshot in now.cases.items():
-        if case not in before.cases:
-            if old.locked and case in old.locked.cases:
-                yield case, "an old case got its first snapshot"
-        elif (suite.parity or snapshot != before.cases[case]) and (
-            _as_judged(suite, before, case) != _as_judged(suite, now, case)
-        ):
-            yield case, "a snapshot was changed"
-
-
-def _as_judged(suite: Suite, manifest: Manifest, case: str) -> tuple[object, ...]:
-    snapshot = manifest.cases[case]
-    environment = manifest.environments.get(snapshot.environment, {})
-    required = [environment.get(dimension) for dimension in suite.parity]
-    return snapshot.content, snapshot.by, snapshot.exchanges, snapshot.folded, required
 
 
 def _noise(old: SuiteEvidence, new: SuiteEvidence) -> Iterator[tuple[str, str]]:

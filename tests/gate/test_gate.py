@@ -82,7 +82,8 @@ def test_an_intentional_regression_from_red_to_promoted(project, github, baselin
 
 def test_two_branches_that_each_add_an_exception_merge(project, github):
     project.functions(
-        "return {'a': 1, 'b': 1}", "return json.load(open('a')) | json.load(open('b'))"
+        "return {'x': x, 'a': 1, 'b': 1}",
+        "return {'x': x} | json.load(open('a')) | json.load(open('b'))",
     )
     project.write("a", {"a": 1})
     project.write("b", {"b": 1})

@@ -32,7 +32,7 @@ SUITES = """
     [suite.contracts]
     baseline = "expected"
     corpus = "contracts.jsonl"
-    rewrite.command = ["echo", '{"n": 1}']
+    rewrite = { command = ["echo", '{"n": 1}'], stdin = "{text}" }
 """
 CHECKS = """
 [[check]]
@@ -178,7 +178,8 @@ def test_only_a_hard_change_needs_more_than_a_maintenance_issue(project):
         "bleu: the hard check `max` was weakened",
         "contracts: a hard contract was changed (firm)",
     ]
-    assert len(notices(finished, "note")) == len(LOOSENINGS) - 2
+    approved = [text for text in notices(finished, "note") if text.endswith("approved by #124")]
+    assert len(approved) == len(LOOSENINGS) - 2
 
 
 def test_what_is_no_loosening_passes_without_an_issue(project):

@@ -20,7 +20,8 @@ def released(project, entry, more=""):
     project.write(".gitattributes", "src/app.py export-ignore")
     project.lines(1)
     sides = f'legacy.{entry}\nrewrite.{entry}\nlegacy.ref = "v1"\n'
-    project.configure(f'corpus = "cases.jsonl"\nargs = ["{{json}}"]\n{sides}{more}')
+    arguments = 'args = ["{json}"]\n' if entry.startswith("function") else ""
+    project.configure(f'corpus = "cases.jsonl"\n{arguments}{sides}{more}')
     project.write(".gitignore", ".venv")
     project.commit("Release")
     project.git("tag", "v1")

@@ -7,30 +7,26 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.api import Globs, selection_of
-from harness.config import Project, Selection, find_config, load_project
+from harness.config import Selection, find_config, load_project
 from harness.errors import HarnessError
 from harness.model import CaseResult, Notice
 from harness.pipeline import (
     Assignment,
-    Done,
+    DoubtWatch,
     Job,
     Judging,
-    Observed,
     Plan,
     Task,
     as_nothing_compared,
     make_plan,
-    start_provenance,
-    with_observed,
 )
 from harness.report.text import explain_case, notice_lines, plain
-from harness.signs import TreeWatch
 from harness.system.scratch import scratch_folder
-from harness.verdict import Doubts
 
 if TYPE_CHECKING:
     import pytest
@@ -59,7 +55,7 @@ def as_tests(
     except HarnessError as error:
         raise pytest.Collector.CollectError(str(error)) from None
     assignment = Assignment(project=project, suites=plan.suites, repeats=max(repeats, 1), live=live)
-    warm = _WarmJob(project, assignment)
+    warm = _WarmJob(assignment, plan)
     tasks = [task for listed in plan.tasks.values() for task in listed]
     named: dict[str, Task | None] = {f"{task.case.suite}/{task.case.id}": task for task in tasks}
     if project.strict:
@@ -70,7 +66,7 @@ def as_tests(
         try:
             module = request.node.getparent(pytest.Module)
             if task is None:
-                failure = plain(notice_lines(warm.doubts(plan, module)))
+                failure = plain(notice_lines(warm.doubts(module)))
             else:
                 result = warm.judge(task, module)
                 failure = "" if result.passed else explain_case(result)
@@ -85,19 +81,19 @@ def as_tests(
 class _WarmJob:
     """Keeps the sides warm from one test of a file to the next."""
 
-    def __init__(self, project: Project, assignment: Assignment) -> None:
-        self._project = project
+    def __init__(self, assignment: Assignment, plan: Plan) -> None:
+        self._project = assignment.project
+        self._plan = plan
         self._assignment = assignment
         self._job: Job[CaseResult] | None = None
         self._has_content: dict[str, bool] = {}
-        self._done: dict[int, Done[CaseResult]] = {}
-        self._tree: TreeWatch | None = None
+        self._judged: set[int] = set()
 
     def judge(self, task: Task, module: "pytest.Module") -> CaseResult:
         job = self._job or self._start(module)
-        self._tree = self._tree or TreeWatch(self._project.root)
-        done = self._done[task.position] = job.do([task])
-        self._tree.ran(done.suite, done.seconds)
+        doubts, done = self._doubts, job.do([task])
+        doubts.add(done, () if task.position in self._judged else done.results)
+        self._judged.add(task.position)
         (result,) = done.results
         suite = task.case.suite
         if not result.empty:
@@ -107,21 +103,18 @@ class _WarmJob:
             self._has_content[suite] = not all(job.do([each]).results[0].empty for each in whole)
         return result if self._has_content[suite] else as_nothing_compared(result)
 
-    def doubts(self, plan: Plan, module: "pytest.Module") -> list[Notice]:
+    def doubts(self, module: "pytest.Module") -> list[Notice]:
         """Under pytest-xdist, the cases that other processes took are run here too."""
-        for task in (task for tasks in plan.tasks.values() for task in tasks):
-            if task.position not in self._done:
+        for task in (task for tasks in self._plan.tasks.values() for task in tasks):
+            if task.position not in self._judged:
                 self.judge(task, module)
         assert self._job is not None
-        assert self._tree is not None
         self._job.close()
-        made, doubts = start_provenance(self._assignment, plan), Doubts()
-        for done in self._done.values():
-            doubts.count(*done.results)
-            made.suites[done.suite] = with_observed(made.suites[done.suite], done.observed)
-        for suite, signs in self._tree.signs():
-            made.suites[suite] = with_observed(made.suites[suite], Observed(signs=signs))
-        return [notice for notice in doubts.notices(made) if notice.name]
+        return self._doubts.notices()
+
+    @cached_property
+    def _doubts(self) -> DoubtWatch:
+        return DoubtWatch(self._assignment, self._plan)
 
     def _start(self, module: "pytest.Module") -> Job[CaseResult]:
         stack = ExitStack()

@@ -48,5 +48,5 @@ class Outcome(Struct, frozen=True, kw_only=True):
     stderr: str = ""
     seconds: float = 0.0
     traffic: Traffic | None = None
-    beside_input: str = ""
-    """A file that it made or changed in the folder of `{input}`."""
+    stray_file: str = ""
+    """A file that it wrote beside `{input}` or `{output}`, in words."""

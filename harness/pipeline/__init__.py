@@ -2,23 +2,21 @@
 
 from harness.pipeline.baselines import Snapshots
 from harness.pipeline.calibrating import Variation, calibrate
+from harness.pipeline.doubting import DoubtWatch
 from harness.pipeline.findings import Findings
 from harness.pipeline.freezing import freeze
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.judging import Judging
 from harness.pipeline.merging import merge
 from harness.pipeline.plan import Assignment, Plan, Task, make_plan
-from harness.pipeline.provenance import start_provenance, with_observed
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.running import Progress, RunOptions, run_project
-from harness.pipeline.sides import Observed
 from harness.pipeline.store import last_run
 from harness.pipeline.tally import as_nothing_compared
-from harness.pipeline.work import Done, Job, Work
+from harness.pipeline.work import Job, Work
 
 __all__ = [
-    "Assignment", "Done", "Findings", "Job", "Judging", "Observed", "Plan", "Progress", "Rulebooks",
+    "Assignment", "DoubtWatch", "Findings", "Job", "Judging", "Plan", "Progress", "Rulebooks",
     "RunOptions", "Snapshots", "Task", "Variation", "Work", "as_nothing_compared", "calibrate",
-    "do_locally", "freeze", "last_run", "make_plan", "merge", "run_project", "start_provenance",
-    "with_observed",
+    "do_locally", "freeze", "last_run", "make_plan", "merge", "run_project",
 ]  # fmt: skip

@@ -94,8 +94,9 @@ class Findings(Struct):
 
     @property
     def refused(self) -> bool:
-        """By both sides. A contract has no second side, and says itself what must be refused."""
-        return [run.status for run in self.outcomes.values()] == ["rejected", "rejected"]
+        """By every side. A contract says itself what must be refused."""
+        statuses = {run.status for run in self.outcomes.values()}
+        return statuses == {"rejected"} and self.suite.baseline != "expected"
 
     def fault(self, cause: Cause, problem: str) -> None:
         self.evidence.faults |= {cause}

@@ -8,9 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config import Project, Selection, select_suites
-from harness.errors import ConfigError, UnreadableError
+from harness.errors import ConfigError, ToolingError, UnreadableError
 from harness.frozen import SNAPSHOTS, Snapshot, SnapshotStore, UnusableError, keep_line_ends, today
-from harness.model import CaseResult, Cause, Outcome, SideName
+from harness.model import CaseResult, Cause, Doubt, Notice, Outcome, SideName
+from harness.pipeline.doubting import DoubtWatch
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.plan import Assignment, Plan, Task, make_plan
@@ -69,6 +70,7 @@ class Freezing(Work[Taken]):
 
     def result(self, findings: Findings) -> Taken:
         task, result = findings.task, findings.conclude_alone()
+        self.gather_signs(findings, result, self.side)
         if result.cause is Cause.SAME_CODE:
             result = replace(result, advice=_IN_PLACE)
         if not result.passed:
@@ -103,8 +105,8 @@ def freeze(
     from_rewrite: bool,
     jobs: int | None,
     progress: Progress | None = None,
-) -> dict[str, Counter[str]]:
-    """For each suite, how many snapshots are new, replaced, refreshed, unchanged or removed."""
+) -> tuple[dict[str, Counter[str]], list[Notice]]:
+    """For each suite, how many snapshots are new, replaced and so on; and the doubts."""
     if from_rewrite and not reason:
         raise ConfigError(
             '--from-rewrite makes the rewrite its own baseline. Say why: --reason "…"'
@@ -118,18 +120,23 @@ def freeze(
             name: _SuiteSnapshots(SnapshotStore(draft, name), project, reason, from_rewrite)
             for name in plan.tasks
         }
-        results = []
+        results, watch = [], DoubtWatch(assignment, plan)
         with closing(do_locally(Freezing, assignment, plan.tasks, jobs)) as batches:
             for done in batches:
                 results += [drafts[done.suite].add(taken) for taken in done.results]
+                watch.add(done, (taken.result for taken in done.results))
                 if progress is not None:
                     progress(len(results), 0, plan.size)
         _require_sound(results, plan)
+        # A rule may be about what only the other side writes.
+        doubts = [notice for notice in watch.notices() if notice.name is not Doubt.UNUSED_RULE]
+        if doubts and project.strict:
+            raise ToolingError("\n".join(["nothing was frozen.", *(each.text for each in doubts)]))
         _require_reason(drafts, reason)
         for name, each in drafts.items():
             each.finish(None if selection.cases else {task.case.id for task in plan.tasks[name]})
         keep_line_ends(project.root, [project.suites[name] for name in plan.tasks])
-    return {name: each.changes for name, each in drafts.items()}
+    return {name: each.changes for name, each in drafts.items()}, doubts
 
 
 class _SuiteSnapshots:

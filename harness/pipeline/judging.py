@@ -12,9 +12,8 @@ from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snap
 from harness.pipeline.findings import Findings
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
-from harness.pipeline.sides import Observed
 from harness.pipeline.work import Work
-from harness.signs import Hints, SuiteWatch
+from harness.signs import Hints
 from harness.verdict import (
     Determinism,
     Match,
@@ -39,7 +38,6 @@ class Judging(Work[CaseResult]):
         self._plan = assignment.suites[suite]
         self._baseline = self._choose_baseline()
         self._hints = Hints(self.suite)
-        self._watch = SuiteWatch(self.books.baseline)
         self._parity: tuple[object, ParityFinding] | None = None
         self._kept_cases = self._kept_bytes = 0
 
@@ -70,15 +68,10 @@ class Judging(Work[CaseResult]):
 
     def result(self, findings: Findings) -> CaseResult:
         result = findings.conclude()
-        self._watch.see(result, findings.outcomes, findings.suspicions)
-        if (baseline := findings.outcomes.get("legacy")) and baseline.status == "ok":
-            self._watch.sample(findings.task.conditions, baseline, findings.comparison.passed_over)
+        self.gather_signs(findings, result, "legacy")
         if not result.passed:
             self._keep_outputs(findings)
         return result
-
-    def observed(self) -> Observed:
-        return replace(self.sides.observed(), signs=self._watch.signs(self.sides.first_runners()))
 
     def ends_the_run(self, result: CaseResult) -> bool:
         return self.assignment.fail_fast and not result.passed

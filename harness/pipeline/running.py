@@ -39,7 +39,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
 def run_project(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
     """Judges the selected cases, and stores the run as the last one."""
     project = replace(project, strict=project.strict or options.strict)
-    plan, tree = _plan(project, options), TreeWatch(project.root)
+    plan, tree = _plan(project, options), TreeWatch(project)
     with RunWriter(project.root) as writer:
         assignment = Assignment(
             project=project,

@@ -8,15 +8,17 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
-from harness.model import Cause, Outcome, SideName
+from harness.model import CaseResult, Cause, Outcome, SideName
 from harness.pipeline.findings import OUR_FAULT, Findings
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.shared_state import StateHints
 from harness.pipeline.sides import Observed, Sides
 from harness.rules import Purpose
+from harness.signs import SuiteWatch
 from harness.system.folders import remove_tree
 from harness.verdict import compare_outcomes
 from harness.waivers import Waivers
@@ -46,6 +48,7 @@ class Work(ABC, Generic[T]):
         self.waivers = Waivers(project, suite)
         spreads = noise.spreads if noise else ()
         self.books = Rulebooks(project.tolerances, suite, self.waivers.open_issues, spreads)
+        self._watch = SuiteWatch(self.books.baseline)
         self._state_hints = StateHints(self.books, self.sides.isolated_rewrite)
 
     @abstractmethod
@@ -55,7 +58,12 @@ class Work(ABC, Generic[T]):
     def result(self, findings: Findings) -> T: ...
 
     def observed(self) -> Observed:
-        return self.sides.observed()
+        return replace(self.sides.observed(), signs=self._watch.signs(self.sides.first_runners()))
+
+    def gather_signs(self, findings: Findings, result: CaseResult, baseline: SideName) -> None:
+        self._watch.see(result, findings.outcomes, findings.suspicions)
+        if (outcome := findings.outcomes.get(baseline)) and outcome.status == "ok":
+            self._watch.sample(findings.task.case, findings.task.conditions, outcome, baseline)
 
     def ends_the_run(self, result: T) -> bool:
         return False

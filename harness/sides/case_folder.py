@@ -15,6 +15,7 @@ from harness.model import Case
 from harness.sides.location import Location
 from harness.sides.placeholders import as_text
 
+_OWN_NAMES = {"input", "output", "tmp", "stdin", "reply"}
 _FIXED_TIME = (1_700_000_000, 1_700_000_000)
 
 
@@ -68,6 +69,11 @@ class CaseFolder:
         now = _file_times(folder) if folder in self._copies else {}
         known = {path for path in self._copies.get(folder, ()) if now.get(path) == _FIXED_TIME[1]}
         return sorted(path[len(folder) + 1 :] for path in now.keys() - known)
+
+    def stray(self) -> str:
+        """A file such as `{output}.json`, which lands beside that folder and not in it."""
+        names = set(os.listdir(self.folder)) - _OWN_NAMES if self.output else ()
+        return f"{min(names)} beside the folder {{output}}" if names else ""
 
     def lost_a_file(self, copy: Literal["input", "output"]) -> bool:
         return not all(map(os.path.lexists, self._copies.get(f"{self.folder}/{copy}", ())))

@@ -7,6 +7,7 @@ import subprocess
 import time
 from contextlib import suppress
 from functools import cached_property
+from itertools import dropwhile
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -76,10 +77,20 @@ class CommandDriver(Driver):
         name, *arguments = map(location.fixed, command)
         with suppress(PrerequisiteError):
             name = executable_key(location.program(name))
+        if os.path.basename(name).startswith("python"):
+            arguments = _as_script(arguments, location.cwd)
         paths = {word: os.path.join(location.cwd, word) for word in arguments}
         real = {word: os.path.realpath(at) for word, at in paths.items() if os.path.isfile(at)}
         words = [name, *(real.get(word, word) for word in arguments)]
         return Identity(call=shlex.join(command), entry_point=words)
+
+
+def _as_script(arguments: list[str], cwd: Path) -> list[str]:
+    """Python's arguments, without what only respells the call of one script."""
+    arguments = list(dropwhile(lambda word: word in ("-u", "-B"), arguments))
+    if arguments[:1] == ["-m"] and arguments[1:] and os.path.isfile(cwd / f"{arguments[1]}.py"):
+        return [f"{arguments[1]}.py", *arguments[2:]]
+    return arguments
 
 
 def run_command(

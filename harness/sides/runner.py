@@ -147,7 +147,8 @@ class Runner:
                     return Outcome(status="error", ending="", problem=_WRONG_COPY)
                 self.changed_a_case = self.changed_a_case or case_folder.changed_its_copy()
             outcome = self._outcome(ending, case_folder)
-            return replace(outcome, beside_input=written[0]) if written else outcome
+            stray = f"{written[0]} in the folder of {{input}}" if written else case_folder.stray()
+            return replace(outcome, stray_file=ascii(stray)[1:-1]) if stray else outcome
         except InputError as error:
             return Outcome(status="error", ending="", problem=f"could not start: {error}")
         except PrerequisiteError as error:

@@ -1,11 +1,23 @@
 """Grounds for doubt that show as cases run."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
 
-from harness.formats import Reach, Rulebook
+from harness.formats import Reach, Rulebook, canonical_forms
 from harness.frozen import Conditions, digest_of
-from harness.model import CaseResult, Doubt, Outcome, SideName, Signs, Suspicion
+from harness.model import (
+    Case,
+    CaseResult,
+    Doubt,
+    Outcome,
+    Output,
+    Outputs,
+    SideName,
+    Signs,
+    Suspicion,
+)
 from harness.sides import Runner
 from harness.signs.in_code import signs_in_code
 from harness.verdict import FEWEST_ALIKE
@@ -23,6 +35,7 @@ class SuiteWatch:
     """One job's signs of one suite. It keeps a bounded amount, however many cases it sees."""
 
     def __init__(self, rulebook: Rulebook) -> None:
+        self._rulebook = rulebook
         self._reach = rulebook.reach = Reach(rulebook.rules)
         self._first: dict[tuple[Doubt, str], Suspicion] = {}
         self._inputs: set[str] = set()
@@ -52,19 +65,36 @@ class SuiteWatch:
             signs = signs.joined(self._code[side][1])
         return signs
 
-    def sample(self, conditions: Conditions, baseline: Outcome, ignored: frozenset[str]) -> None:
-        """Takes the baseline's answer to one input, without the `ignored` outputs."""
+    def sample(self, case: Case, conditions: Conditions, baseline: Outcome, side: SideName) -> None:
+        """Takes the baseline's answer to one input."""
         if len(self._inputs) < FEWEST_ALIKE:
             self._inputs.add(digest_of((conditions.input, conditions.fixtures))[:16])
         if len(self._outputs) < 2:
-            digests = {
-                name: baseline.outputs[name].digest for name in baseline.outputs.keys() - ignored
-            }
+            outputs = self._compared(baseline.outputs, side)
+            digests = sorted(_without_its_name(case, name, output) for name, output in outputs)
             self._outputs.add(digest_of((baseline.ending, digests))[:16])
+
+    def _compared(self, outputs: Outputs, side: SideName) -> Iterator[tuple[str, Output]]:
+        """Without what the rules hide, or a timestamp would make every answer another."""
+        for name, output in outputs.items():
+            rules = self._rulebook.for_output(name).rules
+            if any(rule.mask or rule.compare == "ignore" for rule in rules):
+                yield from canonical_forms({name: output}, self._rulebook, side).items()
+            else:
+                yield name, output
+
+
+def _without_its_name(case: Case, name: str, output: Output) -> tuple[str, str]:
+    """An output's name and digest. To say `processed a.json` is not to give another answer."""
+    file = PurePosixPath(case.path or "")
+    if case.line is not None or not file.suffix or output.path is not None:
+        return name, output.digest
+    content = output.read().replace(os.fsencode(file.name), b"")
+    return name.removeprefix(file.stem), Output(content).digest
 
 
 def _in_outcome(outcome: Outcome) -> Iterator[tuple[Doubt, str]]:
-    if outcome.beside_input:
-        yield Doubt.WROTE_ELSEWHERE, f"wrote {outcome.beside_input} in the folder of {{input}}"
+    if outcome.stray_file:
+        yield Doubt.WROTE_ELSEWHERE, f"wrote {outcome.stray_file}"
     if outcome.status == "ok" and outcome.ending != "0" and _TRACEBACK.search(outcome.stderr):
         yield Doubt.MOSTLY_REFUSED, f"printed a traceback with code {outcome.ending}, in `ok_codes`"

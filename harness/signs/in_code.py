@@ -1,7 +1,8 @@
 """Grounds for doubting that a Python side ran its own code."""
 
+import filecmp
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,12 +13,14 @@ from harness.sides import Location, Runner, hidden_modules, python_files, search
 
 def signs_in_code(side: SideName, runners: Mapping[SideName, Runner]) -> Signs:
     location, files = runners[side].location, None
+    loaded = runners[side].driver.identity().files
+    suspicions = list(_stale_copy(location, loaded)) if side == "rewrite" else []
     if location.side.sources or location.side.pythonpath:
         files = python_files(runners[side])
     if files is None:
-        return Signs()
+        return Signs(tuple(suspicions))
     others = [runner.location for name, runner in runners.items() if name != side]
-    suspicions = list(_hidden(side, location, files, others))
+    suspicions += _hidden(side, location, files, others)
     facts = []
     for key, used in _uses(location, files).items():
         fact = f"{side} loaded a file from its `{key}`"
@@ -25,6 +28,19 @@ def signs_in_code(side: SideName, runners: Mapping[SideName, Runner]) -> Signs:
         suspicions.append(Suspicion(Doubt.SHARED_CODE, evidence, unless=fact))
         facts += [fact] if used else []
     return Signs(tuple(suspicions), tuple(facts))
+
+
+def _stale_copy(location: Location, loaded: Iterable[str]) -> Iterator[Suspicion]:
+    """Legacy may well be an installed release, but the rewrite is what the work tree holds."""
+    installed = {file.partition("/site-packages/")[2]: file for file in loaded}
+    for folder in (location.root, location.root / "src"):
+        own = set(os.listdir(folder)) if folder.is_dir() else set()
+        for name in sorted(name for name in installed if name.partition("/")[0] in own):
+            if (folder / name).is_file() and not filecmp.cmp(folder / name, installed[name]):
+                shown = os.path.relpath(folder / name, location.root)
+                evidence = f"rewrite loaded an installed copy that differs from {shown}"
+                yield Suspicion(Doubt.SHARED_CODE, evidence)
+                return
 
 
 def _uses(location: Location, files: set[Path]) -> dict[str, bool]:

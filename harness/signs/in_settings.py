@@ -5,14 +5,15 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path, PurePosixPath
 
 from msgspec.structs import replace
 
-from harness.config import Project, Suite, list_cases
+from harness.config import TOLERANCES, Project, Suite, list_cases
 from harness.errors import HarnessError
 from harness.formats import targets
+from harness.frozen import FROZEN, SNAPSHOTS, SnapshotStore
 from harness.model import Case, Doubt, Signs, Suspicion
 from harness.rules import in_scope
 from harness.sides import near_misses
@@ -25,7 +26,8 @@ def signs_in_settings(project: Project, suite: Suite, cases: list[Case]) -> Sign
     found = [
         *_placeholders(suite),
         *_skipped_files(project, suite, cases),
-        *_own_commit(project, suite),
+        *_one_call(project, suite),
+        *_unused_pipe(suite),
         *_rules(project, suite),
     ]
     if suite.in_place:
@@ -72,16 +74,46 @@ def _outside(files: Iterable[str], cases: list[Case]) -> list[str]:
     ]
 
 
-def _own_commit(project: Project, suite: Suite) -> Iterator[Suspicion]:
-    refs = [side.ref for side in suite.sides.values() if side.ref]
+def _one_call(project: Project, suite: Suite) -> Iterator[Suspicion]:
     calls = [replace(side, ref=None, sources=(), probes={}) for side in suite.sides.values()]
-    if suite.baseline != "live" or not refs or calls[0] != calls[-1]:
+    if len(calls) < 2 or calls[0] != calls[1]:
         return
-    with suppress(git.GitError):
-        commits = {git.resolve(project.root, side.ref or "HEAD") for side in suite.sides.values()}
-        if len(commits) == 1 and not git.has_uncommitted_changes(project.root):
+    if refs := [side.ref for side in suite.sides.values() if side.ref]:
+        if suite.baseline == "live" and _is_at_one_commit(project, suite):
             evidence = f"the sides differ only by `{refs[0]}`, which is the work tree's own commit"
             yield Suspicion(Doubt.SHARED_CODE, evidence)
+    elif suite.baseline == "snapshot":
+        # `freeze` refuses two sides that are one call, so these were frozen when they were two.
+        snapshots = SnapshotStore(project.root / SNAPSHOTS, suite.name).manifest.cases.values()
+        if any(snapshot.conditions.legacy_call for snapshot in snapshots):
+            yield Suspicion(Doubt.SHARED_CODE, "the rewrite is the very same call as legacy")
+
+
+def _unused_pipe(suite: Suite) -> Iterator[Suspicion]:
+    """Up to it, the sides are one program."""
+    commands = [side.command or () for side in suite.sides.values()]
+    shared = takewhile(lambda words: words[0] == words[-1], zip(*commands, strict=False))
+    for before, word in pairwise(words[0] for words in shared):
+        if word in ("|", "&&", ";") and not before.startswith("-") and before != "{}":
+            evidence = (
+                f'no shell acts on `{word}`, so what follows it never ran; use ["sh", "-c", "…"]'
+            )
+            yield Suspicion(Doubt.SHARED_CODE, evidence)
+
+
+def _is_at_one_commit(project: Project, suite: Suite) -> bool:
+    """An uncommitted edit of the manual, the corpus or our own files is no change of code."""
+    try:
+        commits = {git.resolve(project.root, side.ref or "HEAD") for side in suite.sides.values()}
+        edited = git.git(project.root, "diff", "--name-only", "-z", "HEAD").split("\0")
+        top = git.top_level(project.root)
+    except git.GitError:
+        return False
+    own = [project.config.name, TOLERANCES, FROZEN, ".gitattributes", ".gitignore", *suite.corpus]
+    return len(commits) == 1 and all(
+        path.suffix in (".md", ".rst") or any(path.is_relative_to(project.root / o) for o in own)
+        for path in (top / name for name in edited if name)
+    )
 
 
 def _rules(project: Project, suite: Suite) -> Iterator[Suspicion]:

@@ -6,10 +6,12 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
+from harness.config import Project
 from harness.model import Doubt, Signs, Suspicion
+from harness.sides import work_tree_location
 from harness.system.atomic_files import STATE_FOLDER
 from harness.system.reports import is_report
 from harness.wording import counted
@@ -32,8 +34,9 @@ _TOOL_FILE = re.compile(r"\.coverage.*|\.DS_Store|\.harness-.*\.tmp|.*\.sw[a-p]"
 class TreeWatch:
     """Looks once, at the end. A file is put down to the suites that ran when it was written."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, project: Project) -> None:
+        self._root = project.root
+        self._folders = _watched_folders(project)
         self._started = time.time()
         self._spans: dict[str, tuple[float, float]] = {}
 
@@ -65,17 +68,27 @@ class TreeWatch:
             )
 
     def _times(self) -> Iterator[tuple[str, float]]:
-        for path in islice(self._files(), _MOST_FILES):
+        for path in islice(chain.from_iterable(map(self._files, self._folders)), _MOST_FILES):
             with suppress(OSError):
                 yield path, os.lstat(path).st_ctime
 
-    def _files(self) -> Iterator[str]:
-        for parent, folders, names in os.walk(self._root):
-            if parent != str(self._root) and not _MARKS_A_TOOL_FOLDER.isdisjoint(names + folders):
+    def _files(self, top: Path) -> Iterator[str]:
+        for parent, folders, names in os.walk(top):
+            if parent != str(top) and not _MARKS_A_TOOL_FOLDER.isdisjoint(names + folders):
                 folders.clear()
                 continue
             folders[:] = [name for name in folders if name not in _TOOL_FOLDERS]
             yield from (f"{parent}/{name}" for name in names if not _TOOL_FILE.fullmatch(name))
+
+
+def _watched_folders(project: Project) -> list[Path]:
+    """The root, and each side's `cwd` that is elsewhere in the repository."""
+    root = project.root
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    sides = (side for suite in project.suites.values() for side in suite.sides.values())
+    cwds = {work_tree_location(project, side).cwd for side in sides}
+    folders = {root, *(cwd for cwd in cwds if cwd.is_relative_to(top))}
+    return [folder for folder in folders if folders.isdisjoint(folder.parents)]
 
 
 def _files_held_open() -> set[str]:

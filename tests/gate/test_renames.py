@@ -1,15 +1,6 @@
 """A renamed suite is compared with its former self."""
 
-from tests.support.pull_request import (
-    RULES,
-    SCORES,
-    append,
-    branch_off,
-    gate,
-    lock,
-    notices,
-    start,
-)
+from tests.support.pull_request import RULES, SCORES, append, branch_off, gate, lock, notices, start
 from tests.support.scratch import FUNCTION_SUITE
 
 OWN_RULES = RULES + 'suite = "s"\n[[check]]\nsuite = "s"\npath = "n"\nmin = 0\nhard = true'

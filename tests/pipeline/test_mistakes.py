@@ -121,3 +121,10 @@ def test_a_wrong_call_leaves_no_older_report(project, mistake):
     project.write("mine.json", "{}")
     assert project.harness("run", "--json", "mine.json", *mistake).code == 2
     assert project.read("mine.json") == "{}"
+
+
+@pytest.mark.parametrize("spelling", ['"-u", "old.py"', '"-m", "old"'])
+def test_one_script_spelt_two_ways_is_the_same_code(project, spelling):
+    project.commands("print(x)", "print(-x)")
+    project.edit("harness.toml", '"new.py"', spelling)
+    assert project.run().cause == "same_code"

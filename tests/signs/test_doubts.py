@@ -97,6 +97,7 @@ def test_unchanged_input_of_lines(project):
     [
         ("cat $1; echo a > $1.out", "wrote case.json.out in the folder of {input}"),
         ("cat $1; echo a >> $1", "wrote case.json in the folder of {input}"),
+        ("cat $1; echo a > $2.txt", "wrote output.txt beside the folder {output}"),
         ("cat $1; mkdir -p .cache; test -e .cache/a || echo a > .cache/a", ".cache/a changed"),
     ],
 )
@@ -138,7 +139,9 @@ def test_a_module_hidden_by_a_namesake(project, kind):
 def test_a_ref_that_is_the_work_trees_own_commit(project):
     project.functions("return x", "return x", 'legacy.ref = "main"')
     project.edit("harness.toml", "old:f", "new:f")
+    project.write("README.md", "a")
     project.commit("Start")
+    project.write("README.md", "b")
     assert "`main`, which is the work tree's own commit" in only_doubt(project, "shared_code")
     project.function("new", "return +x")
     assert is_sound(project)
@@ -271,3 +274,72 @@ def test_the_gate_calls_less_strictness_a_loosening(project, new, words):
     project.commit("Relax")
     done = project.harness("gate", "--base", base)
     assert (done.code, words in done.stdout) == (1, True), done.text
+
+
+def test_a_hidden_timestamp_does_not_make_a_constant_output_vary(project):
+    rules = '[[rule]]\npath = "at"\ncompare = "ignore"\nwhy = "the clock"'
+    project.functions(*["return {'total': 0, 'at': time.time()}"] * 2, rules=rules)
+    assert "all 3 cases" in only_doubt(project, "constant_output")
+    project.functions(*["return {'total': x, 'at': time.time()}"] * 2, rules=rules)
+    assert is_sound(project)
+
+
+@pytest.mark.parametrize(
+    ("body", "suite", "doubt"),
+    [
+        ("Path('report.txt').write_text('a'); return x", "", "wrote_elsewhere"),
+        ("return x", 'legacy.pythonpath = ["lib"]', "shared_code"),
+        ("return 0", "", "constant_output"),
+    ],
+)
+def test_freeze_raises_legacys_doubts(project, body, suite, doubt):
+    project.write("lib/unused.py", "")
+    project.functions(body, "return x", f'baseline = "snapshot"\n{suite}', top=STRICT)
+    done = project.harness("freeze")
+    assert (done.code, f"{doubt} in s" in done.stderr) == (3, True)
+    assert not (project.root / "frozen/snapshots").exists()
+    project.edit("harness.toml", STRICT, "")
+    done = project.harness("freeze")
+    assert (done.code, f"note: {doubt} in s" in done.stdout) == (0, True)
+
+
+def test_a_rewrite_that_became_legacys_call_under_snapshots(project):
+    project.functions("return x", "return -x", 'baseline = "snapshot"')
+    project.harness("freeze")
+    project.edit("harness.toml", "new:f", "old:f")
+    assert "the very same call as legacy" in only_doubt(project, "shared_code")
+
+
+def test_echoing_the_inputs_name_does_not_make_a_constant_output_vary(project):
+    shell(project, "echo processed $1")
+    project.edit("harness.toml", "cases.jsonl", "cases")
+    for name in ("a", "b", "c"):
+        project.write(f"cases/{name}.txt", name)
+    assert "all 3 cases" in only_doubt(project, "constant_output")
+
+
+def test_a_rewrite_that_is_a_stale_installed_copy(project):
+    project.functions(
+        "return x", "import fast; return x", 'rewrite.env.PYTHONPATH = "site-packages"'
+    )
+    project.write("site-packages/fast.py", "old = 1")
+    project.write("src/fast.py", "new = 22")
+    assert "differs from src/fast.py" in only_doubt(project, "shared_code")
+    project.write("src/fast.py", "old = 1")
+    assert is_sound(project)
+
+
+def test_a_file_written_in_a_cwd_above_the_project(project):
+    shell(project, "cat $1; echo a > report.txt", 'legacy.cwd = ".."\nrewrite.cwd = ".."')
+    (project.root.parent / ".git").mkdir()
+    assert "../report.txt changed" in only_doubt(project, "wrote_elsewhere")
+
+
+def test_a_pipe_that_no_shell_acts_on(project):
+    project.write("prepare.sh", "cat $1")
+    project.lines(1, 2)
+    side = '{}.command = ["sh", "prepare.sh", "{{input}}", "|", "{}"]\n'
+    project.configure(
+        'corpus = "cases.jsonl"\n' + side.format("legacy", "a") + side.format("rewrite", "b")
+    )
+    assert "no shell acts on `|`" in only_doubt(project, "shared_code")

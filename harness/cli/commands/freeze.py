@@ -23,14 +23,17 @@ def command(
     from harness.config import load_project
     from harness.frozen import SNAPSHOTS
     from harness.pipeline import freeze
-    from harness.report.terminal import progress_bar
+    from harness.report.terminal import print_lines, progress_bar
+    from harness.report.text import notice_lines
 
     project = load_project(config)
     selection = options.selection(phase, suite, case)
     with refusals_reported(), progress_bar() as progress:
-        changes = freeze(project, selection, reason.strip(), from_rewrite, jobs, progress)
+        changes, doubts = freeze(project, selection, reason.strip(), from_rewrite, jobs, progress)
     for name, counts in changes.items():
         told = ", ".join(f"{count:,} {word}" for word, count in counts.items())
         print(f"{SNAPSHOTS}/{name}: {told}")
     if any(set(counts) != {"unchanged"} for counts in changes.values()):
         print("Review them, and commit them with .gitattributes.")
+    if doubts:
+        print_lines(notice_lines(doubts))

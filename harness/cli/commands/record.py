@@ -35,7 +35,7 @@ def command(
     from harness.cloud import Wishes
     from harness.config import load_project
     from harness.frozen import read_lock
-    from harness.record import record
+    from harness.record.recording import record
     from harness.report.terminal import progress_bar
     from harness.wording import counted, visible
 

@@ -8,15 +8,7 @@ from lxml import etree
 
 from harness.formats.markup.layout import html_layout, is_svg_span
 from harness.formats.markup.spacing import SPACE
-from harness.formats.markup.tree import (
-    ROOT,
-    XHTML,
-    Cdata,
-    Element,
-    TypeName,
-    local_name,
-    only_text,
-)
+from harness.formats.markup.tree import ROOT, XHTML, Cdata, Element, TypeName, local_name, only_text
 from harness.values import Unreadable, require_depth, too_deep
 
 _DEFAULTS = re.compile(rb"<!ATTLIST[^<>]*>")

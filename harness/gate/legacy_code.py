@@ -1,6 +1,7 @@
 """Which of a pull request's files are a live legacy side's code."""
 
 import os
+import re
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 from glob import escape
@@ -10,6 +11,8 @@ from harness.config import Project, Side, Suite
 from harness.gate.dependencies import is_dependency_file
 from harness.model import Provenance
 from harness.sides import files_of_legacy, full_path, module_names, own_names, work_tree_location
+
+_LONGEST_WRAPPER = 2**16
 
 
 def changed_legacy_code(
@@ -31,6 +34,7 @@ def changed_legacy_code(
             files = files_of_legacy(
                 project, suite, suite.legacy, record.code if record else (), top
             )
+            files |= _started_by_scripts(project, suite, suite.legacy)
             # A submodule shows as one changed path, above the files in it.
             files |= {str(folder) for file in files for folder in Path(file).parents}
             sources = [*suite.legacy.sources, *_modules(project, suite.legacy)]
@@ -40,6 +44,26 @@ def changed_legacy_code(
                 name for name in names if name in files or _is_source(project.root, name, globs)
             }
     return watched
+
+
+def _started_by_scripts(project: Project, suite: Suite, side: Side) -> set[str]:
+    """The files that a shell script of legacy's own names, as a thin wrapper names its program."""
+    cwd, found = work_tree_location(project, side).cwd, set()
+    for script in (full_path(project, name) for name in own_names(project, suite, side)):
+        if not os.path.isfile(script):
+            continue
+        with script.open("rb") as file:
+            text = file.read(_LONGEST_WRAPPER).decode(errors="replace")
+            if script.suffix == ".sh" or re.match(r"#!.*\b(ba|da|z)?sh\b", text):
+                words = {
+                    word.lstrip("/")
+                    for word in re.findall(r"[\w./-]+", re.sub("(?m)^\\s*#.*", "", text))
+                }
+                paths = (folder / word for word in words for folder in (cwd, script.parent))
+                found |= {
+                    os.path.relpath(path, project.root) for path in paths if os.path.isfile(path)
+                }
+    return found
 
 
 def _adapters(project: Project, side: Side) -> set[str]:

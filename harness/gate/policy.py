@@ -56,6 +56,10 @@ def policy_notices(
         for name, former in base.former_names.items()
     )
     notices += dependency_notices(project, changed, legacy_code)
+    if run.provenance.uncommitted_changes:
+        notices.append(
+            Notice("note", "the run included uncommitted changes, which a push leaves out")
+        )
     if not branch.commits:
         notices.append(Notice("note", _NO_COMMIT.format(base=branch.base)))
     return sorted(notices, key=lambda notice: (notice.level != "failure", notice.level == "note"))

@@ -9,6 +9,7 @@ from harness.pipeline.jobs import do_locally
 from harness.pipeline.judging import Judging
 from harness.pipeline.merging import merge
 from harness.pipeline.plan import Assignment, Plan, Task, make_plan
+from harness.pipeline.provenance import code_digest
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.running import Progress, RunOptions, run_project
 from harness.pipeline.store import last_run
@@ -18,5 +19,5 @@ from harness.pipeline.work import Job, Work
 __all__ = [
     "Assignment", "DoubtWatch", "Findings", "Job", "Judging", "Plan", "Progress", "Rulebooks",
     "RunOptions", "Snapshots", "Task", "Variation", "Work", "as_nothing_compared", "calibrate",
-    "do_locally", "freeze", "last_run", "make_plan", "merge", "run_project",
+    "code_digest", "do_locally", "freeze", "last_run", "make_plan", "merge", "run_project",
 ]  # fmt: skip

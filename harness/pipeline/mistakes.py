@@ -31,4 +31,7 @@ def _varies(suite: Suite, cases: list[Case]) -> bool:
         return True
     if names_in([side.templates for side in sides]) - _SAME_FOR_EVERY_CASE:
         return True
-    return suite.baseline == "expected" and any(read_contract(c).seed is not None for c in cases)
+    # Several contracts may each speak of one and the same call.
+    contracts = list(map(read_contract, cases)) if suite.baseline == "expected" else []
+    inputs = {repr(contract.input) for contract in contracts}
+    return len(inputs) == 1 or any(contract.seed is not None for contract in contracts)

@@ -8,6 +8,7 @@ from typing import Any
 _NAMES = ("input", "text", "output", "case", "seed", "python", "root", "json")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(_NAMES)}|json\.[^{{}}]+)\}}")
 _BRACED = re.compile(r"(?<!\$)\{ ?[\w.:\[\]-]+ ?\}")
+_F_STRING = re.compile(r"""\(f["']""")
 _OTHER_NAME = re.compile(
     r"in|out|(?:input|output)[\w-]*|(?:in|out)_?(?:dir|file|path)|(?:case|json)[_:\[].*"
 )
@@ -43,7 +44,8 @@ def as_text(value: Any) -> str:
 
 def near_misses(template: Any) -> set[str]:
     """What looks like a misspelt placeholder, and so is passed on as it is."""
-    words = {word for text in _texts(template) for word in _BRACED.findall(text)}
+    texts = (text for text in _texts(template) if not _F_STRING.search(text))
+    words = {word for text in texts for word in _BRACED.findall(text)}
     return {word for word in words if not names_in(word) and _is_near(word[1:-1].strip().lower())}
 
 

@@ -26,6 +26,7 @@ from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin
 
 _DRIVERS: dict[str, type[Driver]] = {"command": CommandDriver, "function": FunctionDriver}
+_LEFT_BY_READERS = ("-shm", "-wal", "-journal", ".lock")
 _PROBE_SECONDS = 60.0
 _WRONG_COPY = "updated {input}, which is not compared; under `in_place`, pass it {output}"
 # An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
@@ -147,6 +148,7 @@ class Runner:
                     return Outcome(status="error", ending="", problem=_WRONG_COPY)
                 self.changed_a_case = self.changed_a_case or case_folder.changed_its_copy()
             outcome = self._outcome(ending, case_folder)
+            written = [name for name in written if not name.endswith(_LEFT_BY_READERS)]
             stray = f"{written[0]} in the folder of {{input}}" if written else case_folder.stray()
             return replace(outcome, stray_file=ascii(stray)[1:-1]) if stray else outcome
         except InputError as error:

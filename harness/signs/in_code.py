@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.model import Doubt, SideName, Signs, Suspicion
-from harness.sides import Location, Runner, hidden_modules, python_files, search_path
+from harness.sides import Location, Runner, hidden_modules, is_own_code, python_files, search_path
 
 
 def signs_in_code(side: SideName, runners: Mapping[SideName, Runner]) -> Signs:
@@ -21,6 +21,8 @@ def signs_in_code(side: SideName, runners: Mapping[SideName, Runner]) -> Signs:
         return Signs(tuple(suspicions))
     others = [runner.location for name, runner in runners.items() if name != side]
     suspicions += _hidden(side, location, files, others)
+    if side == "legacy" and _runs_apart(files, runners):
+        return Signs(tuple(suspicions))
     facts = []
     for key, used in _uses(location, files).items():
         fact = f"{side} loaded a file from its `{key}`"
@@ -43,13 +45,23 @@ def _stale_copy(location: Location, loaded: Iterable[str]) -> Iterator[Suspicion
                 return
 
 
+def _runs_apart(files: set[Path], runners: Mapping[SideName, Runner]) -> bool:
+    """Legacy's defaults often serve many suites. Code that is all its own is no cause for doubt."""
+    root = runners["legacy"].location.root
+    own = {file for file in files if is_own_code(file, root)}
+    theirs = python_files(runners["rewrite"]) if "rewrite" in runners else None
+    return bool(own) and theirs is not None and own.isdisjoint(theirs)
+
+
 def _uses(location: Location, files: set[Path]) -> dict[str, bool]:
-    """`sources` may list only data, which is not loaded as a module is."""
+    """`sources` may list data, or code that is run as a program, and neither is loaded."""
     uses = {}
     if folders := location.pythonpath:
         uses["pythonpath"] = any(file.is_relative_to(top) for top in folders for file in files)
     sources = replace(location, side=replace(location.side, command=None)).code_files()
-    if location.side.sources and (not sources or any(file.suffix == ".py" for file in sources)):
+    modules = not sources or any(file.suffix == ".py" for file in sources)
+    own = (file for file in files if is_own_code(file, location.root) and file.is_file())
+    if location.side.sources and modules and not any(b"subprocess" in f.read_bytes() for f in own):
         uses["sources"] = not files.isdisjoint([*sources, *map(Path.resolve, sources)])
     return uses
 

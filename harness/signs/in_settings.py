@@ -57,7 +57,7 @@ def _nearly_matching(root: Path, suite: Suite) -> Iterator[str]:
     """The files that `cases` would match in any letter case, at any depth below its fixed start."""
     *folders, last = PurePosixPath((suite.cases or "*").lower()).parts or ("*",)
     start = "".join(f"{part}/" for part in takewhile(lambda p: not glob.has_magic(p), folders))
-    for entry in suite.corpus if glob.has_magic(suite.cases or "") else ():
+    for entry in suite.corpus if suite.cases and glob.has_magic(last) else ():
         for name in glob.glob("**", root_dir=root / entry, recursive=True):
             lowered = name.lower()
             alike = lowered.startswith(start) and fnmatchcase(os.path.basename(lowered), last)

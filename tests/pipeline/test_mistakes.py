@@ -128,3 +128,13 @@ def test_one_script_spelt_two_ways_is_the_same_code(project, spelling):
     project.commands("print(x)", "print(-x)")
     project.edit("harness.toml", '"new.py"', spelling)
     assert project.run().cause == "same_code"
+
+
+def test_merging_shards_of_other_code_has_a_note(project, tmp_path):
+    project.functions("return x", "return x")
+    project.harness("run", "--shard", "1/1", "--json", tmp_path / "1.json")
+    assert "not the code" not in project.harness("merge", tmp_path / "1.json").stdout
+    project.function("new", "return -x")
+    assert (
+        "not the code that the shards ran" in project.harness("merge", tmp_path / "1.json").stdout
+    )

@@ -343,3 +343,23 @@ def test_a_pipe_that_no_shell_acts_on(project):
         'corpus = "cases.jsonl"\n' + side.format("legacy", "a") + side.format("rewrite", "b")
     )
     assert "no shell acts on `|`" in only_doubt(project, "shared_code")
+
+
+def test_sources_that_are_run_as_a_program_raise_no_doubt(project):
+    project.write("tool/cli.py", "import sys; print(sys.argv[1])")
+    adapter = "import subprocess as s; return s.getoutput(f'{sys.executable} tool/cli.py {x}')"
+    project.functions("return str(x)", adapter, 'rewrite.sources = ["tool"]')
+    assert is_sound(project)
+
+
+def test_a_default_path_that_legacy_does_not_need_raises_no_doubt(project):
+    project.write("lib/unused.py", "")
+    project.functions("return x", "return x", top='legacy.pythonpath = ["lib"]')
+    assert is_sound(project)
+    project.function("old", "import new; return new.f(x)")
+    assert "legacy loaded no file from its `pythonpath`" in only_doubt(project, "shared_code")
+
+
+def test_what_a_database_reader_leaves_beside_its_input_raises_no_doubt(project):
+    shell(project, "cat $1; touch $1-shm $1-wal")
+    assert is_sound(project)

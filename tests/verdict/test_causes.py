@@ -67,7 +67,7 @@ def test_same_code(project, sides):
 
 @pytest.mark.parametrize("difference", ["rewrite.args = [2]", "rewrite.env.ENGINE = 'new'"])
 def test_one_function_called_in_two_ways_is_not_same_code(project, difference):
-    project.write("old.py", "def f(x=1): return 1")
+    project.write("old.py", "import os\ndef f(x=1): os.getenv('ENGINE'); return 1")
     project.configure(f'legacy.function = "old:f"\nrewrite.function = "old:f"\n{difference}')
     assert project.run().code == 0
 

@@ -18,7 +18,8 @@ def command(
     """Join the shards of a run into one, which becomes the last run."""
     from harness.cli.reporting import Reports
     from harness.config import find_config, load_project
-    from harness.pipeline import merge
+    from harness.model import Notice
+    from harness.pipeline import code_digest, merge
     from harness.report.json_report import read
     from harness.waivers import ledger_notices
 
@@ -27,4 +28,7 @@ def command(
     root = project.root if project else Path.cwd()
     run = merge(root, ((str(path), read(path)) for path in shards), strict=strict)
     run.notices += ledger_notices(project, run) if project else ()
+    digest = run.provenance and run.provenance.code_digest
+    if project and digest and digest != code_digest(project):
+        run.notices.append(Notice("note", "the code here is not the code that the shards ran"))
     reports.finish(run)

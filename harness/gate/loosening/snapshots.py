@@ -51,6 +51,8 @@ class SnapshotChanges:
             if before is None:
                 if self._old.locked and case in self._old.locked.cases:
                     yield self._found(case, "an old case got its first snapshot")
+                elif now.source == "rewrite" and self._was_frozen_from_legacy:
+                    yield self._found(case, "a new case was frozen from the rewrite, not legacy")
             elif before.content == now.content:
                 if parts := self._other_changes(before, now):
                     words = "a snapshot was refreshed with equal outputs"
@@ -59,6 +61,12 @@ class SnapshotChanges:
                 yield from self._compared(case, before, now)
             else:
                 yield self._found(case, "a snapshot was changed")
+
+    @cached_property
+    def _was_frozen_from_legacy(self) -> bool:
+        """Once legacy is gone, the rewrite is the only source that a new case can have."""
+        sources = {snapshot.source for snapshot in self._before.cases.values()}
+        return "legacy" in sources and self._suite.legacy is not None
 
     def _found(self, case: str, words: str, detail: str = "") -> Loosening:
         name, detail = self._suite.name, detail and f"{case}: {detail}"

@@ -1,0 +1,30 @@
+"""Where a pull request's baseline comes from."""
+
+
+def started(project):
+    project.harness("lock")
+    return project.commit("Start")
+
+
+def test_a_new_case_frozen_from_the_rewrite_beside_legacy_is_a_loosening(project):
+    project.functions("return x", "return min(x, 3)", 'baseline = "snapshot"')
+    project.harness("freeze")
+    base = started(project)
+    project.lines(1, 2, 3, 4)
+    project.harness("lock")
+    project.harness("freeze", "--from-rewrite", "--reason", "a new case")
+    project.commit("Add a case")
+    done = project.harness("gate", "--base", base)
+    assert (done.code, "a new case was frozen from the rewrite" in done.stdout) == (1, True)
+
+
+def test_the_program_behind_a_shell_wrapper_is_legacy_code(project):
+    project.commands("print(x)", "print(x)")
+    project.write("old.sh", 'exec "$1" "$(dirname "$0")/old.py" "$2" "$3"')
+    project.edit("harness.toml", '["{python}", "old.py"', '["sh", "old.sh", "{python}"')
+    base = started(project)
+    for side in ("old", "new"):
+        project.script(side, "print(-x)")
+    done = project.harness("gate", "--base", base)
+    assert (done.code, "the legacy side's code was changed (old.py)" in done.stdout) == (1, True)
+    assert "the run included uncommitted changes" in done.stdout

@@ -15,7 +15,7 @@ from harness.config.settings import Seed, Suite
 from harness.config.tolerances import make_check, make_rule
 from harness.errors import ConfigError
 from harness.model import Case
-from harness.rules import Check, Rule, Tolerances, key_step
+from harness.rules import Check, Rule, Tolerances, in_scope, key_step
 
 SourceClass = Literal[
     "DERIVED", "HEURISTIC", "REGRESSION", "CONSTRAINT", "RELATIONAL", "DETERMINISM"
@@ -53,6 +53,13 @@ def read_contract(case: Case) -> Contract:
         raise ConfigError(
             f"{origin}: the contract demands nothing. Add `expected` or `assertions`."
         )
+    for named in (
+        each["case"] for each in contract.assertions if isinstance(each.get("case"), str)
+    ):
+        if not in_scope(case.id, (named,)):
+            raise ConfigError(
+                f"{origin}: an assertion for case `{named}` never applies. Remove `case`."
+            )
     if contract.expects_fields and contract.expects_refusal:
         raise ConfigError(f"{origin}: a refused input has no result. Remove `expected`.")
     if contract.source_class in _EXACT and contract.tolerance:

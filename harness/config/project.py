@@ -78,6 +78,8 @@ def _suite(name: str, table: object, file: _ProjectFile, label: str) -> Suite:
         raise ConfigError(f"{where}: use only letters, digits, `_`, `-` and `.` in a suite's name.")
     if not isinstance(table, Mapping):
         raise ConfigError(f"{where}: expected a table. Put the suite's keys under this header.")
+    for key in table.keys() & {"strict", "seed"}:
+        raise ConfigError(f"{where}: `{key}` is for the whole project. Move it above every table.")
     for side in ("legacy", "rewrite"):
         _as_side(table.get(side, {}), f"{where}: `{side}`")
     suite = validate({**table, "legacy": {}, "rewrite": {}}, Suite, where, name=name)

@@ -8,11 +8,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.config import Suite, read_json
+from harness.config import Side, Suite, read_json
 from harness.errors import PrerequisiteError
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import write_json
 from harness.model import Outcome, Output, SideName, Traffic
+from harness.sides import names_in
 from harness.system.atomic_files import replacing
 from harness.system.lfs import is_lfs_pointer, not_fetched
 
@@ -32,7 +33,7 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     fixtures: str | None = None
     suite_call: str | None = None
     legacy_call: str | None = None
-    """A digest of the arguments and stdin. Of these two, the second decides where it is known."""
+    """A digest of what the side is given. Of these two, the second decides where it is known."""
 
     def changed_since(self, then: "Conditions") -> str | None:
         for part in ("input", "seed", "fixtures"):
@@ -40,7 +41,7 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
                 return f"the {part}"
         calls = (self.legacy_call, then.legacy_call), (self.suite_call, then.suite_call)
         differ = next((now != before for now, before in calls if now and before), False)
-        return "`args`, `kwargs` or `stdin`" if differ else None
+        return "legacy's arguments, `stdin` or `ref`" if differ else None
 
 
 def call_digests(suite: Suite) -> tuple[str | None, str | None]:
@@ -49,8 +50,17 @@ def call_digests(suite: Suite) -> tuple[str | None, str | None]:
     given = suite.args is not None or suite.kwargs is not None or legacy is not None
     return (
         digest_of((suite.args, suite.kwargs))[:12] if given else None,
-        digest_of((legacy.args, legacy.kwargs, legacy.stdin))[:12] if legacy else None,
+        digest_of((_arguments(legacy), legacy.ref, suite.in_place))[:12] if legacy else None,
     )
+
+
+def _arguments(side: Side) -> object:
+    """Without the program and its script, which may move and stay the same."""
+    words = list(side.command or ())[1:]
+    script = next((word for word in words if not word.startswith("-")), "")
+    if Path(script).suffix and not names_in(script) - {"root"}:
+        words.remove(script)
+    return words, side.args, side.kwargs, side.stdin
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -20,7 +20,7 @@ from harness.gate.blame import blamed_loosenings
 from harness.gate.dependencies import dependency_notices
 from harness.gate.hard_places import HardPlaces
 from harness.gate.legacy_code import changed_legacy_code
-from harness.model import Notice, Provenance, SideRecord
+from harness.model import Doubt, Notice, Provenance, SideRecord
 from harness.pipeline import Plan, make_plan
 from harness.vcs import git
 from harness.vcs.history import Branch
@@ -56,6 +56,14 @@ def policy_notices(
         for name, former in base.former_names.items()
     )
     notices += dependency_notices(project, changed, legacy_code)
+    notices += _unjudged_rewrites(project, run.provenance)
+    if not base.suites and not base.problem:
+        notices.append(
+            Notice(
+                "note",
+                f"the merge base has no {project.config.name}, so no loosening was looked for",
+            )
+        )
     if run.provenance.uncommitted_changes:
         notices.append(
             Notice("note", "the run included uncommitted changes, which a push leaves out")
@@ -63,6 +71,19 @@ def policy_notices(
     if not branch.commits:
         notices.append(Notice("note", _NO_COMMIT.format(base=branch.base)))
     return sorted(notices, key=lambda notice: (notice.level != "failure", notice.level == "note"))
+
+
+def _unjudged_rewrites(project: Project, made: Provenance) -> Iterator[Notice]:
+    for name, suite in project.suites.items():
+        ran = made.suites[name].rewrite
+        if suite.rewrite.ref and ran and ran.commit != made.commit:
+            yield Notice(
+                "inconclusive"
+                if made.strict and Doubt.SHARED_CODE not in suite.no_doubt
+                else "note",
+                f"{name} ran the rewrite at `{suite.rewrite.ref}`, and not this commit's code\n"
+                "remove `rewrite.ref`, or answer `shared_code` in the suite's `no_doubt`",
+            )
 
 
 def require_current(project: Project, name: str, run: Run) -> None:

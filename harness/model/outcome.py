@@ -48,5 +48,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     stderr: str = ""
     seconds: float = 0.0
     traffic: Traffic | None = None
+    changed: tuple[str, ...] = ()
+    """Under `in_place`, the files that are not as they were in the case."""
     stray_file: str = ""
     """A file that it wrote beside `{input}` or `{output}`, in words."""

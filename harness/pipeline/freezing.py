@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from harness.config import Project, Selection, select_suites
 from harness.errors import ConfigError, ToolingError, UnreadableError
 from harness.frozen import SNAPSHOTS, Snapshot, SnapshotStore, UnusableError, keep_line_ends, today
-from harness.model import CaseResult, Cause, Doubt, Notice, Outcome, SideName
+from harness.model import CaseResult, Cause, Doubt, Notice, Outcome, SideName, Signs
 from harness.pipeline.doubting import DoubtWatch
 from harness.pipeline.findings import Findings
 from harness.pipeline.jobs import do_locally
@@ -120,7 +120,7 @@ def freeze(
             name: _SuiteSnapshots(SnapshotStore(draft, name), project, reason, from_rewrite)
             for name in plan.tasks
         }
-        results, watch = [], DoubtWatch(assignment, plan)
+        results, watch = [], DoubtWatch(assignment, _without_legacy(plan) if from_rewrite else plan)
         with closing(do_locally(Freezing, assignment, plan.tasks, jobs)) as batches:
             for done in batches:
                 results += [drafts[done.suite].add(taken) for taken in done.results]
@@ -210,6 +210,15 @@ def _only_snapshot_suites(project: Project, selection: Selection) -> Selection:
             f"[suite.{suites[0].name}] in {project.config.name}, then freeze it."
         )
     return Selection(suites=names, cases=selection.cases)
+
+
+def _without_legacy(plan: Plan) -> Plan:
+    """How legacy's settings relate to the rewrite's is no doubt where legacy does not run."""
+    suites = {}
+    for name, suite in plan.suites.items():
+        kept = (each for each in suite.signs.suspicions if each.doubt is not Doubt.SHARED_CODE)
+        suites[name] = replace(suite, signs=Signs(tuple(kept)))
+    return replace(plan, suites=suites)
 
 
 def _require_sound(results: list[CaseResult], plan: Plan) -> None:

@@ -48,7 +48,7 @@ class Work(ABC, Generic[T]):
         self.waivers = Waivers(project, suite)
         spreads = noise.spreads if noise else ()
         self.books = Rulebooks(project.tolerances, suite, self.waivers.open_issues, spreads)
-        self._watch = SuiteWatch(self.books.baseline)
+        self._watch = SuiteWatch(self.suite, self.books.baseline)
         self._state_hints = StateHints(self.books, self.sides.isolated_rewrite)
 
     @abstractmethod

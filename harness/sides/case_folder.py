@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Callable
 from contextlib import suppress
+from decimal import Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -14,6 +15,7 @@ from harness.errors import did_you_mean
 from harness.model import Case
 from harness.sides.location import Location
 from harness.sides.placeholders import as_text
+from harness.values import python_as_json
 
 _OWN_NAMES = {"input", "output", "tmp", "stdin", "reply"}
 _FIXED_TIME = (1_700_000_000, 1_700_000_000)
@@ -56,6 +58,11 @@ class CaseFolder:
                 known = {"case": self._case.id, "seed": self.seed, "python": location.python}
                 return known.get(name, str(location.root))
 
+    def lookup_exact(self, name: str) -> Any:
+        """For a value that becomes text, which can keep the digits that a float would lose."""
+        kind, _, field = name.partition(".")
+        return _field(self._exact_json, field) if kind == "json" else self.lookup(name)
+
     def make_output(self, *, in_place: bool) -> str:
         self.output = f"{self.folder}/output"
         os.makedirs(self.output, exist_ok=True)
@@ -75,19 +82,22 @@ class CaseFolder:
         names = set(os.listdir(self.folder)) - _OWN_NAMES if self.output else ()
         return f"{min(names)} beside the folder {{output}}" if names else ""
 
-    def lost_a_file(self, copy: Literal["input", "output"]) -> bool:
-        return not all(map(os.path.lexists, self._copies.get(f"{self.folder}/{copy}", ())))
+    def lost_from(self, copy: Literal["input", "output"]) -> list[str]:
+        folder = f"{self.folder}/{copy}"
+        lost = (path for path in self._copies.get(folder, ()) if not os.path.lexists(path))
+        return [path[len(folder) + 1 :] for path in lost]
 
-    def changed_its_copy(self) -> bool:
+    def changed_files(self) -> tuple[str, ...]:
         """Under `in_place`. A file that was only written again as it was is no change."""
+        changed = [name for name in self.written_in("output") if not self._is_as_copied(name)]
+        return (*changed, *self.lost_from("output"))
+
+    def _is_as_copied(self, name: str) -> bool:
+        now = Path(f"{self.output}/{name}")
         if self._case.line is not None:
-            kept = os.listdir(self.output) == ["case.json"]
-            return not kept or Path(f"{self.output}/case.json").read_bytes() != self._line_bytes
-        source = self._source if self._source.is_dir() else self._source.parent
-        return self.lost_a_file("output") or not all(
-            (source / name).is_file() and filecmp.cmp(source / name, f"{self.output}/{name}")
-            for name in self.written_in("output")
-        )
+            return name == "case.json" and now.is_file() and now.read_bytes() == self._line_bytes
+        source = (self._source if self._source.is_dir() else self._source.parent) / name
+        return source.is_file() and now.is_file() and filecmp.cmp(source, now)
 
     @cached_property
     def _source(self) -> Path:
@@ -103,7 +113,7 @@ class CaseFolder:
     @cached_property
     def _text(self) -> str:
         if self._contract is not None:
-            return as_text(self._json)
+            return as_text(self._exact_json)
         if self._case.line is not None:
             return self._case.line
         try:
@@ -113,16 +123,23 @@ class CaseFolder:
 
     @cached_property
     def _json(self) -> Any:
+        return self._parsed(float)
+
+    @cached_property
+    def _exact_json(self) -> Any:
+        return self._parsed(_float_if_exact)
+
+    def _parsed(self, parse_float: Callable[[str], object]) -> Any:
         if self._contract is not None:
-            return self._contract.get("input")
+            return json.loads(self._case.line or "", parse_float=parse_float).get("input")
         try:
-            return json.loads(self._text)
+            return json.loads(self._text, parse_float=parse_float)
         except (ValueError, RecursionError) as error:
             raise InputError(f"the case is not JSON ({error}); pass it as {{text}}") from None
 
     @property
     def _line_bytes(self) -> bytes:
-        line = json.dumps(self._json, ensure_ascii=False) if self._contract else self._case.line
+        line = python_as_json(self._exact_json) if self._contract else self._case.line
         return f"{line}\n".encode(errors="backslashreplace")
 
     def _copy_case(self, folder: str, *, unwrap: bool) -> str:
@@ -149,6 +166,13 @@ class CaseFolder:
             raise InputError("the case is a folder; pass it as {input}") from None
         except (FileNotFoundError, PermissionError) as error:
             raise InputError(f"the case cannot be read ({error.strerror})") from None
+
+
+def _float_if_exact(text: str) -> float | Decimal:
+    with suppress(ArithmeticError):
+        if Decimal(repr(float(text))) != Decimal(text):
+            return Decimal(text)
+    return float(text)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -43,7 +43,7 @@ class CommandDriver(Driver):
 
     def run(self, case: CaseFolder) -> Ending:
         launcher, cwd = self.launcher, self.launcher.cwd_for(case)
-        name, *arguments = (fill_text(word, case.lookup) for word in self.side.command or ())
+        name, *arguments = (fill_text(word, case.lookup_exact) for word in self.side.command or ())
         if launcher.cwd_varies or name not in self._programs:
             self._programs = {name: launcher.location.program(name, cwd)}
         argv = [self._programs[name], *arguments]
@@ -64,7 +64,7 @@ class CommandDriver(Driver):
     def _stdin(self, case: CaseFolder) -> str | None:
         if self.side.stdin is None:
             return None
-        path, text = f"{case.folder}/stdin", fill_text(self.side.stdin, case.lookup)
+        path, text = f"{case.folder}/stdin", fill_text(self.side.stdin, case.lookup_exact)
         Path(path).write_bytes(text.encode(errors="surrogatepass"))
         return path
 

@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -9,6 +10,8 @@ from pathlib import Path
 
 from harness.config import Side
 from harness.sides.location import is_own_code
+
+_IMPORT_LINE = re.compile(rb"(?m)^[ \t]*((?:from [\w.]+ +)?import +(?:\([^)]*\)|[\w., *]+))")
 
 
 def imported_by(scripts: Iterable[Path], folders: Sequence[Path], top: Path) -> set[Path]:
@@ -44,11 +47,21 @@ def _candidates(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
 
 
 def _nodes(file: Path) -> Iterable[ast.AST]:
+    """Python 2, or a Python newer than ours, does not parse whole; its lines of imports do."""
+    try:
+        text = file.read_bytes()
+    except OSError:
+        return ()
+    lines = (found[1] for found in _IMPORT_LINE.finditer(text))
+    return _parsed(text) or [node for line in lines for node in _parsed(line)]
+
+
+def _parsed(text: bytes) -> list[ast.AST]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            return ast.walk(ast.parse(file.read_bytes()))
-    except (OSError, SyntaxError, ValueError, RecursionError):
-        return ()
+            return list(ast.walk(ast.parse(text)))
+    except (SyntaxError, ValueError, RecursionError):
+        return []
 
 
 def module_files(name: str, folders: Sequence[Path]) -> Iterator[Path]:

@@ -60,13 +60,13 @@ class Launcher:
     def cwd_for(self, case: CaseFolder) -> Path:
         if not self.cwd_varies:
             return self.cwd
-        cwd = self.location.root / fill_text(self.location.side.cwd, case.lookup)
+        cwd = self.location.root / fill_text(self.location.side.cwd, case.lookup_exact)
         if not cwd.is_dir():
             raise InputError(f"its cwd `{self.location.side.cwd}` is not a folder for this case")
         return cwd
 
     def variables_for(self, case: CaseFolder) -> dict[str, str]:
-        own = {key: fill_text(text, case.lookup) for key, text in self.case_variables.items()}
+        own = {key: fill_text(text, case.lookup_exact) for key, text in self.case_variables.items()}
         if self.suite.baseline == "expected":
             own["HARNESS_SEED"] = str(case.seed)
         return own | {"TMPDIR": case.tmp}

@@ -1,9 +1,10 @@
 """`{input}`, `{json.field}` and the rest."""
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
+
+from harness.values import python_as_json
 
 _NAMES = ("input", "text", "output", "case", "seed", "python", "root", "json")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(_NAMES)}|json\.[^{{}}]+)\}}")
@@ -39,7 +40,7 @@ def fill_value(template: Any, lookup: Lookup) -> Any:
 
 
 def as_text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else python_as_json(value)
 
 
 def near_misses(template: Any) -> set[str]:

@@ -26,7 +26,7 @@ from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin
 
 _DRIVERS: dict[str, type[Driver]] = {"command": CommandDriver, "function": FunctionDriver}
-_LEFT_BY_READERS = ("-shm", "-wal", "-journal", ".lock")
+_LEFT_BY_READERS = ("-shm", "-wal", "-journal")
 _PROBE_SECONDS = 60.0
 _WRONG_COPY = "updated {input}, which is not compared; under `in_place`, pass it {output}"
 # An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
@@ -67,7 +67,6 @@ class Runner:
         self._launcher = Launcher(project, suite, location, self._scratch, tap, varied or {})
         self._tokens = PathTokens(self._scratch, str(location.cwd), str(location.root))
         self._started = False
-        self.changed_a_case = False
         self.watch = self._launcher.watch
         self.driver = _driver_class(side.kind)(self._launcher)
 
@@ -142,15 +141,7 @@ class Runner:
                 self.driver.start()
                 self._started = True
             ending = self.driver.run(case_folder)
-            written = case_folder.written_in("input")
-            if self._suite.in_place:
-                if written or case_folder.lost_a_file("input"):
-                    return Outcome(status="error", ending="", problem=_WRONG_COPY)
-                self.changed_a_case = self.changed_a_case or case_folder.changed_its_copy()
-            outcome = self._outcome(ending, case_folder)
-            written = [name for name in written if not name.endswith(_LEFT_BY_READERS)]
-            stray = f"{written[0]} in the folder of {{input}}" if written else case_folder.stray()
-            return replace(outcome, stray_file=ascii(stray)[1:-1]) if stray else outcome
+            return self._observed(ending, case_folder)
         except InputError as error:
             return Outcome(status="error", ending="", problem=f"could not start: {error}")
         except PrerequisiteError as error:
@@ -162,6 +153,18 @@ class Runner:
             self._folders.give_back(folder, reuse=not self._launcher.cwd_varies)
             if self.watch is not None:
                 self.watch.read_log()
+
+    def _observed(self, ending: Ending, case_folder: CaseFolder) -> Outcome:
+        """The outcome, with what the side did to its copies of the case, and beside them."""
+        written = case_folder.written_in("input")
+        if self._suite.in_place and (written or case_folder.lost_from("input")):
+            return Outcome(status="error", ending="", problem=_WRONG_COPY)
+        # Before the outputs are collected, which takes large files away.
+        changed = case_folder.changed_files() if self._suite.in_place else ()
+        outcome = self._outcome(ending, case_folder)
+        written = [name for name in written if not name.endswith(_LEFT_BY_READERS)]
+        stray = f"{written[0]} in the folder of {{input}}" if written else case_folder.stray()
+        return replace(outcome, changed=changed, stray_file=ascii(stray)[1:-1])
 
     def _outcome(self, ending: Ending, case_folder: CaseFolder) -> Outcome:
         status = self._status(ending)

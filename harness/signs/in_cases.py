@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
+from harness.config import Suite
 from harness.formats import Reach, Rulebook, canonical_forms
 from harness.frozen import Conditions, digest_of
 from harness.model import (
@@ -24,6 +25,9 @@ from harness.verdict import FEWEST_ALIKE
 from harness.waivers import was_compared
 
 CHANGED_INPUT = "a side changed its copy of a case"
+_PROGRAMMING_ERROR = re.compile(
+    r"^(Name|Attribute|Syntax|UnboundLocal|Reference)Error: ", re.MULTILINE
+)
 _TRACEBACK = re.compile(
     r"^Traceback \(most recent call last\):|^\s+at \S.*:[0-9]+\)?$"
     r"|^goroutine [0-9]+ \[|panicked at ",
@@ -34,7 +38,9 @@ _TRACEBACK = re.compile(
 class SuiteWatch:
     """One job's signs of one suite. It keeps a bounded amount, however many cases it sees."""
 
-    def __init__(self, rulebook: Rulebook) -> None:
+    def __init__(self, suite: Suite, rulebook: Rulebook) -> None:
+        self._suite = suite
+        self._facts: set[str] = set()
         self._rulebook = rulebook
         self._reach = rulebook.reach = Reach(rulebook.rules)
         self._first: dict[tuple[Doubt, str], Suspicion] = {}
@@ -50,18 +56,20 @@ class SuiteWatch:
         for suspicion in suspicions:
             self._first.setdefault((suspicion.doubt, ""), suspicion)
         for side, outcome in outcomes.items():
+            if not all(self._rulebook.for_output(name).skipped for name in outcome.changed):
+                self._facts.add(CHANGED_INPUT)
             for doubt, evidence in _in_outcome(outcome):
                 self._first.setdefault((doubt, side), Suspicion(doubt, f"{side} {evidence}"))
 
     def signs(self, runners: Mapping[SideName, Runner]) -> Signs:
         facts = [target.fact for target in self._reach.found]
-        facts += [CHANGED_INPUT for runner in runners.values() if runner.changed_a_case]
+        facts += self._facts
         found = tuple(self._first.values()), tuple(facts), (*self._inputs,), (*self._outputs,)
         signs = Signs(*found, self._incomplete)
         for side, runner in runners.items():
             loaded = len(runner.driver.identity().files)
             if side not in self._code or self._code[side][0] != loaded:
-                self._code[side] = loaded, signs_in_code(side, runners)
+                self._code[side] = loaded, signs_in_code(self._suite, side, runners)
             signs = signs.joined(self._code[side][1])
         return signs
 
@@ -85,10 +93,13 @@ class SuiteWatch:
 
 
 def _without_its_name(case: Case, name: str, output: Output) -> tuple[str, str]:
-    """An output's name and digest. To say `processed a.json` is not to give another answer."""
+    """An output's name and digest. To echo the case's name or `id` is no other answer."""
     file = PurePosixPath(case.path or "")
-    if case.line is not None or not file.suffix or output.path is not None:
+    if output.path is not None or not file.suffix:
         return name, output.digest
+    if case.line is not None:
+        own_id = rb'"id": ?"?%s\b' % re.escape(case.id.encode())
+        return name, Output(re.sub(own_id, b"", output.read(), count=1)).digest
     content = output.read().replace(os.fsencode(file.name), b"")
     return name.removeprefix(file.stem), Output(content).digest
 
@@ -96,5 +107,11 @@ def _without_its_name(case: Case, name: str, output: Output) -> tuple[str, str]:
 def _in_outcome(outcome: Outcome) -> Iterator[tuple[Doubt, str]]:
     if outcome.stray_file:
         yield Doubt.WROTE_ELSEWHERE, f"wrote {outcome.stray_file}"
+    crashed = outcome.status == "rejected" and _PROGRAMMING_ERROR.search(outcome.stderr)
+    if crashed and outcome.ending.isdigit():
+        yield (
+            Doubt.MOSTLY_REFUSED,
+            f"crashed with {crashed[1]}Error, which `rejects` took for a refusal",
+        )
     if outcome.status == "ok" and outcome.ending != "0" and _TRACEBACK.search(outcome.stderr):
         yield Doubt.MOSTLY_REFUSED, f"printed a traceback with code {outcome.ending}, in `ok_codes`"

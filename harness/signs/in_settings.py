@@ -21,6 +21,8 @@ from harness.signs.in_cases import CHANGED_INPUT
 from harness.vcs import git
 from harness.wording import counted
 
+_CUT_OVER = "the rewrite is the very same call as legacy; after a cut-over, remove the legacy side"
+
 
 def signs_in_settings(project: Project, suite: Suite, cases: list[Case]) -> Signs:
     found = [
@@ -86,7 +88,7 @@ def _one_call(project: Project, suite: Suite) -> Iterator[Suspicion]:
         # `freeze` refuses two sides that are one call, so these were frozen when they were two.
         snapshots = SnapshotStore(project.root / SNAPSHOTS, suite.name).manifest.cases.values()
         if any(snapshot.conditions.legacy_call for snapshot in snapshots):
-            yield Suspicion(Doubt.SHARED_CODE, "the rewrite is the very same call as legacy")
+            yield Suspicion(Doubt.SHARED_CODE, _CUT_OVER)
 
 
 def _unused_pipe(suite: Suite) -> Iterator[Suspicion]:

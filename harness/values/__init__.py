@@ -13,6 +13,7 @@ from harness.values.json_values import (
     indices_of,
     parse_json,
     parse_json_at,
+    python_as_json,
     type_name,
 )
 from harness.values.limits import (
@@ -45,6 +46,7 @@ __all__ = [
     "ABSENT", "BY_VALUE", "MAX_DEPTH", "MAX_FILE_BYTES", "NOT_FINITE", "NUMBER", "ROUNDING",
     "UNDERFLOW", "ZERO", "Encoded", "Repeated", "SparseList", "Tolerance", "Unreadable", "Value",
     "canonical", "canonical_number", "delta", "dump", "exact", "fingerprint", "from_python",
-    "indices_of", "is_integer", "parse_json", "parse_json_at", "read_number", "require_depth",
-    "require_pairs", "require_size", "same_number", "too_deep", "too_large", "type_name",
+    "indices_of", "is_integer", "parse_json", "parse_json_at", "python_as_json", "read_number",
+    "require_depth", "require_pairs", "require_size", "same_number", "too_deep", "too_large",
+    "type_name",
 ]  # fmt: skip

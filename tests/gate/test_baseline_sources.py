@@ -28,3 +28,30 @@ def test_the_program_behind_a_shell_wrapper_is_legacy_code(project):
     done = project.harness("gate", "--base", base)
     assert (done.code, "the legacy side's code was changed (old.py)" in done.stdout) == (1, True)
     assert "the run included uncommitted changes" in done.stdout
+
+
+def test_the_imports_of_a_python_2_script_are_legacy_code(project):
+    project.commands("print(x)", "print(x)")
+    project.write("py2.py", "import lib\nprint 'a'\n")
+    project.write("lib.py", "")
+    project.edit("harness.toml", '"{output}"]\nrewrite', '"{output}", "py2.py"]\nrewrite')
+    base = started(project)
+    project.write("lib.py", "rate = 2")
+    assert "code was changed (lib.py)" in project.harness("gate", "--base", base).stdout
+
+
+def test_a_rewrite_at_another_revision_is_not_the_pull_request(project):
+    project.functions("return x", "return x", 'rewrite.ref = "v1"', top="strict = true")
+    project.commit("Release")
+    project.git("tag", "v1")
+    base = started(project)
+    done = project.harness("gate", "--base", base)
+    assert (done.code, "ran the rewrite at `v1`, and not this commit" in done.stdout) == (3, True)
+
+
+def test_a_new_settings_file_is_said_to_go_unchecked(project):
+    base = project.commit("Nothing yet")
+    project.functions("return x", "return x")
+    started(project)
+    done = project.harness("gate", "--base", base)
+    assert (done.code, "the merge base has no harness.toml" in done.stdout) == (0, True)

@@ -52,7 +52,7 @@ def test_a_snapshot_of_other_arguments_is_stale(project, retired):
     assert project.run().code == 0
     project.edit("harness.toml", "{json}", "{text}")
     done = project.run()
-    assert (done.cause, "`stdin` changed after it was taken" in done.stdout) == (
+    assert (done.cause, "`ref` changed after it was taken" in done.stdout) == (
         "canonical_absent",
         True,
     )
@@ -138,3 +138,46 @@ def test_merging_shards_of_other_code_has_a_note(project, tmp_path):
     assert (
         "not the code that the shards ran" in project.harness("merge", tmp_path / "1.json").stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"old.py",', '"old.py", "--tax",', "canonical_absent"),
+        ("baseline", 'legacy.ref = "v2"\nbaseline', "canonical_absent"),
+        ('"old.py"', '"moved/old.py"', None),
+    ],
+)
+def test_a_snapshot_follows_legacys_command_but_not_its_place(project, old, new, cause):
+    project.commands("print(x)", "print(x)", SNAPSHOT)
+    project.harness("freeze")
+    project.edit("harness.toml", old, new)
+    assert project.run().cause == cause
+
+
+def test_a_command_gets_the_digits_that_a_float_would_lose(project):
+    project.write("cases.jsonl", '{"amount": 12345678901234567.89}')
+    project.write("new.py", "import sys; print(float(sys.argv[1]))")
+    sides = (
+        'legacy.command = "echo {json.amount}"\nrewrite.command = "{python} new.py {json.amount}"'
+    )
+    project.configure(f'corpus = "cases.jsonl"\n{sides}')
+    [found] = project.run().report["cases"][0]["differences"]
+    assert (found["legacy"], found["rewrite"]) == ("12345678901234567.89", "1.2345678901234568e+16")
+
+
+def test_strict_inside_a_suite_is_sent_to_the_top(project):
+    project.functions("return x", "return x", "strict = true")
+    assert "`strict` is for the whole project" in project.run().stderr
+
+
+def test_an_assertion_for_another_case(project):
+    line = {
+        "id": "a",
+        "owner": "o",
+        "sourceClass": "DERIVED",
+        "assertions": [{"min": 3, "case": "b"}],
+    }
+    project.lines(line)
+    project.configure('corpus = "cases.jsonl"\nbaseline = "expected"\nrewrite.command = "echo 2"')
+    assert "cases.jsonl:1: an assertion for case `b` never applies" in project.run().stderr

@@ -308,6 +308,9 @@ def test_a_rewrite_that_became_legacys_call_under_snapshots(project):
     project.harness("freeze")
     project.edit("harness.toml", "new:f", "old:f")
     assert "the very same call as legacy" in only_doubt(project, "shared_code")
+    project.edit("harness.toml", "version = 1", f"version = 1\n{STRICT}")
+    assert project.harness("freeze", "--from-rewrite", "--reason", "cut over").code == 0
+    assert is_sound(project)
 
 
 def test_echoing_the_inputs_name_does_not_make_a_constant_output_vary(project):
@@ -363,3 +366,48 @@ def test_a_default_path_that_legacy_does_not_need_raises_no_doubt(project):
 def test_what_a_database_reader_leaves_beside_its_input_raises_no_doubt(project):
     shell(project, "cat $1; touch $1-shm $1-wal")
     assert is_sound(project)
+
+
+def test_echoing_a_lines_id_does_not_make_a_constant_output_vary(project):
+    cases = [{"id": name, "price": n} for n, name in enumerate("abc")]
+    project.functions(*["return {'id': x['id'], 'total': 0}"] * 2, cases=cases)
+    assert "all 3 cases" in only_doubt(project, "constant_output")
+
+
+def test_an_ignored_log_is_no_change_in_place(project):
+    rules = '[[rule]]\noutput = "*.log"\ncompare = "ignore"\nwhy = "a log"'
+    shell(project, "echo none > $2/job.log", "in_place = true", rules=rules)
+    assert "neither side changed" in only_doubt(project, "unchanged_input")
+
+
+def test_a_crash_that_passes_for_a_refusal(project):
+    project.commands(
+        "print(x); sys.exit(x == 1)", "print(x); x == 1 and sys.exti(1)", "rejects = [1]"
+    )
+    assert "rewrite crashed with AttributeError" in only_doubt(project, "mostly_refused")
+
+
+def test_a_rewrite_that_imports_legacys_module_for_its_own(project):
+    for name in ("before/core.py", "after/core.py", "after/api.py"):
+        project.write(name, "import subprocess")
+    sources = 'legacy.sources = ["before"]\nrewrite.sources = ["after"]'
+    project.functions(
+        "import before.core; return x", "import after.api, before.core; return x", sources
+    )
+    assert "legacy's before/core.py, and never its own after/core.py" in only_doubt(
+        project, "shared_code"
+    )
+    project.function("new", "import after.core; return x")
+    assert is_sound(project)
+
+
+def test_an_installed_release_that_the_work_tree_hides(project):
+    environment = project.root / "env"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", environment], check=True)
+    project.functions("return x", "return x", 'legacy.interpreter = "env/bin/python"')
+    project.edit("harness.toml", "old:f", "new:f")
+    assert is_sound(project)
+    (next(environment.glob("lib/*/site-packages")) / "new.py").touch()
+    assert "legacy loaded new.py, which hides its installed one" in only_doubt(
+        project, "shared_code"
+    )

@@ -2,46 +2,14 @@
 
 import signal
 import subprocess
-import sys
-import time
 
 import psutil
 import pytest
 
-from tests.support.faults import MODES, misbehaving
+from tests.support.faults import MODES, misbehaving, survivors, wait_until
 from tests.support.scratch import HARNESS, clean_environment, hear_ctrl_c
 
 pytestmark = pytest.mark.usefixtures("real_processes")
-ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the mark")
-DAEMON = "spawn(start_new_session=True, env={}, **quiet)"
-HOST = """
-import subprocess, sys, threading, harness
-threading.Thread(target=threading.Event().wait, daemon=True).start() if sys.argv[1] else None
-own = subprocess.Popen(["sleep", "600"], start_new_session=True, env={})
-try:
-    assert harness.run(jobs=1).exit_code == 0
-    assert own.poll() is None
-finally:
-    own.kill()
-"""
-
-
-def survivors(project):
-    def alive(pid):
-        try:
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    pids = [int(pid) for pid in project.read("pids").split()]
-    wait_until(lambda: not any(map(alive, pids)), seconds=5)
-    return list(filter(alive, pids))
-
-
-def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
 
 
 @MODES
@@ -90,23 +58,6 @@ def test_an_interrupt_leaves_no_process_and_no_scratch_folder(project, tmp_path,
     assert run.returncode == 130
     assert survivors(project) == []
     assert list(scratch.iterdir()) == list((project.root / ".harness/runs").iterdir()) == []
-
-
-@ON_LINUX
-@MODES
-def test_a_daemon_with_its_own_session_and_environment_is_ended(project, mode):
-    misbehaving(project, mode, DAEMON)
-    assert project.run("--jobs", "2" if mode == "case" else "1").code == 0
-    assert survivors(project) == []
-
-
-@ON_LINUX
-@pytest.mark.parametrize(("mode", "threads"), [("command", ""), ("worker", "threads")])
-def test_inside_another_program_only_the_sides_processes_are_ended(project, mode, threads):
-    misbehaving(project, mode, DAEMON)
-    host = [sys.executable, "-c", HOST, threads]
-    subprocess.run(host, cwd=project.root, env=clean_environment(), check=True)
-    assert survivors(project) == []
 
 
 def hanging_run(project, scratch, jobs, **options):

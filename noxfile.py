@@ -17,7 +17,7 @@ def install(session: nox.Session, *requirements: str) -> None:
 @nox.session
 def lint(session: nox.Session) -> None:
     """ruff on all code; strict mypy and the import layers on the source."""
-    session.install("-e", ".[lint,test,dask]")
+    session.install("-e", ".[lint,test,dask,postgres]")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
@@ -54,7 +54,7 @@ def coverage(session: nox.Session) -> None:
 def integration(session: nox.Session) -> None:
     """The tests that need other programs. Name some: `nox -s integration -- integration/sdks`."""
     listed = [f"--requirement={path}" for path in Path("integration").glob("*/requirements.txt")]
-    install(session, "-e", ".[test,dask]", *listed)
+    install(session, "-e", ".[test,dask,postgres]", *listed)
     session.run("pytest", *(session.posargs or ["-n", "auto", "integration"]))
 
 

@@ -16,6 +16,8 @@ class Ending(Struct, frozen=True, kw_only=True):
     problem: str = ""
     stderr: str = ""
     seconds: float = 0.0
+    observed: dict[str, bytes] = {}
+    """By its name in `observe`, what else the driver saw. One that it cannot see is left out."""
 
 
 def timed_out(seconds: float) -> Ending:

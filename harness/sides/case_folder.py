@@ -34,6 +34,8 @@ class CaseFolder:
         self.folder = folder
         self.tmp = f"{folder}/tmp"
         self.output: str | None = None
+        self.provided: dict[str, object] = {}
+        """The values of this execution's `{port}` and `{database}`, set by what provides them."""
         self._copies: dict[str, set[str]] = {}
         """For each folder that the case was copied to, the files that the copy had."""
         self._root = root
@@ -47,20 +49,26 @@ class CaseFolder:
         match name.partition("."):
             case ("json", _, field):
                 return _field(self._json, field)
+            case ("*json", _, field):
+                return _items(self._json, field)
             case ("input", _, _):
                 return self._input
             case ("text", _, _):
                 return self._text
             case ("output", _, _):
                 return self.output or self.make_output(in_place=False)
+            case ("root", _, _):
+                return str(self._location.root)
             case _:
-                location = self._location
-                known = {"case": self._case.id, "seed": self.seed, "python": location.python}
-                return known.get(name, str(location.root))
+                known = {"case": self._case.id, "seed": self.seed, "tmp": self.tmp}
+                known |= {"python": self._location.python, **self.provided}
+                return known.get(name, f"{{{name}}}")
 
     def lookup_exact(self, name: str) -> Any:
         """For a value that becomes text, which can keep the digits that a float would lose."""
         kind, _, field = name.partition(".")
+        if kind == "*json":
+            return _items(self._exact_json, field)
         return _field(self._exact_json, field) if kind == "json" else self.lookup(name)
 
     def make_output(self, *, in_place: bool) -> str:
@@ -198,6 +206,14 @@ def _file_times(folder: str) -> dict[str, float]:
             elif entry.name != "__pycache__":
                 times |= _file_times(entry.path)
     return times
+
+
+def _items(case: Any, field: str) -> list[Any]:
+    items = _field(case, field)
+    if not isinstance(items, list):
+        what = f"the case's field `{field}`" if field else "the case"
+        raise InputError(f"{what} is not a list, which a {{*json…}} placeholder needs")
+    return items
 
 
 def _field(value: Any, field: str) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harness.sides.case_folder import CaseFolder
+from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
 from harness.sides.launcher import Launcher
@@ -50,9 +50,12 @@ class FunctionDriver(Driver):
         return self._identity
 
     def run(self, case: CaseFolder) -> Ending:
+        kwargs = fill_value(self.side.kwargs, case.lookup)
+        if not isinstance(kwargs, dict):
+            raise InputError(f"{self.side.kwargs} is not an object, which `kwargs` needs")
         request = {
             "args": fill_value(self.side.args, case.lookup),
-            "kwargs": fill_value(self.side.kwargs, case.lookup),
+            "kwargs": kwargs,
             "cwd": str(self.launcher.cwd_for(case)),
             "env": self.launcher.variables_for(case),
             "seed": case.seed,

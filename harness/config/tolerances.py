@@ -58,7 +58,7 @@ def _refuse(faults: Iterator[str], origin: str) -> None:
 
 def _empty_scopes(table: Any) -> Iterator[str]:
     """`path = []` would otherwise mean everywhere, the opposite of what it says."""
-    for name in ("suite", "output", "case", "path", "column", "select"):
+    for name in ("suite", "output", "table", "case", "path", "column", "select"):
         if table.get(name) == [] or (table.get(name) == "" and name != "column"):
             yield f"`{name}` is empty. Name something, or remove it to mean everywhere."
 

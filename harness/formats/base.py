@@ -70,6 +70,10 @@ class Format(ABC, Generic[D]):
             return option in self.options
         return not option.used_by or not {*option.used_by}.isdisjoint(self.places)
 
+    def narrowed(self, document: D, tables: tuple[str, ...]) -> D:
+        """Where `places` has `table`: the document with only the tables that these globs name."""
+        return document
+
     def find(self, document: D, kind: PlaceKind, place: str) -> Iterator[Found]:
         """For checks: the values at a path, column or selector, or else the whole content."""
         return iter(())
@@ -88,6 +92,10 @@ class Format(ABC, Generic[D]):
     def place_of(self, found: Difference, asked: str) -> tuple[PlaceKind, str] | None:
         """How a rule names the place of a difference that the user selected as `asked`."""
         return ("path", asked) if found.path.startswith("$") else None
+
+    def table_of(self, found: Difference) -> str | None:
+        """The name of the table that a difference is in, if the document holds several."""
+        return None
 
     def canonical_form(self, document: D) -> str | None:
         """The compared parts, written in one way; `None` if those are the bytes themselves."""

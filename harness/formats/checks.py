@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cache
 
 from msgspec import UNSET
+from msgspec.structs import replace
 
 from harness.diff import WHOLE, Found
 from harness.formats.base import UntypedText
@@ -40,18 +41,19 @@ def check_outputs(
         if check.rejected is not None and check.rejected != rejected
     ]
     waiting = [
-        (check, set(check.places or [WHOLE]))
+        (each, set(check.places or [WHOLE]))
         for check in checks
         if check.rejected is None and not rejected
+        # Each table that a check names must hold something to check.
+        for each in [replace(check, table=(glob,)) for glob in check.table] or [check]
     ]
     for name in sorted(rewrite):
         failures += _check_output(name, rewrite, rulebook, waiting)
     for check, unseen in waiting:
         for place in sorted(unseen):
             output = ", ".join(check.output) or _CASE
-            failures.append(
-                _failure(check, output, Found(place, place, ABSENT), "no value to check")
-            )
+            lack = "no value to check" + "".join(f" in the table `{t}`" for t in check.table)
+            failures.append(_failure(check, output, Found(place, place, ABSENT), lack))
     return tuple(failures)
 
 
@@ -72,9 +74,10 @@ def _check_output(
         read = cache(lambda: reading.read(outputs[name], "rewrite"))
         for check, unseen in fitting:
             kind, other = check.place_kind, check.greater_than
-            ceilings = _ceilings(format.find(read(), kind, other)) if other else {}
+            document = format.narrowed(read(), check.table)
+            ceilings = _ceilings(format.find(document, kind, other)) if other else {}
             for place in check.places or [WHOLE]:
-                for found in format.find(read(), kind, place):
+                for found in format.find(document, kind, place):
                     unseen.discard(place)
                     for at, demand in _faults(check, found, ceilings):
                         failures.append(_failure(check, name, at, demand))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from harness.formats.registry import format_named
-from harness.rules import OPTIONS, OutputRules, Rule, in_scope
+from harness.rules import OPTIONS, OutputRules, PlaceKind, Rule, in_scope
 
 
 class Target(NamedTuple):
@@ -29,6 +29,7 @@ class Target(NamedTuple):
 def targets(rule: Rule) -> Iterator[Target]:
     """At a place that is found, every option applies, so only a whole output's are listed."""
     yield from (Target(rule.origin, "output", name) for name in rule.output)
+    yield from (Target(rule.origin, "table", name) for name in rule.table)
     yield from (Target(rule.origin, rule.place_kind, name) for name in rule.places)
     yield from (Target(rule.origin, "option", name) for name in rule.options if not rule.places)
 
@@ -58,5 +59,7 @@ def _meets(rule: Rule, target: Target, rules: OutputRules, documents: Sequence[A
         return in_scope(rules.name, (target.name,))
     if target.option == "option":
         return format.takes(OPTIONS[target.name])
-    places = (format.has_place(each, rule.place_kind, target.name) for each in documents)
+    kind: PlaceKind = "table" if target.option == "table" else rule.place_kind
+    narrowed = (format.narrowed(each, rule.table) for each in documents)
+    places = (format.has_place(each, kind, target.name) for each in narrowed)
     return rules.fits(rule) and (not documents or any(places))

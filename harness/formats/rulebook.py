@@ -53,7 +53,8 @@ class Rulebook:
 
     def _rules_for(self, name: str) -> OutputRules:
         rules = [rule for rule in self.rules if in_scope(name, rule.output)]
-        policy = refine(Policy(), [rule for rule in rules if not rule.places], self.purpose, name)
+        whole = [rule for rule in rules if not rule.places and not rule.table]
+        policy = refine(Policy(), whole, self.purpose, name)
         format = format_for(name, self.format or policy.option("format"), policy)
         return OutputRules(
             *(name, rules, policy),

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-PlaceKind = Literal["whole", "path", "column", "select"]
+PlaceKind = Literal["whole", "table", "path", "column", "select"]
 ToleranceClass = Literal["derived", "heuristic", "regression", "constraint"]
 GROUPINGS = ("facts", "partition", "ranking")
 

@@ -108,9 +108,9 @@ def refine(policy: Policy, rules: Sequence[Rule], purpose: Purpose, where: str) 
     return lasting if lasting and lasting.hard else replace(policy, lasting=lasting)
 
 
-def rank(rule: Rule) -> tuple[bool, bool, bool]:
+def rank(rule: Rule) -> tuple[bool, ...]:
     """Among rules for one place, the higher rank wins."""
-    return bool(rule.issue), bool(rule.suite), bool(rule.output)
+    return bool(rule.issue), bool(rule.suite), bool(rule.table), bool(rule.output)
 
 
 def tolerance_of(scoped: Rule | Check) -> Tolerance | None:

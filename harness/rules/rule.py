@@ -24,6 +24,8 @@ class Scoped(Struct, frozen=True, kw_only=True):
     """Such as `tolerances.toml:9`."""
     suite: tuple[str, ...] = ()
     output: tuple[str, ...] = ()
+    table: tuple[str, ...] = ()
+    """Sheets or database tables. Like `output`, it narrows whatever place is named."""
     path: tuple[str, ...] = ()
     column: tuple[str, ...] = ()
     select: tuple[str, ...] = ()

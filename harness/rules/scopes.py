@@ -19,20 +19,28 @@ class Scope(Struct, frozen=True, cache_hash=True):
     output: str | None
     kind: PlaceKind
     place: str = ""
+    table: str | None = None
 
     @property
     def path(self) -> JsonPath:
         return parse_path(self.place if self.kind == "path" else "$")
 
     def __str__(self) -> str:
+        holder = self.output
+        if self.table is not None:
+            holder = f"table {self.table}" + (f" of {self.output}" if self.output else "")
         if self.kind == "whole":
-            return self.output or "every output"
-        return f"{self.place} in {self.output}" if self.output else self.place
+            return holder or "every output"
+        return f"{self.place} in {holder}" if holder else self.place
 
 
 def scopes_of(scoped: Scoped) -> list[Scope]:
-    outputs = scoped.output or (None,)
-    return [Scope(o, scoped.place_kind, place) for o in outputs for place in scoped.places or ("",)]
+    return [
+        Scope(output, scoped.place_kind, place, table)
+        for output in scoped.output or (None,)
+        for table in scoped.table or (None,)
+        for place in scoped.places or ("",)
+    ]
 
 
 def same_place(a: Scope, b: Scope) -> bool:
@@ -41,6 +49,8 @@ def same_place(a: Scope, b: Scope) -> bool:
 
 def covers(wide: Scope, narrow: Scope, *, reaches_below: bool) -> bool:
     """Whether an option at `wide` is sure to hold wherever one at `narrow` does."""
+    if wide.table is not None and not (narrow.table and glob_covers(wide.table, narrow.table)):
+        return False  # Even `*` leaves out the outputs that have no tables.
     return glob_covers(wide.output, narrow.output) and contains(wide, narrow, reaches_below)
 
 
@@ -62,7 +72,7 @@ def contains(wide: Scope, narrow: Scope, reaches_below: bool = True) -> bool:
 
 def may_overlap(a: Scope, b: Scope, *, reaches_below: bool, json_in_cells: bool) -> bool:
     """Whether some value could stand under both."""
-    if not globs_may_meet(a.output, b.output):
+    if not globs_may_meet(a.output, b.output) or not globs_may_meet(a.table, b.table):
         return False
     kinds = {a.kind, b.kind}
     if kinds == {"column"}:

@@ -32,7 +32,8 @@ def check_faults(check: Check) -> Iterator[str]:
     asserted = check.assertions
     if not asserted:
         yield f"this check asserts nothing. Add one of: {', '.join(ASSERTIONS)}."
-    if check.rejected is not None and (len(asserted) > 1 or check.places or check.output):
+    narrowed = check.places or check.output or check.table
+    if check.rejected is not None and (len(asserted) > 1 or narrowed):
         yield "`rejected` is about a whole case. Give it a check of its own, scoped by `case`."
     if _given(check, "epsilon", "relative") and not {"equals", "one_of"} & set(asserted):
         yield "a tolerance applies only to `equals` and `one_of`. Add one, or remove it."
@@ -137,6 +138,8 @@ def _reading_faults(rule: Rule) -> Iterator[str]:
 
 def _placement_faults(rule: Rule) -> Iterator[str]:
     place = rule.place_kind
+    for name in _given(rule, "format", "identical", "encoding") if rule.table else ():
+        yield f"`{name}` is for a whole output. Move it to a rule without `table`."
     for option in (option for option, _ in rule.given() if place not in option.places):
         if option.places == ("whole",):
             yield f"`{option.name}` is for a whole output. Move it to a rule without `{place}`."

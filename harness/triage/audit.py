@@ -241,7 +241,7 @@ def _nearest(target: Target, surveys: list[Survey]) -> str | None:
     else:
         known = {name for s in surveys for option, name in s.names if option == target.option}
     names = sorted(known)[:_MOST_NAMES]
-    if target.option in ("output", "column"):
+    if target.option in ("output", "table", "column"):
         nearest = _closest(target.name, names)
     else:
         words = _WORD if target.option == "select" else re.compile(r"[^\W\d][\w-]*")

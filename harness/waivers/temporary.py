@@ -1,5 +1,6 @@
 """Adding and removing an exception's rules in `tolerances.toml`, leaving the rest as it is."""
 
+import glob
 import re
 from collections.abc import Collection
 from decimal import Decimal
@@ -44,19 +45,28 @@ def scopes_for(
         if len(selector.paths) == 1 or Selector(paths=(path,)).takes(each, each.pattern)
     }
     outputs = {"output": list(selector.outputs)} if selector.outputs else {}
-    return [{"suite": suite, **outputs, kind: place} for suite, kind, place in sorted(places)]
+    return [
+        {"suite": suite, **outputs, **({"table": table} if table else {}), kind: place}
+        for suite, table, kind, place in sorted(places)
+    ]
 
 
 def reach_in_words(scopes: list[dict[str, object]]) -> str:
     """Where the rules for these scopes hold, which is more than the differences that were seen."""
     wording = {"path": "at `{}`", "column": "in every row of `{}`", "select": "within `{}`"}
-    places = {wording[kind].format(s[kind]) for s in scopes for kind in wording if kind in s}
+    places = {
+        wording[kind].format(s[kind]) + (f" of the table `{s['table']}`" if "table" in s else "")
+        for s in scopes
+        for kind in wording
+        if kind in s
+    }
     return " and ".join(sorted(places))
 
 
-def _place(format: str, found: Difference, asked: str) -> tuple[str, str]:
+def _place(format: str, found: Difference, asked: str) -> tuple[str, str, str]:
+    """The glob of its table, or nothing; the kind of place; and the place."""
     if place := format_named(format).place_of(found, asked):
-        return place
+        return glob.escape(format_named(format).table_of(found) or ""), *place
     raise ConfigError(
         f"a rule cannot name `{found.path}` in {found.output}. Leave out --epsilon to pin it."
     )

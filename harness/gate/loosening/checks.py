@@ -27,7 +27,8 @@ def looser_checks(suite: str, old: Sequence[Check], new: Sequence[Check]) -> Ite
 def _looks_at(new: Check, old: Check, scope: Scope) -> bool:
     """Wider outputs are not plainly stricter: a check fails when they hold no value for it."""
     same_outputs = set(new.output) == set(old.output)
-    return same_outputs and any(same_place(scope, other) for other in scopes_of(new))
+    alike = (other for other in scopes_of(new) if other.table == scope.table)
+    return same_outputs and any(same_place(scope, other) for other in alike)
 
 
 def _is_kept(old: Check, name: str, case: str | None, heirs: list[Check]) -> bool:

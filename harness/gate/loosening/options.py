@@ -48,7 +48,8 @@ class Setting(Struct, frozen=True):
 
     def has_scope_of(self, other: "Setting") -> bool:
         a, b = self.scope, other.scope
-        return self.rank[:3] == other.rank[:3] and a.output == b.output and same_place(a, b)
+        same_holder = (a.output, a.table) == (b.output, b.table)
+        return self.rank[:-1] == other.rank[:-1] and same_holder and same_place(a, b)
 
     def is_twin_of(self, other: "Setting") -> bool:
         """Whether it wins and loses against the same others."""

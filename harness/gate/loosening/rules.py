@@ -178,6 +178,8 @@ class _RuleChange:
         for hard in (s.scope for s in self._settings("hard")[0] if s.value):
             if not globs_may_meet(hard.output, scope.output):
                 continue
+            if not globs_may_meet(hard.table, scope.table):
+                continue
             if contains(hard, scope) or may_coincide(hard, scope):
                 return True
             if contains(scope, hard) and not self._is_shielded(option, hard):

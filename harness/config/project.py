@@ -24,6 +24,7 @@ TOLERANCES = "tolerances.toml"
 
 _SUITE_NAME = re.compile(r"\w[\w.-]*")
 _FUNCTION = re.compile(r"[\w.]+:\w+(\(\))?(\.\w+(\(\))?)*")
+_JSON_PLACEHOLDER = re.compile(r"\{json(\.[^{}]+)?\}")
 _DIMENSION = re.compile(r"python|platform|(packages|probes)\..+")
 
 
@@ -156,7 +157,7 @@ def _side(
         raise ConfigError(f'{where}: write `function` as "module:name" or "module:Class().method".')
     if "stdin" in own:
         raise ConfigError(f"{where}: `stdin` is for commands. Give a function its input in `args`.")
-    return _with_arguments(side, suite)
+    return _with_arguments(side, suite, where)
 
 
 def _as_side(table: object, where: str) -> Side:
@@ -178,9 +179,15 @@ def _with_defaults(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, A
     return defaults | own | tables
 
 
-def _with_arguments(side: Side, suite: Suite) -> Side:
+def _with_arguments(side: Side, suite: Suite, where: str) -> Side:
     args = suite.args if side.args is None else side.args
     kwargs = suite.kwargs if side.kwargs is None else side.kwargs
+    if isinstance(kwargs, str):
+        if not _JSON_PLACEHOLDER.fullmatch(kwargs):
+            raise ConfigError(
+                f'{where}: write `kwargs` as a table, "{{json}}" or "{{json.field}}".'
+            )
+        return replace(side, args=tuple(_floats(list(args or ()))), kwargs=kwargs, stdin=None)
     if args is None:
         takes_input = suite.corpus and "{input}" not in (kwargs or {}).values()
         args = ("{input}",) if takes_input else ()

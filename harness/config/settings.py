@@ -20,7 +20,7 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     function: str | None = None
     interpreter: str | None = None
     args: tuple[Any, ...] | None = None
-    kwargs: dict[str, Any] | None = None
+    kwargs: dict[str, Any] | str | None = None
     stdin: str | None = None
     cwd: str = "."
     env: dict[str, str] = {}
@@ -57,7 +57,7 @@ class Suite(Struct, frozen=True, kw_only=True):
     corpus: tuple[str, ...] = ()
     cases: str | None = None
     args: tuple[Any, ...] | None = None
-    kwargs: dict[str, Any] | None = None
+    kwargs: dict[str, Any] | str | None = None
     result: str | bool | None = None
     outputs: tuple[str, ...] = ()
     in_place: bool = False

@@ -3,9 +3,9 @@
 from harness.config import Suite, read_contract
 from harness.errors import ConfigError
 from harness.model import Case
-from harness.sides import names_in, near_misses
+from harness.sides import misplaced_spreads, names_in, unknown_placeholders
 
-_SAME_FOR_EVERY_CASE = {"output", "python", "root", "seed"}
+_SAME_FOR_EVERY_CASE = {"output", "python", "root", "seed", "tmp", "port", "database"}
 
 
 def refuse_mistakes(suite: Suite, cases: list[Case]) -> None:
@@ -15,9 +15,14 @@ def refuse_mistakes(suite: Suite, cases: list[Case]) -> None:
             f"{where}: `args` and `kwargs` are for functions, and this suite has none. "
             "Put the arguments in each side's `command`."
         )
+    if misplaced := {spread for side in sides for spread in misplaced_spreads(side)}:
+        raise ConfigError(
+            f"{where}: {min(misplaced)} gives several arguments, so it must stand alone as an "
+            "argument in `command` or `args`. Move it there, or remove the `*`."
+        )
     present = [case for case in cases if not case.missing]
     if len(present) > 1 and not _varies(suite, present):
-        misspelt = sorted(near_misses([side.templates for side in sides]))
+        misspelt = sorted(unknown_placeholders(suite))
         why = f", as {misspelt[0]} is not a placeholder" if misspelt else ""
         raise ConfigError(
             f"{where}: all {len(present):,} cases would be the very same call{why}. Pass the case "

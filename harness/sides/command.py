@@ -17,7 +17,7 @@ from harness.sides.case_folder import CaseFolder
 from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
 from harness.sides.location import executable_key
-from harness.sides.placeholders import fill_text
+from harness.sides.placeholders import fill_text, fill_words
 from harness.system.processes import (
     TICK_MILLISECONDS,
     TOO_MUCH,
@@ -43,7 +43,7 @@ class CommandDriver(Driver):
 
     def run(self, case: CaseFolder) -> Ending:
         launcher, cwd = self.launcher, self.launcher.cwd_for(case)
-        name, *arguments = (fill_text(word, case.lookup_exact) for word in self.side.command or ())
+        name, *arguments = fill_words(self.side.command or (), case.lookup_exact)
         if launcher.cwd_varies or name not in self._programs:
             self._programs = {name: launcher.location.program(name, cwd)}
         argv = [self._programs[name], *arguments]

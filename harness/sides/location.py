@@ -85,7 +85,7 @@ class Location(Struct, frozen=True, kw_only=True):
         """The executable that a command's first word stands for."""
         if os.sep in name:
             # Beside a `cwd` of its own, a program in the root could be the other side's.
-            private = names_in(self.side.cwd) & {"input", "output"}
+            private = names_in(self.side.cwd) & {"input", "output", "tmp"}
             folders = [cwd or self.cwd, *([self.root] if private else [])]
             found = next(filter(shutil.which, (str(folder / name) for folder in folders)), None)
         else:

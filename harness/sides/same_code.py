@@ -98,6 +98,7 @@ def _place(location: Location) -> tuple[object, ...]:
 
 def _invocation(location: Location) -> tuple[object, ...]:
     side = location.side
+    keywords = sorted(side.kwargs.items()) if isinstance(side.kwargs, dict) else side.kwargs
     # `repr`, because 1, 1.0 and True are equal in Python and are different calls.
-    arguments = repr((side.args, sorted((side.kwargs or {}).items())))
+    arguments = repr((side.args, keywords or []))
     return executable_key(location.python), side.stdin, arguments

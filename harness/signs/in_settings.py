@@ -16,7 +16,7 @@ from harness.formats import targets
 from harness.frozen import FROZEN, SNAPSHOTS, SnapshotStore
 from harness.model import Case, Doubt, Signs, Suspicion
 from harness.rules import in_scope
-from harness.sides import near_misses
+from harness.sides import unknown_placeholders
 from harness.signs.in_cases import CHANGED_INPUT
 from harness.vcs import git
 from harness.wording import counted
@@ -39,7 +39,7 @@ def signs_in_settings(project: Project, suite: Suite, cases: list[Case]) -> Sign
 
 
 def _placeholders(suite: Suite) -> Iterator[Suspicion]:
-    for word in near_misses([side.templates for side in suite.sides.values()]):
+    for word in unknown_placeholders(suite):
         evidence = f"{word} is not a placeholder, and was passed as it is"
         yield Suspicion(Doubt.UNKNOWN_PLACEHOLDER, evidence)
 

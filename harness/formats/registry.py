@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from harness.errors import ConfigError, did_you_mean
 from harness.formats.base import ComparatorFormat, Format
+from harness.model import OBSERVED_OUTPUTS
 from harness.rules import OPTIONS, Option, PlaceKind, Policy, Rule
 from harness.system.plugins import FORMAT_PLUGINS, load_plugin, plugin_names
 
@@ -35,6 +36,8 @@ def format_named(name: str) -> Format[Any]:
 
 def format_of(file_name: str) -> Format[Any]:
     """Only a built-in one, so that installing a plugin changes no verdict."""
+    if observable := OBSERVED_OUTPUTS.get(file_name):
+        return format_named("json" if observable.is_json else "text")
     return _with_suffix(PurePosixPath(file_name).suffix.lower())
 
 

@@ -6,9 +6,10 @@ from random import Random
 from harness.formats.changes import Change, Edits, in_list, in_number, some, with_item
 from harness.formats.data_changes import in_value
 from harness.formats.table.layout import ROW, AnyTable
+from harness.formats.table.reader import Row
 from harness.rules import Place
 
-Rows = list[list[str]]
+Rows = list[Row]
 
 
 def in_table(table: AnyTable, random: Random) -> Edits[Rows]:
@@ -27,12 +28,12 @@ def in_table(table: AnyTable, random: Random) -> Edits[Rows]:
 
 
 def _in_rows(table: AnyTable, rows: Rows, random: Random) -> Iterator[Change[Rows]]:
-    yield from in_list(rows, ROW, "row", random, ordered=bool(table.rules.policy.option("ordered")))
+    yield from in_list(rows, ROW, "row", random, ordered=table.ordered)
     for index in some(len(rows), random):
         for position, (place, cell) in enumerate(
             zip(table.places.values(), rows[index], strict=False)
         ):
-            for change in _in_cell(cell, place, random):
+            for change in (in_value if table.kinds else _in_cell)(cell, place, random):
                 yield change.then(with_item(rows[index], position)).then(with_item(rows, index))
 
 

@@ -33,14 +33,15 @@ _on_by_default = partial(
 
 class Csv(TableFormat):
     suffixes = (".csv", ".tsv")
-    options = (_on_by_default("header"), _on_by_default("quoting"))
+    options = (*TableFormat.options, _on_by_default("header"), _on_by_default("quoting"))
     max_bytes = 512 << 20
 
     def read(self, output: Output, context: Context) -> CsvTable:
         return Table(CsvReader(output, context), context)
 
     def compare(self, legacy: CsvTable, rewrite: CsvTable, context: Context) -> None:
-        _compare_delimiters(legacy.reader, rewrite.reader, context)
+        if isinstance(rewrite.reader, CsvReader):
+            _compare_delimiters(legacy.reader, rewrite.reader, context)
         super().compare(legacy, rewrite, context)
 
     def value_at(self, document: CsvTable, path: str) -> Value | Unknown:

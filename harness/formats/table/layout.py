@@ -11,6 +11,9 @@ from msgspec.structs import replace
 from harness.diff import Prepared
 from harness.errors import did_you_mean
 from harness.formats.context import Context
+from harness.formats.table import joining
+from harness.formats.table.joining import EXTRA, Joined
+from harness.formats.table.kinds import ColumnKind
 from harness.formats.table.reader import Row, TableReader
 from harness.rules import (
     OutputRules,
@@ -25,10 +28,6 @@ from harness.rules import (
 from harness.values import Unreadable, Value, read_number
 
 ROW = "$[*]"
-EXTRA = "(extra cells)"
-# Lone surrogates, which no decoded cell can hold.
-_BETWEEN, _NO_CELL = "\ud800", "\ud801"
-
 
 R = TypeVar("R", bound=TableReader)
 
@@ -38,12 +37,19 @@ class Table(Generic[R]):
 
     def __init__(self, reader: R, context: Context) -> None:
         self.reader = reader
+        self.context = context
         self.rules = context.rules
         self.header, self.size = reader.header, reader.size
         self.columns = _unique_names(self.header)
-        self.ruled_places = column_places(self.rules, tuple(self.header))
+        self.kinds: dict[str, ColumnKind] = dict(
+            zip(self.columns, reader.kinds or (), strict=False)
+        )
+        """Empty where the cells are untyped text."""
+        self.key, self.ordered = _row_order(self.rules.policy, reader)
+        nested = frozenset(name for name, kind in self.kinds.items() if kind.is_nested)
+        self.ruled_places = column_places(self.rules, tuple(self.header), nested)
         """As the rules have them, before key columns are made exact."""
-        self.exact_keys = _exact_keys(self.rules, tuple(self.header))
+        self.exact_keys = _exact_keys(self.rules, tuple(self.header), nested, self.key)
         self.places = self.ruled_places | self.exact_keys if self.exact_keys else self.ruled_places
         self.compared = [name for name, place in self.places.items() if not place.policy.ignored]
         if context.side == "legacy" and (reader.has_header or self.size):
@@ -82,8 +88,8 @@ class Table(Generic[R]):
     ) -> Prepared:
         """The compared columns as an array of objects. `keys` gives other values for key cells."""
         names = self.compared
-        place = table_place(self.rules, {name: self.places[name] for name in names})
-        rows = as_records(self.joined(names), names, place.item())
+        place = self.place_with({name: self.places[name] for name in names})
+        rows = self.as_records(self.joined(names), names, place.item())
         if keys and self.exact_keys:
             rows = [row | keys(row) for row in rows]
         return Prepared(rows, place)
@@ -96,23 +102,50 @@ class Table(Generic[R]):
         decimal = self.rules.policy.option("decimal") or "."
         return {
             name: number
-            for name in self.exact_keys
+            for name in (() if self.kinds else self.exact_keys)
             if self.ruled_places[name].tolerance and isinstance(cell := record.get(name), str)
             if (number := read_number(cell, decimal))
         }
 
-    def cells(self, column: str, chosen: Sequence[int] | None = None) -> Iterator[str]:
+    def cells(self, column: str, chosen: Sequence[int] | None = None) -> Iterator[Value]:
         position = self.columns[column]
         return (row[position] for row in self.rows(chosen) if position < len(row))
 
     def joined(
         self, columns: list[str], chosen: Sequence[int] | None = None, *, extra: bool = True
-    ) -> Iterator[str]:
-        """Each row's cells in these columns, as one string that no other such row gives."""
-        positions, width = [self.columns[name] for name in columns], len(self.header)
-        if extra and positions == list(range(width)):
-            return map(_BETWEEN.join, self.rows(chosen))
-        return (_join(row, positions, width, extra) for row in self.rows(chosen))
+    ) -> Iterator[Joined]:
+        """Each row's cells in these columns, as one value that no other such row gives."""
+        return self.join(self.rows(chosen), columns, extra=extra)
+
+    def join(
+        self, rows: Iterable[Row], columns: list[str], *, extra: bool = True
+    ) -> Iterator[Joined]:
+        positions = [self.columns[name] for name in columns]
+        join = joining.typed_rows if self.kinds else joining.text_rows
+        return join(rows, positions, len(self.header), extra)
+
+    def as_records(
+        self, joined: Iterable[Joined], columns: list[str], row: Place
+    ) -> list[dict[str, Value]]:
+        """Rows as objects. An untyped cell is a number if its column has a tolerance."""
+        if self.kinds:
+            return joining.typed_records(joined, columns)
+        numeric = [name for name in columns if row.keys[name].tolerance]
+        return joining.text_records(joined, columns, numeric, row.policy.option("decimal") or ".")
+
+    def place_with(self, columns: dict[str, Place]) -> Place:
+        """The place of the table as an array of objects with these keys."""
+        rules = self.rules
+        policy = replace(rules.policy, lasting=None, priority=None)
+        key = self.key if self.key and set(self.key) <= columns.keys() else None
+        order = {"compare": None, "key": None} if self.ordered else {"compare": "set", "key": key}
+        table = Place(rules, "$", replace(policy, **order), [])
+        row = table.any_item = Place(rules, ROW, replace(below(policy), compare=None), [])
+        extra = Place(rules, ROW + key_step(EXTRA), below(policy), [])
+        row.fixed, row.keys = True, columns | {EXTRA: extra}
+        row.may_harden = rules.any_hard
+        table.prepares = row.prepares = any(place.prepares for place in row.keys.values())
+        return table
 
 
 AnyTable = Table[Any]
@@ -122,32 +155,12 @@ def plain_name(column: str) -> str:
     return "".join(column.split()).casefold()
 
 
-def _join(row: list[str], positions: list[int], width: int, extra: bool) -> str:
-    if len(row) < width:
-        row += [_NO_CELL] * (width - len(row))
-    cells = [row[position] for position in positions]
-    if extra and len(row) > width:
-        cells += row[width:]
-    return _BETWEEN.join(cells) if cells else _NO_CELL
-
-
-def as_records(joined: Iterable[str], columns: list[str], row: Place) -> list[dict[str, Value]]:
-    """Rows as objects, in which a cell is a number if its column has a tolerance."""
-    numeric = [name for name in columns if row.keys[name].tolerance]
-    decimal, width = row.policy.option("decimal") or ".", len(columns)
-    found = []
-    for text in joined:
-        cells = text.split(_BETWEEN)
-        record: dict[str, Value] = dict(zip(columns, cells, strict=False))
-        if _NO_CELL in text:
-            record = {name: cell for name, cell in record.items() if cell != _NO_CELL}
-        elif len(cells) > width:
-            record[EXTRA] = cells[width:]
-        for name in numeric:
-            if name in record and (number := read_number(record[name], decimal)):
-                record[name] = number
-        found.append(record)
-    return found
+def _row_order(policy: Policy, reader: TableReader) -> tuple[tuple[str, ...], bool]:
+    """The key, and whether the order of rows counts. A rule overrides the format's own way."""
+    ordered = policy.option("ordered")
+    if ordered is None:
+        ordered = reader.ordered and not policy.key
+    return policy.key or reader.default_key, ordered
 
 
 def _unique_names(header: Sequence[str]) -> dict[str, int]:
@@ -164,7 +177,9 @@ def _unique_names(header: Sequence[str]) -> dict[str, int]:
 
 
 @lru_cache(maxsize=256)
-def column_places(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Place]:
+def column_places(
+    rules: OutputRules, header: tuple[str, ...], nested: frozenset[str]
+) -> dict[str, Place]:
     places = {}
     for name, position in _unique_names(header).items():
         own = [
@@ -173,15 +188,17 @@ def column_places(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Plac
             if rule.column and any(in_scope(n, rule.column) for n in (name, header[position]))
         ]
         policy = rules.refine(below(rules.policy), own, f"the column `{name}`")
-        places[name] = _column_place(rules, name, policy)
+        places[name] = _column_place(rules, name, policy, name in nested)
     return places
 
 
 @lru_cache(maxsize=256)
-def _exact_keys(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Place]:
+def _exact_keys(
+    rules: OutputRules, header: tuple[str, ...], nested: frozenset[str], key: tuple[str, ...]
+) -> dict[str, Place]:
     """The key columns that a tolerance reaches without naming them, each as a place without it."""
-    places, exact = column_places(rules, header), {}
-    for name in (name for name in rules.policy.key or () if name in places):
+    places, exact = column_places(rules, header, nested), {}
+    for name in (name for name in key if name in places):
         policy = places[name].policy
         wider = [
             setting
@@ -190,30 +207,14 @@ def _exact_keys(rules: OutputRules, header: tuple[str, ...]) -> dict[str, Place]
             if name not in rule.column
         ]
         if wider:
-            exact[name] = _column_place(rules, name, without_options(policy, wider))
+            exact[name] = _column_place(rules, name, without_options(policy, wider), name in nested)
     return exact
 
 
-def _column_place(rules: OutputRules, name: str, policy: Policy) -> Place:
+def _column_place(rules: OutputRules, name: str, policy: Policy, nested: bool) -> Place:
     pattern = ROW + key_step(name)
+    if nested:
+        return rules.place(pattern, policy, rules.root.item().after_key(name))
     if policy.compare == "json":
         return rules.place(pattern, policy, rules.anchored)
     return Place(rules, pattern, policy, [])
-
-
-def table_place(rules: OutputRules, columns: dict[str, Place]) -> Place:
-    """The place of a table as an array of objects with these keys."""
-    policy = replace(rules.policy, lasting=None, priority=None)
-    key = policy.key if policy.key and set(policy.key) <= columns.keys() else None
-    order = (
-        {"compare": None, "key": None}
-        if policy.option("ordered")
-        else {"compare": "set", "key": key}
-    )
-    table = Place(rules, "$", replace(policy, **order), [])
-    row = table.any_item = Place(rules, ROW, replace(below(policy), compare=None), [])
-    extra = Place(rules, ROW + key_step(EXTRA), below(policy), [])
-    row.fixed, row.keys = True, columns | {EXTRA: extra}
-    row.may_harden = rules.any_hard
-    table.prepares = row.prepares = any(place.prepares for place in row.keys.values())
-    return table

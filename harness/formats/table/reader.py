@@ -1,17 +1,43 @@
 """What a table needs of the file that holds it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
-Row = list[str]
+from harness.formats.table.kinds import ColumnKind
+from harness.values import Value
+
+Row = list[Value]
+"""Text in an untyped table. In a typed one, a cell as `cells.py` spells it for every column."""
+_BATCH_ROWS = 256
+
+
+class Scan(NamedTuple):
+    """How DuckDB can read a table's rows for itself, with every value exact."""
+
+    source: str
+    """What follows `FROM`."""
+    position: str
+    """The expression for a row's position, from 0."""
+    cells: list[str]
+    """The expression for each column."""
 
 
 class TableReader(ABC):
     """A header, and rows that can be read again and again."""
 
-    header: Row
+    header: list[str]
     size: int
     """The number of rows."""
+    kinds: list[ColumnKind] | None = None
+    """Of each column, or `None` where all cells are untyped text."""
+    kinds_count = True
+    """False where only values count, as between two database engines. One side is enough."""
+    default_key: tuple[str, ...] = ()
+    """The columns that name a row where no rule gives a `key`."""
+    ordered = False
+    """Whether the order of rows counts until a rule gives a `key` or `ordered = false`."""
     has_header = True
     """False where the file names no columns, and `header` only numbers them."""
     skipped_all = False
@@ -21,9 +47,13 @@ class TableReader(ABC):
     def batches(self, chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
         """The rows at these rising positions, or all of them, some at a time."""
 
-    @abstractmethod
-    def write(self, rows: list[Row]) -> str | bytes:
-        """A file like this one that holds these rows, the first of which is the header."""
+    def write(self, rows: list[Row]) -> str | bytes | None:
+        """For `audit`: a file like this one with these rows, the first of which is the header."""
+        return None
+
+    def scan(self) -> Scan | None:
+        """A quicker way for a large table into the engine than through `batches`."""
+        return None
 
     def is_same_as(self, other: "TableReader") -> bool:
         """True only if every row is sure to be the same."""
@@ -32,3 +62,17 @@ class TableReader(ABC):
     def raw_rows(self, other: "TableReader") -> Sequence[Hashable] | None:
         """The rows unparsed, if one that equals a raw row of `other` is sure to be that row."""
         return None
+
+
+def in_batches(rows: Iterable[Row], chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
+    """`TableReader.batches`, for a reader that can only go through all of its rows."""
+    remaining = iter(rows) if chosen is None else _at(iter(rows), chosen)
+    while batch := list(islice(remaining, _BATCH_ROWS)):
+        yield batch
+
+
+def _at(rows: Iterator[Row], positions: Sequence[int]) -> Iterator[Row]:
+    passed = 0
+    for position in positions:
+        yield from islice(rows, position - passed, position - passed + 1)
+        passed = position + 1

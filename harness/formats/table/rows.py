@@ -16,12 +16,14 @@ from harness.diff import (
     outermost_item,
     spell,
 )
-from harness.formats.table.layout import ROW, AnyTable, as_records, table_place
+from harness.formats.table.joining import Joined
+from harness.formats.table.kinds import MIXED
+from harness.formats.table.layout import ROW, AnyTable
 from harness.model import Former, Kind
 from harness.rules import Place
 from harness.values import ABSENT, BY_VALUE, SparseList, Tolerance, Value, canonical, read_number
 
-JoinedRows = dict[int, str]
+JoinedRows = dict[int, Joined]
 """Joined cells, by the row's position."""
 _LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
 
@@ -31,14 +33,15 @@ _EMPTY_LINE = "in a table of one column, an empty line is a row with no value, s
 class RowWalker(Walker):
     """The rows of two tables, in the columns that they share."""
 
-    def __init__(self, legacy: AnyTable, rewrite: AnyTable, collector: Collector) -> None:
+    def __init__(
+        self, legacy: AnyTable, rewrite: AnyTable, places: dict[str, Place], collector: Collector
+    ) -> None:
         super().__init__(collector)
         self.tables = self.legacy, self.rewrite = legacy, rewrite
         self.policy = legacy.rules.policy
-        self.columns = [name for name in legacy.compared if legacy.shares(name, rewrite)]
-        places = {name: legacy.places[name] for name in self.columns}
-        self.place = table_place(legacy.rules, places)
-        self.firm = [name for name, place in places.items() if not _is_loose(place)]
+        self.columns = list(places)
+        self.place = legacy.place_with(places)
+        self.firm = [name for name, place in places.items() if not _is_loose(place, legacy, name)]
         self.lenient = len(self.firm) < len(self.columns)
         self.inner_json = any(place.policy.compare == "json" for place in places.values())
 
@@ -47,7 +50,7 @@ class RowWalker(Walker):
             self._compare(*(self._joined(table) for table in self.tables))
         elif self.legacy.reader.is_same_as(self.rewrite.reader):
             return
-        elif self.policy.option("ordered"):
+        elif self.legacy.ordered:
             self._compare(*self._unlike_in_order())
         elif self.policy.duplicates == "ignore":
             self._compare(*self._distinct())
@@ -55,7 +58,7 @@ class RowWalker(Walker):
             self._compare_as_sets()
 
     def _compare(self, ours: JoinedRows, theirs: JoinedRows) -> None:
-        row = self.place.item()
+        row, as_records = self.place.item(), self.legacy.as_records
         a, b = (
             Prepared(
                 SparseList.of(as_records(rows.values(), self.columns, row), list(rows)), self.place
@@ -126,18 +129,18 @@ class RowWalker(Walker):
             for name, place in table.places.items():
                 if place.policy.ignored:
                     source = place.policy.origin("compare") or "", "ignore", place.pattern
-                    side[source] = list(map(hash, table.cells(name, chosen)))
+                    side[source] = list(map(hash, table.joined([name], chosen, extra=False)))
         self.collector.hid(*hidden)
 
     @cached_property
     def names(self) -> tuple[str, ...] | None:
         """The columns that name a row. Its position would not be the same in the next run."""
-        if self.policy.key and set(self.policy.key) <= set(self.columns):
-            return self.policy.key
-        if self.policy.option("ordered"):
+        if self.legacy.key and set(self.legacy.key) <= set(self.columns):
+            return self.legacy.key
+        if self.legacy.ordered:
             return None
         for count in range(1, min(len(self.firm), 4)):
-            seen: set[str] = set()
+            seen: set[Joined] = set()
             rows = self.legacy.joined(self.firm[:count], extra=False)
             if not any(row in seen or seen.add(row) for row in rows):  # type: ignore[func-returns-value]
                 return tuple(self.firm[:count])
@@ -155,9 +158,9 @@ class RowWalker(Walker):
         self, kind: Kind, a: Value, b: Value, place: Place, trail: Trail, *told: Any, **more: Any
     ) -> None:
         super().report(kind, a, b, place, trail, *told, **more)
-        if kind is Kind.ADDED and _is_row(trail) and self.policy.option("ordered") and self.names:
+        if kind is Kind.ADDED and _is_row(trail) and self.legacy.ordered and self.names:
             self.collector.amend(anchor=f"row {outermost_item(trail)[1] + 1}")
-        if self.legacy.exact_keys:
+        if self.legacy.exact_keys and not self.legacy.kinds:
             values = (self._former_value(value, trail) for value in (a, b))
             amend_former(self.collector, self.path(self._former_trail(trail)), *values)
 
@@ -187,7 +190,7 @@ class RowWalker(Walker):
         return "row of blank cells" if blank else "row"
 
     def _is_empty_line(self, trail: Trail) -> bool:
-        narrow = any(len(table.header) == 1 for table in self.tables)
+        narrow = any(len(table.header) == 1 and not table.kinds for table in self.tables)
         return narrow and len(trail) == 4 and not trail[0] and list(trail[2].values()) == [""]
 
     def whereabouts(self, trail: Trail, kind: Kind) -> str:
@@ -202,7 +205,7 @@ class RowWalker(Walker):
     def strings(self, a: str, b: str, place: Place, trail: Trail) -> None:
         decimal = self.policy.option("decimal") or "."
         x, y = read_number(a, decimal), read_number(b, decimal)
-        if not (x and y) or place.policy.numbers or place.policy.rates_text:
+        if self.legacy.kinds or not (x and y) or place.policy.numbers or place.policy.rates_text:
             super().strings(a, b, place, trail)
             return
         self.collector.differs()
@@ -232,8 +235,13 @@ def _number_hint(legacy: bytes, rewrite: bytes) -> str:
     return ""
 
 
-def _is_loose(place: Place) -> bool:
-    policy = place.policy
+def _is_loose(place: Place, table: AnyTable, column: str) -> bool:
+    """Whether two cells of a column may be equal though they are not the same."""
+    policy, kind = place.policy, table.kinds.get(column)
+    if kind and kind.is_nested:
+        return bool(table.rules.rules)
+    if kind and not (kind.is_number or kind == MIXED):
+        return bool(place.prepares or policy.numbers or policy.rates_text)
     return bool(place.tolerance or place.prepares or policy.numbers or policy.rates_text)
 
 

@@ -1,0 +1,137 @@
+"""Typed cells as the walker holds them. Each value has one spelling, which loses nothing.
+
+Null, booleans and text are Python's own, and numbers are bytes, as in all JSON values here.
+Dates, times and binary values are text: their column's kind keeps them apart from other text.
+"""
+
+import datetime as dt
+from collections.abc import Iterable
+from decimal import Decimal
+
+from harness.formats.table import kinds
+from harness.formats.table.kinds import ColumnKind
+from harness.values import Repeated, Value, canonical
+
+SECOND = 10**9
+DAY = 86_400 * SECOND
+"""In nanoseconds, which is how times and durations are given here."""
+_NOT_FINITE = {"nan": b"NaN", "inf": b"Infinity", "-inf": b"-Infinity"}
+_EPOCH = dt.date(1970, 1, 1).toordinal()
+_DAYS_IN_400_YEARS = 146_097
+_MICROSECOND = dt.timedelta(microseconds=1)
+
+
+def of_integer(number: int) -> bytes:
+    return b"%d" % number
+
+
+def of_float(number: float) -> bytes:
+    if 1e16 <= abs(number) < 1e20:
+        # Its shortest spelling would be another whole number, which a 64-bit integer could equal.
+        return b"%.1f" % number
+    text = repr(number)
+    return _NOT_FINITE.get(text) or text.encode()
+
+
+def of_decimal(number: Decimal) -> bytes:
+    """The scale does not count, so zeros at the end are left out."""
+    if not number.is_finite():
+        return of_float(float(number))
+    text = f"{number:f}" if number else "0"
+    return (text.rstrip("0").rstrip(".") if "." in text else text).encode()
+
+
+def of_date(days: int) -> str:
+    """From the days since 1970, in any year: the calendar repeats itself every 400."""
+    cycles, day = divmod(days + _EPOCH - 1, _DAYS_IN_400_YEARS)
+    date = dt.date.fromordinal(day + 1)
+    return f"{date.year + 400 * cycles:04d}-{date.month:02d}-{date.day:02d}"
+
+
+def of_time(nanoseconds: int) -> str:
+    minutes, rest = divmod(nanoseconds, 60 * SECOND)
+    return f"{minutes // 60:02d}:{minutes % 60:02d}:{rest // SECOND:02d}{_fraction(rest)}"
+
+
+def of_timestamp(nanoseconds: int) -> str:
+    days, rest = divmod(nanoseconds, DAY)
+    return f"{of_date(days)}T{of_time(rest)}"
+
+
+def of_instant(nanoseconds: int) -> str:
+    """A timestamp with a zone, which is shown in UTC."""
+    return of_timestamp(nanoseconds) + "Z"
+
+
+def of_duration(nanoseconds: int) -> str:
+    size = abs(nanoseconds)
+    return f"{'-' if nanoseconds < 0 else ''}PT{size // SECOND}{_fraction(size)}S"
+
+
+def of_binary(content: bytes) -> str:
+    return "0x" + content.hex()
+
+
+def of_map(entries: Iterable[tuple[Value, Value]]) -> dict[str, Value]:
+    """An object, so the order of the entries does not count. A key that repeats is kept."""
+    grouped: dict[str, list[Value]] = {}
+    for key, value in entries:
+        grouped.setdefault(key if isinstance(key, str) else canonical(key), []).append(value)
+    return {key: Repeated(all) if len(all) > 1 else all[0] for key, all in grouped.items()}
+
+
+def _fraction(nanoseconds: int) -> str:
+    return f".{nanoseconds % SECOND:09d}".rstrip("0").rstrip(".")
+
+
+def typed(value: object) -> tuple[ColumnKind, Value]:
+    """The kind of one of Python's own scalars, and its cell in a column of that kind."""
+    match value:
+        case None:
+            return kinds.NULL, None
+        case str():
+            return kinds.TEXT, value
+        case bool():
+            return kinds.BOOLEAN, value
+        case int():
+            return kinds.INTEGER, of_integer(value)
+        case float():
+            return kinds.FLOAT, of_float(value)
+        case Decimal():
+            return kinds.DECIMAL, of_decimal(value)
+        case bytes() | bytearray() | memoryview():
+            return kinds.BINARY, of_binary(bytes(value))
+    return _temporal(value)
+
+
+def _temporal(value: object) -> tuple[ColumnKind, str]:
+    match value:
+        case dt.datetime():
+            local = _nanoseconds(value.replace(tzinfo=None) - dt.datetime(1970, 1, 1))
+            if (offset := value.utcoffset()) is None:
+                return kinds.TIMESTAMP, of_timestamp(local)
+            return kinds.ZONED, of_instant(local - _nanoseconds(offset))
+        case dt.date():
+            return kinds.DATE, value.isoformat()
+        case dt.time(tzinfo=None):
+            return kinds.TIME, of_time(_nanoseconds(_since_midnight(value)))
+        case dt.timedelta():
+            return kinds.DURATION, of_duration(_nanoseconds(value))
+    raise TypeError(f"a table has no kind of column for {type(value).__name__}")
+
+
+def _since_midnight(time: dt.time) -> dt.timedelta:
+    return dt.datetime.combine(dt.date.min, time) - dt.datetime.min
+
+
+def _nanoseconds(span: dt.timedelta) -> int:
+    return span // _MICROSECOND * 1000
+
+
+def mixed(value: object) -> Value:
+    """A scalar's cell in a mixed column, where a date is `{"date": …}` so as not to be text."""
+    return with_kind(*typed(value))
+
+
+def with_kind(kind: ColumnKind, cell: Value) -> Value:
+    return {kind.name: cell} if isinstance(cell, str) and kind != kinds.TEXT else cell

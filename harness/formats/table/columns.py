@@ -1,0 +1,140 @@
+"""Comparing the columns of two tables: their names, their order and their kinds."""
+
+from collections.abc import Callable
+from functools import partial
+
+from harness.diff import masked, split_numbers
+from harness.formats.table.layout import AnyTable, plain_name
+from harness.formats.table.retyping import Agreement, column_agreement, kinds_count
+from harness.formats.table.rows import RowWalker, amend_former
+from harness.model import Kind, Output
+from harness.rules import Place
+from harness.values import ABSENT, Value, canonical, is_integer, read_number
+
+HEADER = "(header)"
+_NO_SHARED_COLUMN = "the headers share no column: if one is a title line, set `skip_rows`"
+
+
+def compare_columns(walker: RowWalker) -> None:
+    legacy, rewrite = walker.tables
+    if legacy.header != rewrite.header:
+        _compare_names(walker)
+    if legacy.kinds and kinds_count(legacy, rewrite):
+        for name in (name for name in legacy.compared if legacy.shares(name, rewrite)):
+            _compare_kinds(name, walker)
+
+
+def _compare_names(walker: RowWalker) -> None:
+    (legacy, rewrite), collector, policy = walker.tables, walker.collector, walker.policy
+    ours, theirs = legacy.compared, rewrite.compared
+    shared = {name for name in {*ours} & {*theirs} if legacy.shares(name, rewrite)}
+    for name in (name for name in ours if name not in shared):
+        _report_column(legacy, rewrite, name, Kind.REMOVED, walker)
+    for name in (name for name in theirs if name not in shared):
+        place = rewrite.places[name]
+        if place.policy.allow:
+            collector.used(place.policy, "allow", place.pattern)
+        else:
+            _report_column(rewrite, legacy, name, Kind.ADDED, walker)
+    if [name for name in ours if name in shared] == [name for name in theirs if name in shared]:
+        return
+    if policy.option("ordered_columns") is False:
+        collector.used(policy, "ordered_columns", HEADER)
+    else:
+        collector.add(HEADER, HEADER, Kind.ORDER, ours, theirs, "columns reordered", policy)
+
+
+def _compare_kinds(name: str, walker: RowWalker) -> None:
+    legacy, rewrite = walker.tables
+    agrees = column_agreement(legacy, rewrite, name)
+    if agrees is Agreement.SAME:
+        return
+
+    def side(table: AnyTable) -> Value:
+        kind = str(table.kinds[name])
+        if agrees is Agreement.BY_VALUE:
+            return kind
+        naming = {key: table.places[key] for key in walker.names or ()}
+        return {"kind": kind, "digest": _digest(table, name, naming)}
+
+    place = legacy.places[name]
+    walker.collector.add(
+        *(place.pattern, place.pattern, Kind.TYPE, side(legacy), side(rewrite)),
+        f"{legacy.kinds[name]} column became {rewrite.kinds[name]}",
+        place.policy,
+        hard=place.may_harden,
+        detail=(
+            "`epsilon = 0` compares values alone"
+            if agrees is Agreement.BY_VALUE
+            else "its cells are not compared while the kinds differ"
+        ),
+    )
+
+
+def _report_column(
+    table: AnyTable, other: AnyTable, name: str, kind: Kind, walker: RowWalker
+) -> None:
+    """Its cells are compared with nothing, so their digest is part of what is reported."""
+    place, collector = table.places[name], walker.collector
+
+    def sides(places: dict[str, Place]) -> tuple[Value, Value]:
+        naming = {key: places[key] for key in walker.names or ()}
+        value = {"column": name, "digest": _digest(table, name, naming)}
+        if table.kinds:
+            value["kind"] = str(table.kinds[name])
+        return (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+
+    collector.add(
+        *(place.pattern, place.pattern, kind, *sides(table.places), f"column {kind}", place.policy),
+        hard=bool(table.kinds) and place.may_harden,
+        detail=_header_hint(name, table, other),
+    )
+    if table.exact_keys and not table.kinds:
+        amend_former(collector, place.pattern, *sides(table.ruled_places))
+    if kind is Kind.ADDED:
+        # A column that may be added can come and go without moving this one.
+        free = {n for n, at in table.places.items() if at.policy.allow and n not in other.columns}
+        fixed = [n for n in table.compared if n not in free]
+        collector.amend(anchor=f"column {fixed.index(name) + 1}")
+
+
+def _digest(table: AnyTable, column: str, naming: dict[str, Place]) -> Value:
+    """Of each cell beside those that name its row, and of the rows' order where that counts."""
+    steady, whole = (_steady_typed, _whole_typed) if table.kinds else (_steady, _whole)
+    readers: list[tuple[int, Callable[[Value], str]]]
+    readers = [(table.columns[name], partial(steady, place)) for name, place in naming.items()]
+    readers.append((table.columns[column], partial(whole, table.places[column])))
+    rows = [[read(row[at]) for at, read in readers if at < len(row)] for row in table.rows()]
+    content = canonical(rows if table.ordered else sorted(rows))
+    return Output(content.encode()).digest
+
+
+def _whole(place: Place, cell: str) -> str:
+    return masked(cell, place.policy, "", {})
+
+
+def _whole_typed(place: Place, cell: Value) -> str:
+    return canonical(_whole(place, cell) if isinstance(cell, str) else cell)
+
+
+def _steady(place: Place, cell: str) -> str:
+    """What may move within a tolerance cannot name a row."""
+    policy = place.policy
+    number = place.tolerance and read_number(cell, policy.option("decimal") or ".")
+    if (number and not is_integer(number)) or policy.rates_text:
+        return ""
+    text = masked(cell, policy, "", {})
+    return "".join(split_numbers(text)[0]) if policy.numbers and not number else text
+
+
+def _steady_typed(place: Place, cell: Value) -> str:
+    if isinstance(cell, bytes) and place.tolerance and not is_integer(cell):
+        return ""
+    return _whole_typed(place, cell)
+
+
+def _header_hint(name: str, table: AnyTable, other: AnyTable) -> str:
+    respelt = other.by_plain_name.get(plain_name(name))
+    if respelt is not None and respelt not in table.columns:
+        return f"the other side has `{respelt}`: only letter case or spaces differ"
+    return _NO_SHARED_COLUMN if table.columns.keys().isdisjoint(other.columns.keys()) else ""

@@ -133,13 +133,13 @@ def test_the_quick_csv_reader_agrees_with_the_plain_one(monkeypatch):
 
 
 def test_records_split_in_blocks_are_the_rows_that_the_plain_reader_finds(monkeypatch):
-    rng, split = random.Random(6), 0
+    rng, split, commas = random.Random(6), 0, records.Dialect(",")
     pieces = ["a", ",", "\n", "\r\n", "\r", '"', '"a"', '"a\nb\r"', '""', '",\n"']
     for _ in range(3000):
         monkeypatch.setattr(records, "_BLOCK", rng.randrange(1, 9))
         data = "".join(rng.choices(pieces, k=rng.randrange(9))).encode()
-        if (raw := records.split_records(data, ",")) is not None:
-            assert list(records.parse_records(raw, ",")) == list(records.read_rows(data, ","))
+        if (raw := records.split_records(data, commas)) is not None:
+            assert list(records.parse_records(raw, commas)) == list(records.read_rows(data, commas))
             split += b'"' in data
     assert split > 300
 

@@ -151,6 +151,8 @@ def test_the_files_of_a_legacy_side_that_no_longer_runs_them(project, github, le
     project.harness("freeze")
     project.git("tag", "v1", project.commit("Freeze"))
     sides(project, legacy, NEW)
+    if legacy:  # A new `ref` makes the snapshot stale.
+        assert project.harness("freeze", "--reason", "Legacy is now a tag").code == 0
     branch_off(project)
     sides(project, legacy, OLD)
     project.commit("Quietly")

@@ -14,7 +14,9 @@ from harness.rules import Option, PlaceKind
 from harness.values import fingerprint
 
 
-class Bytes(Format[Output]):
+class Digest(Format[Output]):
+    """Any change is one difference, between the sizes and digests of the two files."""
+
     def read(self, output: Output, context: Context) -> Output:
         return output
 
@@ -37,6 +39,10 @@ class Bytes(Format[Output]):
 
         others = {"byte changed": bytes([content[at] ^ 1]), "byte dropped": b""} if content else {}
         return content, [to(kind, WHOLE, byte).then(with_byte) for kind, byte in others.items()]
+
+
+class Bytes(Digest):
+    """The format of any other output."""
 
 
 def report_bytes(legacy: Output, rewrite: Output, message: str, context: Context) -> None:

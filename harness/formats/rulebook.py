@@ -1,15 +1,38 @@
 """Which rules and checks apply to which output."""
 
 from collections.abc import Iterable
+from copy import copy
 from decimal import Decimal
 from types import MappingProxyType
+from typing import Any
 
 from harness.errors import ConfigError
+from harness.formats.base import Format
+from harness.formats.binary import Digest
+from harness.formats.built_in import archives_around, row_by_suffix
+from harness.formats.confined_rules import reaching
 from harness.formats.reach import Reach
-from harness.formats.registry import format_fault, format_for, load_options
+from harness.formats.registry import (
+    add_format,
+    format_fault,
+    format_for,
+    format_named,
+    load_options,
+)
 from harness.model import SideName
-from harness.rules import MeasuredNoise, OutputRules, Policy, Purpose, Tolerances, in_scope, refine
+from harness.rules import (
+    MeasuredNoise,
+    OutputRules,
+    Policy,
+    Purpose,
+    Rule,
+    Tolerances,
+    in_scope,
+    refine,
+    without_options,
+)
 
+_DIGEST = "(digest)"
 _REMEMBERED_OUTPUTS = 4096
 
 
@@ -42,6 +65,8 @@ class Rulebook:
         self.format = format
         self.reach: Reach | None = None
         """If set, it is shown every output that is compared."""
+        self.digested: frozenset[str] = frozenset()
+        """See `by_digest`."""
         self._outputs: dict[str, OutputRules] = {}
 
     def for_output(self, name: str) -> OutputRules:
@@ -51,11 +76,52 @@ class Rulebook:
             self._outputs[name] = self._rules_for(name)
         return self._outputs[name]
 
+    def was_bytes(self, name: str) -> bool:
+        """Whether release 0.1 compared this output as bytes for want of a format."""
+        if not (row_by_suffix(name).was_bytes or archives_around(name)):
+            return False
+        return self._was_bytes(name, self.for_output(name).policy)
+
+    def by_digest(self, names: frozenset[str]) -> "Rulebook":
+        """The same, but any of these outputs that was bytes is compared just as it was then.
+
+        An exception that pins the digests of two whole files means no more and no less than that.
+        """
+        if not names:
+            return self
+        other = copy(self)
+        other.digested, other._outputs = names, {}
+        return other
+
+    def _was_bytes(self, name: str, policy: Policy) -> bool:
+        if archives_around(name):
+            return True
+        return row_by_suffix(name).was_bytes and not (self.format or policy.option("format"))
+
+    def _policy(self, name: str, rules: list[Rule]) -> Policy:
+        whole = [rule for rule in rules if not rule.places and not rule.table]
+        return refine(Policy(), whole, self.purpose, name)
+
+    def _format(self, name: str, policy: Policy) -> Format[Any]:
+        was_bytes = self._was_bytes(name, policy)
+        if row_by_suffix(name).was_bytes and was_bytes and policy.option("identical"):
+            format = format_named("bytes")
+        else:
+            format = format_for(name, self.format or policy.option("format"), policy)
+        if name in self.digested and (was_bytes or format.name == "bytes"):
+            return add_format(_DIGEST, Digest)
+        return format
+
     def _rules_for(self, name: str) -> OutputRules:
         rules = [rule for rule in self.rules if in_scope(name, rule.output)]
-        whole = [rule for rule in rules if not rule.places and not rule.table]
-        policy = refine(Policy(), whole, self.purpose, name)
-        format = format_for(name, self.format or policy.option("format"), policy)
+        policy = self._policy(name, rules)
+        format = self._format(name, policy)
+        if self._was_bytes(name, policy):
+            was_ignored = policy.ignored
+            rules = list(reaching(rules, name, ignored=was_ignored))
+            policy = self._policy(name, rules)
+            if policy.ignored and not was_ignored:  # What brought it back was itself a freedom.
+                policy = without_options(policy, ["compare"])
         return OutputRules(
             *(name, rules, policy),
             format=format.name,

@@ -1,0 +1,52 @@
+"""The formats that come with the harness, as rows that can be searched without loading any."""
+
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+
+class BuiltIn(NamedTuple):
+    source: str
+    """Its module below `harness.formats`, and its class."""
+    suffixes: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    """The names of its class's `options`. A rule that sets one loads the module, which must
+    therefore import no heavy library until an output is read."""
+    was_bytes: bool = False
+    """Whether release 0.1 compared these suffixes as bytes. See `released.py`."""
+    has_members: bool = False
+    """Whether its files hold others, which are outputs of their own."""
+
+
+BUILT_IN = {
+    "json": BuiltIn("json_data:JsonFormat", (".json",)),
+    "jsonl": BuiltIn("json_data:JsonLines", (".jsonl", ".ndjson")),
+    "csv": BuiltIn(
+        "table.csv_format:Csv", (".csv", ".tsv"), ("header", "quoting", "ordered_columns")
+    ),
+    "html": BuiltIn("markup.format:Html", (".html", ".htm")),
+    "svg": BuiltIn("markup.format:Svg", (".svg",)),
+    "xml": BuiltIn("markup.format:Xml", (".xml",)),
+    "text": BuiltIn("text:Text", (".txt", ".md", ".log", "")),
+    "bytes": BuiltIn("binary:Bytes"),
+    "yaml": BuiltIn("files.yaml_data:Yaml", (".yaml", ".yml"), was_bytes=True),
+    "toml": BuiltIn("files.toml_data:Toml", (".toml",), was_bytes=True),
+}
+_BY_SUFFIX = {suffix: name for name, row in BUILT_IN.items() for suffix in row.suffixes}
+
+
+def name_by_suffix(file_name: str) -> str:
+    """The built-in format of a file. A double suffix, such as `.tar.gz`, comes before its end."""
+    path = PurePosixPath(file_name.lower())
+    double = "".join(path.suffixes[-2:]) or path.suffix
+    return _BY_SUFFIX.get(double) or _BY_SUFFIX.get(path.suffix, "bytes")
+
+
+def row_by_suffix(file_name: str) -> BuiltIn:
+    return BUILT_IN[name_by_suffix(file_name)]
+
+
+def archives_around(name: str) -> list[str]:
+    """The archives that an output's name, or a glob, leads through. The outermost is first."""
+    parts = name.split("/")
+    folders = ("/".join(parts[:count]) for count in range(1, len(parts)))
+    return [folder for folder in folders if row_by_suffix(folder).has_members]

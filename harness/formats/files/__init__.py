@@ -1,0 +1,1 @@
+"""Formats that are neither JSON, tables nor markup. Each loads its library when first needed."""

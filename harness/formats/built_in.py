@@ -3,6 +3,8 @@
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from harness.model import OBSERVED_OUTPUTS
+
 
 class BuiltIn(NamedTuple):
     source: str
@@ -36,6 +38,8 @@ _BY_SUFFIX = {suffix: name for name, row in BUILT_IN.items() for suffix in row.s
 
 def name_by_suffix(file_name: str) -> str:
     """The built-in format of a file. A double suffix, such as `.tar.gz`, comes before its end."""
+    if observable := OBSERVED_OUTPUTS.get(file_name):
+        return "json" if observable.is_json else "text"
     path = PurePosixPath(file_name.lower())
     double = "".join(path.suffixes[-2:]) or path.suffix
     return _BY_SUFFIX.get(double) or _BY_SUFFIX.get(path.suffix, "bytes")

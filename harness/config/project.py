@@ -15,6 +15,7 @@ from harness.config.schema import parse_toml, read_text, require_version, take_e
 from harness.config.settings import Project, Seed, Side, Suite
 from harness.config.tolerances import load_tolerances
 from harness.errors import ConfigError, did_you_mean
+from harness.formats import confined
 from harness.model import Doubt, SideName
 from harness.rules import Tolerances
 from harness.system.plugins import DRIVER_PLUGINS, plugin_names
@@ -53,6 +54,8 @@ def load_project(config: str | os.PathLike[str] | None = None) -> Project:
     suites = {name: _suite(name, table, file, path.name) for name, table in file.suite.items()}
     rules = path.with_name(TOLERANCES)
     tolerances = load_tolerances(rules, TOLERANCES) if os.path.lexists(rules) else Tolerances()
+    if not file.strict:
+        tolerances = confined(tolerances)
     return Project(
         config=path, seed=file.seed, suites=suites, tolerances=tolerances, strict=file.strict
     )

@@ -1,9 +1,11 @@
 """Outputs and rules in, differences out. Nothing here starts a process or prints."""
 
 from harness.formats.base import Comparator, Format
+from harness.formats.built_in import row_by_suffix
 from harness.formats.canonical_form import canonical_forms
 from harness.formats.changes import PAST_EPSILON, Change
 from harness.formats.checks import check_outputs
+from harness.formats.confined_rules import confined, former_bytes, reaching_any
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_list, holds_with
 from harness.formats.disk import compare_paths
@@ -25,9 +27,38 @@ from harness.formats.shuffles import spreads_once_sorted
 from harness.formats.text import LINES
 
 __all__ = [
-    "LINES", "PAST_EPSILON", "Change", "Comparator", "Context", "DataFormat", "Format", "Holds",
-    "JsonFormat", "Reach", "Reading", "Rulebook", "Target", "add_format", "canonical_forms",
-    "check_outputs", "compare_outputs", "compare_paths", "cut_list", "format_faults",
-    "format_named", "format_of", "holds_with", "load_options", "other_bytes", "same_within",
-    "spreads_once_sorted", "targets", "value_at", "with_own_outputs",
+    "LINES",
+    "PAST_EPSILON",
+    "Change",
+    "Comparator",
+    "Context",
+    "DataFormat",
+    "Format",
+    "Holds",
+    "JsonFormat",
+    "Reach",
+    "Reading",
+    "Rulebook",
+    "Target",
+    "add_format",
+    "canonical_forms",
+    "check_outputs",
+    "compare_outputs",
+    "compare_paths",
+    "confined",
+    "cut_list",
+    "format_faults",
+    "format_named",
+    "format_of",
+    "former_bytes",
+    "holds_with",
+    "load_options",
+    "other_bytes",
+    "reaching_any",
+    "row_by_suffix",
+    "same_within",
+    "spreads_once_sorted",
+    "targets",
+    "value_at",
+    "with_own_outputs",
 ]  # fmt: skip

@@ -7,6 +7,7 @@ from harness.errors import UnreadableError
 from harness.formats.binary import byte_change, report_bytes
 from harness.formats.context import Context
 from harness.formats.reading import Reading
+from harness.formats.released import FormerBytes
 from harness.formats.rulebook import Rulebook
 from harness.model import (
     Allowance,
@@ -26,9 +27,10 @@ def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Co
     differences: list[Difference] = []
     allowances: list[Allowance] = []
     movements: list[Movement] = []
+    former = FormerBytes(legacy, rewrite, rulebook)
     names, passed_over = sorted({*legacy, *rewrite}), set()
     for name in names:
-        with Reading(rulebook.for_output(name)) as reading:
+        with former.passing_if_identical(name), Reading(rulebook.for_output(name)) as reading:
             if not _compare(name, legacy, rewrite, reading):
                 passed_over.add(name)
             if rulebook.reach is not None:
@@ -39,13 +41,14 @@ def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Co
                 allowed, moved = collector.summary()
                 allowances += allowed
                 movements += moved
-    return Comparison(
+    comparison = Comparison(
         differences=tuple(differences),
         allowances=tuple(allowances),
         movements=tuple(movements),
         compared=len(names) - len(passed_over),
         passed_over=frozenset(passed_over),
     )
+    return former.told_in(comparison)
 
 
 def _compare(name: str, legacy: Outputs, rewrite: Outputs, reading: Reading) -> bool:

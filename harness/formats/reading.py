@@ -6,9 +6,10 @@ from types import TracebackType
 from typing import Any
 
 from harness.errors import HarnessError, UnreadableError
+from harness.formats.built_in import BUILT_IN
 from harness.formats.context import Context
 from harness.formats.memory import release, with_reserve
-from harness.formats.registry import BUILT_IN, format_named
+from harness.formats.registry import format_named
 from harness.model import Output, SideName
 from harness.rules import OutputRules, Purpose
 from harness.values import Unreadable

@@ -3,46 +3,35 @@
 from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib import import_module
-from pathlib import PurePosixPath
 from typing import Any, get_args
 
 from msgspec.structs import replace
 
 from harness.errors import ConfigError, did_you_mean
 from harness.formats.base import ComparatorFormat, Format
-from harness.model import OBSERVED_OUTPUTS
+from harness.formats.built_in import BUILT_IN, name_by_suffix
 from harness.rules import OPTIONS, Option, PlaceKind, Policy, Rule
 from harness.system.plugins import FORMAT_PLUGINS, load_plugin, plugin_names
 
-BUILT_IN = {
-    "json": "json_data:JsonFormat",
-    "jsonl": "json_data:JsonLines",
-    "csv": "table.csv_format:Csv",
-    "html": "markup.format:Html",
-    "svg": "markup.format:Svg",
-    "xml": "markup.format:Xml",
-    "text": "text:Text",
-    "bytes": "binary:Bytes",
-}
+_PLUGIN = " (plugin)"
 _loaded: dict[str, Format[Any]] = {}
 
 
 def format_named(name: str) -> Format[Any]:
     if name in BUILT_IN and name not in _loaded:
-        module, attribute = BUILT_IN[name].split(":")
+        module, attribute = BUILT_IN[name].source.split(":")
         add_format(name, getattr(import_module(f"harness.formats.{module}"), attribute))
-    return _loaded.get(name) or add_format(name, load_plugin(FORMAT_PLUGINS, name))
+    plugin = name.removesuffix(_PLUGIN)
+    return _loaded.get(name) or add_format(name, load_plugin(FORMAT_PLUGINS, plugin))
 
 
 def format_of(file_name: str) -> Format[Any]:
     """Only a built-in one, so that installing a plugin changes no verdict."""
-    if observable := OBSERVED_OUTPUTS.get(file_name):
-        return format_named("json" if observable.is_json else "text")
-    return _with_suffix(PurePosixPath(file_name).suffix.lower())
+    return format_named(name_by_suffix(file_name))
 
 
 def format_for(output: str, asked: str | None, policy: Policy) -> Format[Any]:
-    format = format_named(asked) if asked else format_of(output)
+    format = format_named(_plugin_first(asked)) if asked else format_of(output)
     return format_named("json") if (format.name, policy.compare) == ("text", "json") else format
 
 
@@ -62,11 +51,17 @@ def add_format(name: str, factory: Any) -> Format[Any]:
 
 
 def load_options(names: Iterable[str]) -> None:
-    """Loads formats until each of these options is known, or no format is left."""
-    if unknown := set(names) - OPTIONS.keys():
-        for name in _all_names():
+    """Loads the formats that own these options. Those of plugins can only be found by trying."""
+    if not (unknown := set(names) - OPTIONS.keys()):
+        return
+    for name, row in BUILT_IN.items():
+        if not (unknown - OPTIONS.keys()).isdisjoint(row.options):
+            format_named(name)
+    if unknown - OPTIONS.keys():  # A misspelt option is corrected from among all of them.
+        with_options = (name for name, row in BUILT_IN.items() if row.options)
+        for name in [*plugin_names(FORMAT_PLUGINS), *with_options]:
             if unknown - OPTIONS.keys():
-                format_named(name)
+                format_named(_plugin_first(name))
 
 
 def format_fault(name: str) -> str | None:
@@ -83,16 +78,16 @@ def format_faults(rule: Rule) -> Iterator[str]:
     if rule.format is not None and (fault := format_fault(rule.format)):
         yield fault
     elif rule.key and not rule.why.strip():
-        names = [rule.format] if rule.format else [format_of(name).name for name in rule.output]
+        names = [rule.format] if rule.format else list(map(name_by_suffix, rule.output))
         if rule.path or {"json", "jsonl"} & {*names}:
             yield '`key` needs a reason. Add `why = "…"` to this rule.'
 
 
 def with_own_outputs(rule: Rule) -> Rule:
     """A rule that asks for a plugin and names no output is for the plugin's suffixes."""
-    if rule.output or rule.format in (None, *BUILT_IN):
+    if rule.output or rule.format is None or (name := _plugin_first(rule.format)) in BUILT_IN:
         return rule
-    return replace(rule, output=tuple(f"*{end}" for end in format_named(rule.format).suffixes))
+    return replace(rule, output=tuple(f"*{end}" for end in format_named(name).suffixes))
 
 
 def _require_sound(format: Format[Any]) -> None:
@@ -109,9 +104,10 @@ def _require_sound(format: Format[Any]) -> None:
 
 
 @cache
-def _with_suffix(suffix: str) -> Format[Any]:
-    owners = (format for format in map(format_named, BUILT_IN) if suffix in format.suffixes)
-    return next(owners, None) or format_named("bytes")
+def _plugin_first(name: str) -> str:
+    """A project that asks for its own `yaml` plugin keeps it, though one is built in by now."""
+    hidden = name in BUILT_IN and BUILT_IN[name].was_bytes and name in plugin_names(FORMAT_PLUGINS)
+    return name + _PLUGIN if hidden else name
 
 
 def _all_names() -> list[str]:

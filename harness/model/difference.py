@@ -113,6 +113,10 @@ class Comparison(Struct, frozen=True, kw_only=True):
     """How many outputs had anything left to compare once the rules' ignores were applied."""
     passed_over: frozenset[str] = frozenset()
     """The names of the others."""
+    unread: tuple[str, ...] = ()
+    """For each output that passed as identical bytes and cannot be read, its name and the fault."""
+    other_bytes: tuple[str, ...] = ()
+    """The outputs that passed, though release 0.1 would have failed them for their bytes."""
 
     @property
     def equal(self) -> bool:

@@ -41,3 +41,4 @@ class Doubt(StrEnum):
     UNKNOWN_PLACEHOLDER = "unknown_placeholder"
     UNUSED_RULE = "unused_rule"
     SKIPPED_FILES = "skipped_files"
+    IDENTICAL_BUT_UNREADABLE = "identical_but_unreadable"

@@ -111,9 +111,10 @@ class Judging(Work[CaseResult]):
         self, case_id: str, reference: Reference, run: Outcome, books: Rulebooks
     ) -> Waived:
         rulebook, baseline = books.baseline, self._baseline.for_run(reference.outcome, run)
+        rulebook = rulebook.by_digest(self.waivers.pinned_by_digest(case_id, reference.folded))
         comparison = compare_outcomes(baseline, run, rulebook)
         refused = run.status == "rejected"
-        if failed := check_outputs(run.outputs, rulebook, case=case_id, rejected=refused):
+        if failed := check_outputs(run.outputs, books.baseline, case=case_id, rejected=refused):
             comparison = replace(comparison, differences=comparison.differences + failed)
         return self.waivers.apply(
             case_id,

@@ -62,6 +62,7 @@ class Work(ABC, Generic[T]):
 
     def gather_signs(self, findings: Findings, result: CaseResult, baseline: SideName) -> None:
         self._watch.see(result, findings.outcomes, findings.suspicions)
+        self._watch.see_comparison(findings.comparison)
         if (outcome := findings.outcomes.get(baseline)) and outcome.status == "ok":
             self._watch.sample(findings.task.case, findings.task.conditions, outcome, baseline)
 

@@ -11,6 +11,7 @@ from harness.frozen import Conditions, digest_of
 from harness.model import (
     Case,
     CaseResult,
+    Comparison,
     Doubt,
     Outcome,
     Output,
@@ -21,7 +22,7 @@ from harness.model import (
 )
 from harness.sides import Runner
 from harness.signs.in_code import signs_in_code
-from harness.verdict import FEWEST_ALIKE
+from harness.verdict import FEWEST_ALIKE, MOST_NAMED, OTHER_BYTES
 from harness.waivers import was_compared
 
 CHANGED_INPUT = "a side changed its copy of a case"
@@ -41,6 +42,7 @@ class SuiteWatch:
     def __init__(self, suite: Suite, rulebook: Rulebook) -> None:
         self._suite = suite
         self._facts: set[str] = set()
+        self._other_bytes: list[str] = []
         self._rulebook = rulebook
         self._reach = rulebook.reach = Reach(rulebook.rules)
         self._first: dict[tuple[Doubt, str], Suspicion] = {}
@@ -61,9 +63,17 @@ class SuiteWatch:
             for doubt, evidence in _in_outcome(outcome):
                 self._first.setdefault((doubt, side), Suspicion(doubt, f"{side} {evidence}"))
 
+    def see_comparison(self, comparison: Comparison) -> None:
+        for problem in comparison.unread[:1]:
+            unread = Suspicion(Doubt.IDENTICAL_BUT_UNREADABLE, problem)
+            self._first.setdefault((unread.doubt, ""), unread)
+        if comparison.other_bytes:
+            names = {*self._other_bytes, *comparison.other_bytes}
+            self._other_bytes = sorted(names)[: MOST_NAMED + 1]
+
     def signs(self, runners: Mapping[SideName, Runner]) -> Signs:
         facts = [target.fact for target in self._reach.found]
-        facts += self._facts
+        facts += [*self._facts, *(OTHER_BYTES + name for name in self._other_bytes)]
         found = tuple(self._first.values()), tuple(facts), (*self._inputs,), (*self._outputs,)
         signs = Signs(*found, self._incomplete)
         for side, runner in runners.items():

@@ -1,7 +1,14 @@
 """Pure decisions: a case's verdict, and the causes that many cases share."""
 
 from harness.verdict.decide import FAULTS, Determinism, Evidence, Match, Parity, decide_verdict
-from harness.verdict.doubts import FEWEST_ALIKE, Doubts, doubt_notices, doubted
+from harness.verdict.doubts import (
+    FEWEST_ALIKE,
+    MOST_NAMED,
+    OTHER_BYTES,
+    Doubts,
+    doubt_notices,
+    doubted,
+)
 from harness.verdict.grouping import Group, Problem, Summary
 from harness.verdict.outcomes import OUTCOME, Stability, compare_outcomes, distinct, judge_stability
 from harness.verdict.parity import ParityFinding, judge_parity
@@ -9,8 +16,31 @@ from harness.verdict.run import Run, UnsoundCasesError
 from harness.verdict.wildcards import Wildcards, is_markup, tip
 
 __all__ = [
-    "FAULTS", "FEWEST_ALIKE", "OUTCOME", "Determinism", "Doubts", "Evidence", "Group", "Match",
-    "Parity", "ParityFinding", "Problem", "Run", "Stability", "Summary", "UnsoundCasesError",
-    "Wildcards", "compare_outcomes", "decide_verdict", "distinct", "doubt_notices", "doubted",
-    "is_markup", "judge_parity", "judge_stability", "tip",
+    "FAULTS",
+    "FEWEST_ALIKE",
+    "MOST_NAMED",
+    "OTHER_BYTES",
+    "OUTCOME",
+    "Determinism",
+    "Doubts",
+    "Evidence",
+    "Group",
+    "Match",
+    "Parity",
+    "ParityFinding",
+    "Problem",
+    "Run",
+    "Stability",
+    "Summary",
+    "UnsoundCasesError",
+    "Wildcards",
+    "compare_outcomes",
+    "decide_verdict",
+    "distinct",
+    "doubt_notices",
+    "doubted",
+    "is_markup",
+    "judge_parity",
+    "judge_stability",
+    "tip",
 ]  # fmt: skip

@@ -20,6 +20,9 @@ from harness.wording import shortened
 
 FEWEST_ALIKE = 3
 """Two different inputs with one answer are chance."""
+OTHER_BYTES = "passed with other bytes: "
+"""With an output's name after it, a fact among a suite's signs."""
+MOST_NAMED = 50
 _MOST_EVIDENCE = 3
 _WAYS_OUT = {
     Doubt.CONSTANT_OUTPUT: "check that each side gets its input, and that its result is compared",
@@ -30,6 +33,7 @@ _WAYS_OUT = {
     Doubt.UNKNOWN_PLACEHOLDER: "correct its spelling",
     Doubt.UNUSED_RULE: "correct the rule or remove it; `harness audit` suggests the nearest name",
     Doubt.SKIPPED_FILES: "widen `cases`, or move those files out of the corpus",
+    Doubt.IDENTICAL_BUT_UNREADABLE: 'correct what writes it, or give it format = "bytes" in a rule',
 }
 
 
@@ -64,6 +68,8 @@ class Doubts:
         for name, cases in self._cases.items():
             if self._refused[name] == cases < made.suites[name].corpus_cases:
                 yield Notice("note", f"both sides refused every case of {name} that was run here")
+        if not made.strict:
+            yield from _passed_with_other_bytes(made)
 
     def _ran_whole(self, name: str, made: Provenance) -> bool:
         record = made.suites.get(name)
@@ -118,6 +124,18 @@ def doubt_notices(run: Run, *, strict: bool) -> list[Notice]:
     for result in run.cases:
         doubts.count(result)
     return list(doubts.notices(replace(run.provenance, strict=strict or run.provenance.strict)))
+
+
+def _passed_with_other_bytes(made: Provenance) -> Iterator[Notice]:
+    for suite, record in made.suites.items():
+        facts = sorted(fact for fact in record.signs.facts if fact.startswith(OTHER_BYTES))
+        if names := [fact.removeprefix(OTHER_BYTES) for fact in facts]:
+            listed = ", ".join(names[:MOST_NAMED]) + (" and others" if names[MOST_NAMED:] else "")
+            yield Notice(
+                "note",
+                f"equal in {suite}, though the bytes differ: {listed}\n"
+                'release 0.1 compared such outputs as bytes; format = "bytes" in a rule still does',
+            )
 
 
 def _told(doubt: Doubt, suites: tuple[str, ...], evidence: list[str]) -> str:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.formats import Rulebook, canonical_forms, compare_outputs
-from harness.model import Comparison, Difference, Kind, Outcome, Output, SideName
+from harness.model import Comparison, Difference, Former, Kind, Outcome, Output, SideName
 from harness.rules import is_hard
 from harness.verdict.decide import Determinism
 from harness.wording import shortened
@@ -71,7 +71,12 @@ def _refusal(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Differe
     refuser = rewrite if rewrite.status == "rejected" else baseline
     last_words = shortened(refuser.stderr.strip().rpartition("\n")[2], _LAST_WORDS)
     hard = baseline.status == "ok" and _holds_hard(baseline, rulebook)
-    return replace(_difference("refusal", message, *summaries), detail=last_words, hard=hard)
+    found = replace(_difference("refusal", message, *summaries), detail=last_words, hard=hard)
+    if were_bytes := frozenset(filter(rulebook.was_bytes, [*baseline.outputs, *rewrite.outputs])):
+        released = rulebook.by_digest(were_bytes)
+        summaries = _summary(baseline, released, "legacy"), _summary(rewrite, released, "rewrite")
+        return replace(found, former=Former(found.path, *map(json.dumps, summaries)))
+    return found
 
 
 def _holds_hard(baseline: Outcome, rulebook: Rulebook) -> bool:

@@ -52,6 +52,18 @@ class Waivers:
         """The issues that `freeze --from-rewrite` folds into this case's snapshot."""
         return tuple(sorted(self._promoted.get(case_id, ())))
 
+    def pinned_by_digest(self, case_id: str, folded: tuple[int, ...]) -> frozenset[str]:
+        """The outputs for which an exception accepts one whole file in place of another."""
+        promoted = self._promoted.get(case_id, {})
+        issues = [*self._open.get(case_id, {}).values()]
+        issues += [pins for issue, pins in promoted.items() if issue not in folded]
+        whole = (pin for pins in issues for pin in pins if pin.path == WHOLE)
+        return frozenset(
+            pin.output
+            for pin in whole
+            if pin.kind is Kind.CHANGED and (pin.legacy or "").startswith('{"bytes":')
+        )
+
     def apply(
         self,
         case_id: str,
@@ -180,6 +192,7 @@ class _Pair(Struct, frozen=True):
 
     def _under(self, temporary: Rule | None) -> Sequence[Difference]:
         narrowed = _narrowed(self.rulebook, self.suite, temporary and temporary.origin)
+        narrowed = narrowed.by_digest(self.rulebook.digested)
         return compare_outcomes(self.baseline, self.rewrite, narrowed).differences
 
 

@@ -44,7 +44,10 @@ def scopes_for(
         for path in selector.paths
         if len(selector.paths) == 1 or Selector(paths=(path,)).takes(each, each.pattern)
     }
-    outputs = {"output": list(selector.outputs)} if selector.outputs else {}
+    names = list(selector.outputs)
+    if not names and any(books[suite].was_bytes(each.output) for suite, each in found):
+        names = sorted({glob.escape(each.output) for _, each in found})  # Or it may not reach them.
+    outputs = {"output": names} if names else {}
     return [
         {"suite": suite, **outputs, **({"table": table} if table else {}), kind: place}
         for suite, table, kind, place in sorted(places)

@@ -48,15 +48,18 @@ def command(
     name = visible(legacy.name or str(legacy))
     if legacy.is_file():
         gc.disable()  # The process ends with this one comparison, so its trees need no freeing.
+    comparison = Comparison()
     try:
-        result = as_result(compare_paths(legacy, rewrite, rulebook), name)
+        comparison = compare_paths(legacy, rewrite, rulebook)
+        result = as_result(comparison, name)
     except UnreadableError as error:
         problem = visible(f"unreadable: {error}", keep_lines=True)
         result = replace(
-            as_result(Comparison(), name), cause=Cause.OUTPUT_UNREADABLE, problem=problem
+            as_result(comparison, name), cause=Cause.OUTPUT_UNREADABLE, problem=problem
         )
     gc.freeze()
     run = Run([result])
+    run.notices += (Notice("note", f"identical, but unreadable: {p}") for p in comparison.unread)
     if legacy.samefile(rewrite):
         run.notices.append(
             Notice("note", f"both sides are {legacy}, so it was compared with itself")

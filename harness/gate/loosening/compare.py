@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from harness.gate.loosening.calls import looser_calls
 from harness.gate.loosening.checks import looser_checks
-from harness.gate.loosening.rules import looser_rules
+from harness.gate.loosening.former_bytes import all_looser_rules
 from harness.gate.loosening.snapshots import SnapshotChanges
 from harness.gate.loosening.state import Level, Loosening, State, SuiteEvidence
 from harness.gate.loosening.suites import looser_evidence, looser_settings, possible_outputs
@@ -44,7 +44,7 @@ def _kept_suite(name: str, old: State, new: State, explain: bool) -> Iterator[Lo
     was, evidence = (state.evidence.get(name, SuiteEvidence()) for state in (old, new))
     rules = rules_of(old, name), rules_of(new, name)
     if _meanings(rules[0]) != _meanings(rules[1]):
-        yield from looser_rules(name, *rules, possible_outputs(now, evidence.snapshots))
+        yield from all_looser_rules(name, *rules, possible_outputs(now, evidence.snapshots))
     checks = _checks(old, name), _checks(new, name)
     if _meanings(checks[0]) != _meanings(checks[1]):
         yield from looser_checks(name, *checks)

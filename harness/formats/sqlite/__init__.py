@@ -1,0 +1,1 @@
+"""SQLite files: a table for each table."""

@@ -1,0 +1,96 @@
+"""Taking a database and the files that SQLite keeps beside it as one output."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import BinaryIO
+
+from harness.errors import UnreadableError
+from harness.model import Output
+
+MAGIC = b"SQLite format 3\0"
+LOGS = ("-wal", "-journal")
+"""Without these a database lacks what was committed last, or holds what never was."""
+SIDE_FILES = (*LOGS, "-shm")
+
+
+class WithLogsApplied(Mapping[str, Output]):
+    """One side's outputs, with each database brought up to date in a copy, and no side files.
+
+    A large copy is kept in the folder `keep_in` for as long as its output is in use.
+    """
+
+    def __init__(self, outputs: Mapping[str, Output], keep_in: str | None = None) -> None:
+        self._outputs = outputs
+        owners = {name.rpartition("-")[0] for name in outputs if name.endswith(SIDE_FILES)}
+        self._databases = {
+            name: _recovered(name, outputs, keep_in)
+            for name in sorted(owners)
+            if name in outputs and _is_database(outputs[name].open())
+        }
+        taken = {name + end for name in self._databases for end in SIDE_FILES}
+        self._names = dict.fromkeys(name for name in outputs if name not in taken)
+
+    def __getitem__(self, name: str) -> Output:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._databases.get(name) or self._outputs[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def with_its_logs(name: str, path: Path) -> dict[str, Path]:
+    """One file under a name, with the logs that lie beside it if it is a database."""
+    logs = {name + end: Path(f"{path.resolve()}{end}") for end in LOGS}
+    logs = {label: log for label, log in logs.items() if os.path.isfile(log)}
+    readable = logs and path.is_file() and os.access(path, os.R_OK)
+    return {name: path} | (logs if readable and _is_database(path.open("rb")) else {})
+
+
+def _is_database(stream: BinaryIO) -> bool:
+    with stream:
+        return stream.read(len(MAGIC)) == MAGIC
+
+
+def _recovered(name: str, outputs: Mapping[str, Output], keep_in: str | None) -> Output:
+    database = outputs[name]
+    logs = {end: outputs[name + end] for end in LOGS if name + end in outputs}
+    if not any(log.size for log in logs.values()):
+        return database
+    import sqlite3
+
+    try:
+        with tempfile.TemporaryDirectory(dir=keep_in) as folder:
+            copy = Path(folder, "copy")
+            for end, content in {"": database, **logs}.items():
+                with content.open() as source, open(f"{copy}{end}", "wb") as target:
+                    shutil.copyfileobj(source, target)
+            with closing(sqlite3.connect(copy)) as connection:
+                connection.execute("PRAGMA journal_mode = DELETE")
+            return _kept(copy)
+    except (sqlite3.Error, OSError) as error:
+        raise UnreadableError(
+            f"{name}: what its `{next(iter(logs))}` file holds cannot be applied to a copy of it "
+            f"({error}). Close the database before the program ends."
+        ) from None
+
+
+def _kept(copy: Path) -> Output:
+    """The same content, outside the folder that is about to be removed."""
+    if (small := Output.of_file(copy)).path is None:
+        return small
+    path = copy.rename(copy.parent.with_name(f"database-{os.urandom(8).hex()}"))
+    output = Output(path=path)
+    weakref.finalize(output, path.unlink, missing_ok=True)
+    return output

@@ -165,6 +165,15 @@ class Collector:
             if count := max((a - b).total(), (b - a).total()):
                 self.log.append(Use(*source, count))
 
+    def absorb(self, part: "Collector", placed: Callable[[str], str]) -> None:
+        """Takes what was found in a part of the output. `placed` makes a path of it the whole's."""
+        self.differences += [
+            replace(found, path=placed(found.path), pattern=placed(found.pattern))
+            for found in part.differences
+        ]
+        self.log += [e._replace(pattern=placed(e.pattern)) for e in part.log if type(e) is Use]
+        self.log += [(at._replace(pattern=placed(at.pattern)), m) for at, m in part._moves()]
+
     def summary(self) -> tuple[list[Allowance], list[Movement]]:
         uses = [entry for entry in self.log if type(entry) is Use]
         moves: dict[str, list[Moves]] = {}

@@ -24,6 +24,7 @@ from harness.formats.registry import (
 )
 from harness.formats.rulebook import Rulebook
 from harness.formats.shuffles import spreads_once_sorted
+from harness.formats.sqlite.logs import WithLogsApplied
 from harness.formats.text import LINES
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "Reading",
     "Rulebook",
     "Target",
+    "WithLogsApplied",
     "add_format",
     "canonical_forms",
     "check_outputs",

@@ -25,6 +25,16 @@ BUILT_IN = {
     "csv": BuiltIn(
         "table.csv_format:Csv", (".csv", ".tsv"), ("header", "quoting", "ordered_columns")
     ),
+    "fixed": BuiltIn("fixed_width:FixedWidth", options=("ordered_columns", "widths")),
+    "spreadsheet": BuiltIn(
+        "spreadsheet.format:Spreadsheet",
+        (".xlsx", ".xlsm", ".xls", ".ods"),
+        ("ordered_columns", "header", "formulas"),
+        was_bytes=True,
+    ),
+    "sqlite": BuiltIn(
+        "sqlite.format:Sqlite", (".sqlite", ".sqlite3", ".db"), ("ordered_columns",), was_bytes=True
+    ),
     "html": BuiltIn("markup.format:Html", (".html", ".htm")),
     "svg": BuiltIn("markup.format:Svg", (".svg",)),
     "xml": BuiltIn("markup.format:Xml", (".xml",)),

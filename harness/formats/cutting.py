@@ -41,6 +41,20 @@ def cut_text(text: str, holds: Holds[str]) -> str:
     return cut_parts(list(cut_parts(_LINE.findall(text), holds)), holds)
 
 
+def cut_binary(text: str, holds: Holds[str], cut: Callable[[bytes, Holds[bytes]], bytes]) -> str:
+    """For an input that is not text, whose bytes come as escapes. An unreadable one stays whole."""
+
+    def as_text(content: bytes) -> str:
+        return content.decode(errors="surrogateescape")
+
+    try:
+        return as_text(
+            cut(text.encode(errors="surrogateescape"), lambda less: holds(as_text(less)))
+        )
+    except Unreadable:
+        return text
+
+
 def cut_parts(parts: list[str], holds: Holds[str]) -> str:
     return "".join(cut_list(parts, lambda kept: holds("".join(kept))))
 

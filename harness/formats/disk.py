@@ -11,6 +11,7 @@ from harness.errors import ConfigError, UnreadableError
 from harness.formats.checks import check_outputs
 from harness.formats.outputs import compare_outputs
 from harness.formats.rulebook import Rulebook
+from harness.formats.sqlite.logs import WithLogsApplied, with_its_logs
 from harness.model import Comparison, Output, SideName
 from harness.values import MAX_FILE_BYTES, Unreadable, require_size
 
@@ -79,14 +80,14 @@ def compare_paths(a: Path, b: Path, rulebook: Rulebook) -> Comparison:
     if a.is_dir() != b.is_dir():
         raise ConfigError(f"only one of {a} and {b} is a folder. Give two files or two folders.")
     folders = a.is_dir()
-    legacy = _Files(
-        dict(_below(a, "legacy")) if folders else {_label(a.name): a}, "legacy", folders
-    )
-    rewrite = _Files(
-        dict(_below(b, "rewrite")) if folders else {_label(a.name): b}, "rewrite", folders
-    )
-    for files in (legacy, rewrite):
-        files.require_sizes(rulebook)
+
+    def files(path: Path, side: SideName) -> _Files:
+        paths = dict(_below(path, side)) if folders else with_its_logs(_label(a.name), path)
+        found = _Files(paths, side, folders)
+        found.require_sizes(rulebook)
+        return found
+
+    legacy, rewrite = map(WithLogsApplied, [files(a, "legacy"), files(b, "rewrite")])
     comparison = compare_outputs(legacy, rewrite, rulebook)
     failures = check_outputs(rewrite, rulebook)
     return replace(comparison, differences=comparison.differences + failures)

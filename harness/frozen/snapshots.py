@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from harness.config import Side, Suite, read_json
 from harness.errors import PrerequisiteError
+from harness.formats import WithLogsApplied
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import write_json
 from harness.model import Outcome, Output, SideName, Traffic
@@ -132,7 +133,7 @@ class SnapshotStore:
             status=snapshot.status,
             ending=snapshot.ending,
             by=snapshot.by,
-            outputs=outputs,
+            outputs=dict(WithLogsApplied(outputs)),  # Release 0.1 stored the logs too.
             traffic=Traffic(frozenset(snapshot.exchanges), stored=True)
             if snapshot.conditions.fixtures
             else None,

@@ -41,6 +41,8 @@ class Option(Struct, frozen=True):
     """Whether it also holds between two runs of one side."""
     numeric: bool = False
     """A tolerance of some kind, which never reaches into a fact."""
+    order_counts: bool = False
+    """Whether a table of values means something else in another order."""
     needs_compare: str | None = None
     clashes_with: tuple[str, ...] = ()
     """The values of `compare` beside which it means nothing."""

@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from harness.errors import UnreadableError
+from harness.formats import WithLogsApplied
 from harness.model import BLOCK_BYTES, Output
 from harness.system.disk import require_room
 from harness.values import MAX_FILE_BYTES
@@ -17,7 +18,8 @@ from harness.values import MAX_FILE_BYTES
 def read_folder(folder: str, keep_in: str) -> dict[str, Output]:
     """The folder is about to be emptied, so large files move to `keep_in`."""
     try:
-        return {name: _taken(path, keep_in) for name, path in _files(folder, "")}
+        files = {name: _taken(path, keep_in) for name, path in _files(folder, "")}
+        return dict(WithLogsApplied(files, keep_in))
     except (OSError, RecursionError) as error:
         require_room(keep_in, str(error))
         raise UnreadableError(f"left {{output}} unreadable ({error})") from None

@@ -165,7 +165,8 @@ class _Search:
         same = [d for d in differences if d.issue is None and _cause(d) == self._cause]
         best = self._best
         best.tries += 1
-        if same and (_size(files), len(files)) < (best.size, len(best.files)):
+        # A database keeps its size until a whole page of it is free.
+        if same and (_size(files), len(files)) <= (best.size, len(best.files)):
             best.files, best.difference = files, same[0]
         self._progress(best)
         return bool(same)

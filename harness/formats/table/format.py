@@ -105,7 +105,7 @@ class TableFormat(Format[AnyTable]):
         column = next((step.name for step in steps if isinstance(step, Key)), None)
         if column is None:
             return None
-        _require_whole_column(asked, column)
+        require_whole_column(asked, column)
         return "column", column
 
     def holds_hard(self, document: AnyTable) -> bool:
@@ -122,8 +122,9 @@ class TableFormat(Format[AnyTable]):
         return written, (change.then(document.reader.write) for change in changes)
 
 
-def _require_whole_column(asked: str, column: str) -> None:
-    whole = ROW + key_step(column)
+def require_whole_column(asked: str, column: str, row: str = ROW) -> None:
+    """Refuses a tolerance for a path that selects only some of a column's cells."""
+    whole = row + key_step(column)
     with suppress(ValueError):
         if contains(Scope(None, "path", asked), Scope(None, "path", whole)):
             return

@@ -51,6 +51,10 @@ class TableReader(ABC):
         """For `audit`: a file like this one with these rows, the first of which is the header."""
         return None
 
+    def whereabouts(self, row: int, column: int | None) -> str:
+        """Where a person finds a row, or a cell of it, in the file. Both count from 0."""
+        return f"row {row + 1}"
+
     def scan(self) -> Scan | None:
         """A quicker way for a large table into the engine than through `batches`."""
         return None

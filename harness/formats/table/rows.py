@@ -197,7 +197,11 @@ class RowWalker(Walker):
         row = outermost_item(trail)
         side = "rewrite" if kind is Kind.ADDED and trail is row else "legacy"
         cause = f": {_EMPTY_LINE}" if self._is_empty_line(trail) else ""
-        return f"{side} row {row[1] + 1}{cause}"
+        table = self.rewrite if side == "rewrite" else self.legacy
+        while len(trail) > 1 and trail[0] and trail[0] is not row:
+            trail = trail[0]
+        column = table.columns.get(trail[1]) if len(trail) == 2 else None
+        return f"{side} {table.reader.whereabouts(row[1], column)}{cause}"
 
     def reordered(self, place: Place, option: str) -> None:
         """Row order is the format's own freedom, not a rule's."""

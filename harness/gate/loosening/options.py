@@ -95,6 +95,8 @@ def _is_cleared(option: str, scope: Scope) -> bool:
 def is_as_strict(option: str, new: Any, old: Any) -> bool:
     """Whether `new` lets nothing pass that `old` did not. `None` is the default."""
     looser = row_of(option).looser
+    if row_of(option).order_counts and list(new or ()) != list(old or ()):
+        return False
     if new == old or looser is Looser.WHEN_UNSET:
         return bool(new == old) or old is None
     if new is None:

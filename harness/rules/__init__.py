@@ -2,10 +2,19 @@
 
 from harness.rules.json_path import Item, JsonPath, Key, key_step, parse_path, record_step
 from harness.rules.naming import is_data
-from harness.rules.options import CORE_OPTIONS, OPTIONS, Encodings, Looser, Option, PlaceKind
+from harness.rules.options import (
+    CORE_OPTIONS,
+    OPTIONS,
+    READINGS,
+    Encodings,
+    Looser,
+    Option,
+    PlaceKind,
+)
 from harness.rules.output_rules import OutputRules
 from harness.rules.places import MeasuredNoise, Place, item_matches
 from harness.rules.policy import (
+    IdPattern,
     Policy,
     Purpose,
     below,
@@ -35,7 +44,8 @@ from harness.rules.scopes import (
 from harness.rules.validation import check_faults, rule_faults
 
 __all__ = [
-    "CORE_OPTIONS", "OPTIONS", "Check", "Encodings", "Item", "JsonPath", "Key", "Looser",
+    "CORE_OPTIONS", "OPTIONS", "READINGS", "Check", "Encodings", "IdPattern", "Item", "JsonPath",
+    "Key", "Looser",
     "MeasuredNoise", "Option", "OutputRules", "Place", "PlaceKind", "Policy", "Purpose", "Rule",
     "Scope", "Scoped", "Tolerances", "below", "check_faults", "contains", "covers", "glob_covers",
     "globs_may_meet", "in_scope", "is_data", "is_deeper", "is_exact", "is_hard", "item_matches",

@@ -10,6 +10,8 @@ from msgspec import Meta, Struct
 PlaceKind = Literal["whole", "table", "path", "column", "select"]
 ToleranceClass = Literal["derived", "heuristic", "regression", "constraint"]
 GROUPINGS = ("facts", "partition", "ranking")
+READINGS = ("timestamp", "id")
+"""The values of `compare` that say what a value is. They reach below their place."""
 
 
 class Looser(Enum):
@@ -64,17 +66,22 @@ class Encodings(Struct, frozen=True):
     rewrite: str | None = None
 
 
-_numeric = partial(Option, numeric=True, clashes_with=("exact", "ignore", *GROUPINGS))
+_UNMEASURED = ("exact", "ignore", "id", *GROUPINGS)
+_numeric = partial(Option, numeric=True, clashes_with=(*_UNMEASURED, "timestamp"))
+_spelling = partial(Option, looser=Looser.WHEN_SET, clashes_with=("exact", "ignore"))
+_switch = partial(_spelling, type=bool, neutral=(False,))
 _freedom = partial(Option, clashes_with=("ignore",))
 _demand = partial(Option, needs_reason=False, cleared_by_exact=False, clashes_with=("ignore",))
 _reading = partial(Option, needs_reason=False, cleared_by_exact=False, places=("whole",))
 _of_arrays = partial(Option, inherited=False, needs_reason=False)
-_Compare = Literal["exact", "ignore", "set", "facts", "partition", "ranking", "json"]
+_Compare = Literal[
+    "exact", "ignore", "set", "facts", "partition", "ranking", "json", "timestamp", "id"
+]
 _Texts = tuple[str, ...]
 _UNPAIRED = ("ignore", "partition", "ranking")
 
 CORE_OPTIONS: list[Option] = [
-    _numeric("epsilon", Decimal, Looser.WHEN_HIGHER),
+    _numeric("epsilon", Decimal, Looser.WHEN_HIGHER, clashes_with=_UNMEASURED),
     _numeric("relative", Decimal, Looser.WHEN_HIGHER),
     _numeric("noise", Literal["measured"], Looser.WHEN_SET, between_runs=False),
     _numeric("numbers", bool, Looser.WHEN_SET, neutral=(False,)),
@@ -95,6 +102,15 @@ CORE_OPTIONS: list[Option] = [
     _of_arrays("noise_label", str | int, needs_compare="partition"),
     _freedom("allow", tuple[Literal["added"], ...], Looser.WHEN_SET, between_runs=False),
     _freedom("mask", _Texts, Looser.WHEN_SET),
+    _spelling("same", tuple[_Texts, ...]),
+    _switch("null_is_absent", used_by=("path",)),
+    _switch("ignore_case"),
+    _switch("trim"),
+    Option("timezone", str, needs_compare="timestamp"),
+    _spelling("renamed", dict[str, str], looser=Looser.WHEN_CHANGED, used_by=("path", "column")),
+    # An id also binds the others, so that taking one away can let something pass.
+    _spelling("ids", _Texts, looser=Looser.WHEN_CHANGED, clashes_with=("exact", "ignore", "id")),
+    Option("namespace", Annotated[str, Meta(min_length=1)]),
     _freedom(
         "attributes", _Texts, Looser.WHEN_SHORTER, places=("whole", "select"), used_by=("select",)
     ),
@@ -124,3 +140,9 @@ CORE_OPTIONS: list[Option] = [
 ]
 OPTIONS = {option.name: option for option in CORE_OPTIONS}
 """A format adds its own when it is loaded."""
+SETTINGS = {
+    "tolerance": OPTIONS["epsilon"],
+    "read_as": Option("read_as", str),
+    "seconds": Option("seconds", Decimal, Looser.WHEN_HIGHER, numeric=True),
+}
+"""The rows for what a policy holds under a name that no rule writes."""

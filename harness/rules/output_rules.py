@@ -78,10 +78,12 @@ class OutputRules(PathRules):
         owners = [rule.origin for rule in rules if rule.column and in_scope(column, rule.column)]
         return owners or [origin for origin in [place.policy.origin("noise")] if origin]
 
+    def writer(self, side: SideName) -> SideName:
+        """The side that wrote what stands as `side`. Between two runs, one side wrote both."""
+        return side if self.purpose is Purpose.BASELINE else self.side
+
     def encoding(self, side: SideName) -> str | None:
         given: str | Encodings | None = self.policy.option("encoding")
         if not isinstance(given, Encodings):
             return given
-        if self.purpose is not Purpose.BASELINE:
-            side = self.side
-        return given.legacy if side == "legacy" else given.rewrite
+        return given.legacy if self.writer(side) == "legacy" else given.rewrite

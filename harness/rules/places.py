@@ -11,7 +11,19 @@ from itertools import combinations
 
 from harness.rules.json_path import Item, JsonPath, Key, key_step, parse_path
 from harness.rules.naming import is_data_key, is_map
-from harness.rules.policy import Policy, Purpose, below, is_hard, rank, refine, revives, settings
+from harness.rules.policy import (
+    Policy,
+    Purpose,
+    below,
+    is_hard,
+    names_ids,
+    rank,
+    refine,
+    respells,
+    revives,
+    settings,
+)
+from harness.rules.renames import Renames
 from harness.rules.rule import Rule
 from harness.values import (
     ABSENT,
@@ -45,6 +57,10 @@ class PathRules:
         self.noise = noise
         self.any_hard = any(map(is_hard, rules))
         self.any_allow = any(rule.allow for rule in rules)
+        self.has_ids = any(map(names_ids, rules))
+        """If so, nothing may be passed over for being the same on both sides."""
+        self.respells = any(map(respells, rules))
+        self.renames = Renames(rules)
         self.has_rows = False
         """Whether the output is a table, whose rows are a set without any rule."""
         self.paths = [(parse_path(text), rule) for rule in rules for text in rule.path]
@@ -106,7 +122,11 @@ class Place:
         self.may_harden = any(number in rules.hardening for number, _ in states)
         self.may_revive = any(number in rules.reviving for number, _ in states)
         self.prepares = any(number in rules.preparing for number, _ in states) or bool(
-            policy.masks or policy.priority or policy.key or policy.compare in ("ignore", "json")
+            policy.masks
+            or policy.priority
+            or policy.key
+            or policy.compare in ("ignore", "json")
+            or (rules.respells and policy.respells)
         )
         self.fixed = False
         """Whether the keys here are known to be names, as a table's columns are."""
@@ -192,7 +212,7 @@ def _respelt(text: str) -> str:
 
 def _prepares(rule: Rule) -> bool:
     """Whether the rule's places must be visited even where both sides are the same."""
-    return bool(rule.mask or rule.priority or rule.compare in ("ignore", "json"))
+    return bool(rule.mask or rule.priority or rule.compare in ("ignore", "json") or respells(rule))
 
 
 def _may_clash(first: JsonPath, owner: Rule, second: JsonPath, rival: Rule) -> bool:

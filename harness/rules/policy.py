@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.errors import ConfigError
-from harness.rules.options import OPTIONS, Option, Priority
+from harness.rules.options import OPTIONS, READINGS, SETTINGS, Option, Priority
 from harness.rules.rule import CLASS_EPSILON, Check, Rule
 from harness.values import BY_VALUE, ZERO, Tolerance
 
@@ -22,9 +22,17 @@ class Purpose(Enum):
     BASELINE = "baseline"
     """The rewrite against the baseline: every rule holds."""
     REPEAT_EXACT = "repeat_exact"
-    """Two runs of one side: only ignores, masks and order freedoms hold."""
+    """Two runs of one side: only ignores, masks, spellings and order freedoms hold."""
     REPEAT_DECLARED = "repeat_declared"
     """Two runs of one side, with the declared numeric tolerances as well."""
+
+
+class IdPattern(NamedTuple):
+    """One of the regular expressions of `ids`."""
+
+    regex: re.Pattern[str]
+    namespace: str
+    origin: str
 
 
 class Policy(Struct, frozen=True, kw_only=True, eq=False):
@@ -44,6 +52,17 @@ class Policy(Struct, frozen=True, kw_only=True, eq=False):
     numbers: bool | None = None
     max_cer: Decimal | None = None
     max_wer: Decimal | None = None
+    same: tuple[tuple[str, ...], ...] | None = None
+    null_is_absent: bool | None = None
+    ignore_case: bool | None = None
+    trim: bool | None = None
+    read_as: str | None = None
+    """A `compare` of `timestamp` or `id`, here or above."""
+    seconds: Decimal | None = None
+    """The `epsilon` of a timestamp rule, which is no tolerance for numbers."""
+    timezone: str | None = None
+    renamed: dict[str, str] | None = None
+    ids: tuple[IdPattern, ...] = ()
     hard: bool | None = None
     others: dict[str, Any] = {}
     in_fact: bool = False
@@ -58,6 +77,16 @@ class Policy(Struct, frozen=True, kw_only=True, eq=False):
     @property
     def rates_text(self) -> bool:
         return self.max_cer is not None or self.max_wer is not None
+
+    @property
+    def has_ids(self) -> bool:
+        """If so, even values that are the same on both sides bind the renaming of ids."""
+        return self.read_as == "id" or bool(self.ids)
+
+    @property
+    def respells(self) -> bool:
+        """Whether a value here may equal one that is written in another way."""
+        return bool(self.same or self.ignore_case or self.trim or self.read_as or self.ids)
 
     def option(self, name: str) -> Any:
         """The value in force, or `None`."""
@@ -74,13 +103,13 @@ class Policy(Struct, frozen=True, kw_only=True, eq=False):
 
 
 _FIELDS = frozenset(Policy.__struct_fields__)
-_FOLDED = ("epsilon", "relative", "class", "mask", "issue")
+_FOLDED = ("epsilon", "relative", "class", "mask", "ids", "namespace", "issue")
 """Options that are in a policy under another name, or not at all."""
 
 
 def option_behind(setting: str) -> Option:
     """The row for one of the names that `settings` gives."""
-    return OPTIONS["epsilon" if setting == "tolerance" else setting]
+    return SETTINGS.get(setting) or OPTIONS[setting]
 
 
 def below(policy: Policy) -> Policy:
@@ -114,6 +143,8 @@ def rank(rule: Rule) -> tuple[bool, ...]:
 
 
 def tolerance_of(scoped: Rule | Check) -> Tolerance | None:
+    if isinstance(scoped, Rule) and scoped.compare == "timestamp":
+        return None
     epsilon = CLASS_EPSILON.get(scoped.class_ or "") if scoped.epsilon is None else scoped.epsilon
     if epsilon is None and scoped.relative is None:
         return None
@@ -129,25 +160,38 @@ def is_hard(scoped: Rule | Check) -> bool:
     return bool(scoped.hard) or scoped.class_ == "constraint"
 
 
+def names_ids(rule: Rule) -> bool:
+    return bool(rule.compare == "id" or rule.ids)
+
+
+def respells(rule: Rule) -> bool:
+    """Whether a rule makes `Policy.respells` true."""
+    return bool(rule.same or rule.ignore_case or rule.trim or rule.ids or rule.compare in READINGS)
+
+
 def revives(rule: Rule) -> bool:
     """Whether a rule can bring a place back that a wider rule ignores."""
     return rule.compare not in (None, "ignore") or is_hard(rule)
 
 
 def settings(rule: Rule) -> dict[str, Any]:
-    """The options that a rule sets, by their names in a `Policy`. Masks have no single owner."""
+    """The options that a rule sets, by their names in a `Policy`. Masks and `ids` add up."""
     found = {name: value for name, value in rule.options.items() if name not in _FOLDED}
     if (tolerance := tolerance_of(rule)) or is_exact(rule):
         found["tolerance"] = tolerance
     if rule.class_ == "constraint":
         found["hard"] = True
+    if rule.compare in READINGS:
+        found["read_as"] = rule.compare
+    if rule.compare == "timestamp" and rule.epsilon is not None:
+        found["seconds"] = rule.epsilon
     return found
 
 
 def _apply(policy: Policy, peers: list[Rule], purpose: Purpose, where: str) -> Policy:
     if any(map(is_exact, peers)):
         ended = [n for n in policy.owners if option_behind(n).ends_at_exact(policy.option(n))]
-        policy = replace(without_options(policy, ended), masks=(), compare="exact")
+        policy = replace(without_options(policy, ended), masks=(), ids=(), compare="exact")
     values: dict[str, Any] = {}
     owners: dict[str, Rule] = {}
     for rule in peers:
@@ -160,7 +204,17 @@ def _apply(policy: Policy, peers: list[Rule], purpose: Purpose, where: str) -> P
     if purpose is Purpose.REPEAT_EXACT and values.get("tolerance"):
         values["tolerance"] = BY_VALUE
     masks = [(re.compile(mask), rule.origin) for rule in peers for mask in rule.mask or ()]
-    return policy.with_options(values, masks=(*policy.masks, *masks), owners=policy.owners | owners)
+    ids = [
+        IdPattern(re.compile(regex), rule.namespace or "", rule.origin)
+        for rule in peers
+        for regex in rule.ids or ()
+    ]
+    return policy.with_options(
+        values,
+        masks=(*policy.masks, *masks),
+        ids=(*policy.ids, *ids),
+        owners=policy.owners | owners,
+    )
 
 
 def _is_in_force(option: Option, policy: Policy, purpose: Purpose) -> bool:

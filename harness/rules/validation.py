@@ -9,6 +9,7 @@ from msgspec import UNSET
 from harness.rules.json_path import parse_path
 from harness.rules.options import GROUPINGS, OPTIONS, Encodings, Looser
 from harness.rules.rule import ASSERTIONS, CLASS_EPSILON, Check, Rule, Scoped
+from harness.rules.spelling_faults import spelling_faults
 
 
 def rule_faults(rule: Rule) -> Iterator[str]:
@@ -19,6 +20,7 @@ def rule_faults(rule: Rule) -> Iterator[str]:
     yield from _reading_faults(rule)
     yield from _placement_faults(rule)
     yield from _combination_faults(rule)
+    yield from spelling_faults(rule)
     if not rule.options.keys() - {"issue"}:
         yield "this rule sets no option. Add one, such as `epsilon` or `compare`, or remove it."
     for option, value in rule.given():
@@ -156,7 +158,7 @@ def _combination_faults(rule: Rule) -> Iterator[str]:
         switched_off = option.looser is Looser.WHEN_UNSET and not value
         if rule.compare in option.clashes_with and not switched_off:
             yield clash.format(option.name, rule.compare)
-    if rule.class_ in CLASS_EPSILON and rule.compare in OPTIONS["epsilon"].clashes_with:
+    if rule.class_ in CLASS_EPSILON and rule.compare in OPTIONS["relative"].clashes_with:
         yield clash.format("class", rule.compare)
     numeric = [option.name for option, _ in rule.given() if option.numeric]
     if rule.class_ == "constraint" and (numeric or rule.hard is False):

@@ -11,6 +11,8 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.config.lines import with_line
+from harness.config.observing import check_observe, made_strict
 from harness.config.schema import parse_toml, read_text, require_version, take_extra, validate
 from harness.config.settings import Project, Seed, Side, Suite
 from harness.config.tolerances import load_tolerances
@@ -46,19 +48,19 @@ def find_config(start: Path) -> Path | None:
 def load_project(config: str | os.PathLike[str] | None = None) -> Project:
     """`config` is a `harness.toml` or its folder; by default, the nearest one here or above."""
     path = _config_path(config)
-    data = parse_toml(read_text(path, path.name), path.name)
+    text = read_text(path, path.name)
+    data = parse_toml(text, path.name)
     require_version(data, path.name)
     file = validate(data, _ProjectFile, path.name)
     _as_side(file.legacy, f"{path.name}: [legacy]")
     _as_side(file.rewrite, f"{path.name}: [rewrite]")
-    suites = {name: _suite(name, table, file, path.name) for name, table in file.suite.items()}
+    suites = {name: _checked_suite(name, file, path.name, text) for name in file.suite}
     rules = path.with_name(TOLERANCES)
     tolerances = load_tolerances(rules, TOLERANCES) if os.path.lexists(rules) else Tolerances()
     if not file.strict:
         tolerances = confined(tolerances)
-    return Project(
-        config=path, seed=file.seed, suites=suites, tolerances=tolerances, strict=file.strict
-    )
+    project = Project(config=path, seed=file.seed, suites=suites, tolerances=tolerances)
+    return made_strict(project) if file.strict else project
 
 
 def _config_path(config: str | os.PathLike[str] | None) -> Path:
@@ -76,8 +78,17 @@ def _config_path(config: str | os.PathLike[str] | None) -> Path:
     return path.parent.resolve() / path.name
 
 
-def _suite(name: str, table: object, file: _ProjectFile, label: str) -> Suite:
+def _checked_suite(name: str, file: _ProjectFile, label: str, text: str) -> Suite:
     where = f"{label}: [suite.{name}]"
+    try:
+        suite = _suite(name, file.suite[name], file, where)
+        check_observe(suite, where)
+    except ConfigError as error:
+        raise ConfigError(with_line(str(error), label, text, name)) from None
+    return suite
+
+
+def _suite(name: str, table: object, file: _ProjectFile, where: str) -> Suite:
     if not _SUITE_NAME.fullmatch(name):
         raise ConfigError(f"{where}: use only letters, digits, `_`, `-` and `.` in a suite's name.")
     if not isinstance(table, Mapping):
@@ -87,6 +98,7 @@ def _suite(name: str, table: object, file: _ProjectFile, label: str) -> Suite:
     for side in ("legacy", "rewrite"):
         _as_side(table.get(side, {}), f"{where}: `{side}`")
     suite = validate({**table, "legacy": {}, "rewrite": {}}, Suite, where, name=name)
+    suite = replace(suite, **_steps(suite, ("setup", "teardown"), where))
     _check_suite(suite, where)
     _check_baseline(suite, where)
     _check_answers(suite, where)
@@ -149,7 +161,7 @@ def _side(
     if len(side.kinds) != 1:
         raise ConfigError(f"{where} needs exactly one of `{name}.command` and `{name}.function`.")
     probes = {key: _words(probe, f"{where}: probe `{key}`") for key, probe in side.probes.items()}
-    side = replace(side, probes=probes)
+    side = replace(side, probes=probes, **_steps(side, ("build", "setup", "teardown"), where))
     if side.plugin:
         return side
     if side.command is not None:
@@ -204,6 +216,15 @@ def _floats(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _floats(item) for key, item in value.items()}
     return float(value) if isinstance(value, Decimal) else value
+
+
+def _steps(owner: Side | Suite, keys: tuple[str, ...], where: str) -> dict[str, Any]:
+    """Each of these commands as its words. An empty list takes back a side's default."""
+    commands = {key: getattr(owner, key) for key in keys}
+    return {
+        key: None if command in (None, ()) else _words(command, f"{where}: `{key}`")
+        for key, command in commands.items()
+    }
 
 
 def _words(command: tuple[str, ...] | str, where: str) -> tuple[str, ...]:

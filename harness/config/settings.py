@@ -30,13 +30,17 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Files of the work tree that are added to the export of `ref`."""
     sources: tuple[str, ...] = ()
     probes: dict[str, tuple[str, ...] | str] = {}
+    build: tuple[str, ...] | str | None = None
+    setup: tuple[str, ...] | str | None = None
+    teardown: tuple[str, ...] | str | None = None
     plugin: dict[str, Any] = {}
     """For a kind of side that a plugin adds: its key, with what was written under that."""
 
     @property
     def templates(self) -> list[object]:
         """All that may hold a placeholder."""
-        return [self.command, self.args, self.kwargs, self.stdin, self.cwd, self.env, self.plugin]
+        call = [self.command, self.args, self.kwargs, self.stdin, self.cwd, self.env, self.plugin]
+        return [*call, self.setup, self.teardown]
 
     @property
     def kinds(self) -> list[str]:
@@ -72,6 +76,15 @@ class Suite(Struct, frozen=True, kw_only=True):
     timeout: Decimal = Decimal(60)
     isolation: Literal["case", "worker"] = "case"
     no_doubt: dict[str, str] = {}
+    observe: tuple[str, ...] | None = None
+    setup: tuple[str, ...] | str | None = None
+    teardown: tuple[str, ...] | str | None = None
+    serial: bool = False
+
+    @property
+    def templates(self) -> list[object]:
+        """All that may hold a placeholder, in the suite and in its sides."""
+        return [self.setup, self.teardown, *(side.templates for side in self.sides.values())]
 
     @property
     def result_names(self) -> set[str]:

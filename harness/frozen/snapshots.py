@@ -8,12 +8,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.config import Side, Suite, read_json
+from harness.config import Side, Suite, asked_for, read_json
 from harness.errors import PrerequisiteError
 from harness.formats import WithLogsApplied
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import write_json
-from harness.model import Outcome, Output, SideName, Traffic
+from harness.model import OBSERVABLES, Outcome, Output, SideName, Traffic
 from harness.sides import names_in
 from harness.system.atomic_files import replacing
 from harness.system.lfs import is_lfs_pointer, not_fetched
@@ -35,23 +35,37 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     suite_call: str | None = None
     legacy_call: str | None = None
     """A digest of what the side is given. Of these two, the second decides where it is known."""
+    steps: str | None = None
+    """A digest of the suite's `setup` and `teardown`."""
+    observed: tuple[str, ...] = ()
+
+    @property
+    def observed_outputs(self) -> frozenset[str]:
+        """One that had nothing to say has no file."""
+        return frozenset(each.output for each in OBSERVABLES.values() if each.name in self.observed)
 
     def changed_since(self, then: "Conditions") -> str | None:
         for part in ("input", "seed", "fixtures"):
             if getattr(then, part) != getattr(self, part):
                 return f"the {part}"
+        if self.steps != then.steps:
+            return "the suite's `setup` or `teardown`"
+        if added := [name for name in self.observed if name not in then.observed]:
+            return f"it lacks {', '.join(added)}, since `observe` or `strict`"
         calls = (self.legacy_call, then.legacy_call), (self.suite_call, then.suite_call)
         differ = next((now != before for now, before in calls if now and before), False)
-        return "legacy's arguments, `stdin` or `ref`" if differ else None
+        return "legacy's `setup`, `teardown`, arguments, `stdin` or `ref`" if differ else None
 
 
-def call_digests(suite: Suite) -> tuple[str | None, str | None]:
+def call_digests(suite: Suite) -> tuple[str | None, str | None, str | None, tuple[str, ...]]:
     """For `Conditions`. A suite that has lost its legacy function may have lost its `args` too."""
     legacy = suite.legacy
     given = suite.args is not None or suite.kwargs is not None or legacy is not None
     return (
         digest_of((suite.args, suite.kwargs))[:12] if given else None,
         digest_of((_arguments(legacy), legacy.ref, suite.in_place))[:12] if legacy else None,
+        digest_of((suite.setup, suite.teardown))[:12] if suite.setup or suite.teardown else None,
+        asked_for(suite),
     )
 
 
@@ -61,7 +75,8 @@ def _arguments(side: Side) -> object:
     script = next((word for word in words if not word.startswith("-")), "")
     if Path(script).suffix and not names_in(script) - {"root"}:
         words.remove(script)
-    return words, side.args, side.kwargs, side.stdin
+    steps = (side.setup, side.teardown) if side.setup or side.teardown else ()
+    return words, side.args, side.kwargs, side.stdin, *steps
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from harness.model.output import Output
+
 
 class Observable(NamedTuple):
     """One name of `observe`, and the output that it becomes."""
@@ -18,6 +20,9 @@ class Observable(NamedTuple):
     def empty(self) -> bytes:
         """What stands for it where a side had nothing to say."""
         return b"{}\n" if self.is_json else b""
+
+    def holds_content(self, output: Output) -> bool:
+        return self.is_content and not output.is_blank and output != Output(self.empty)
 
 
 OBSERVABLES = {

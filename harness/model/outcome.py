@@ -1,9 +1,10 @@
 """How one execution of one side ended."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from harness.model.observed import OBSERVED_OUTPUTS
 from harness.model.output import Output
 from harness.model.verdict import Cause
 
@@ -13,12 +14,21 @@ _WITH_HEADERS = " with the headers "
 class Traffic(Struct, frozen=True):
     """What one execution asked of the cloud fixtures."""
 
+    class Call(NamedTuple):
+        """One request that an exchange answered."""
+
+        exchange: str
+        method: str
+        body: str = ""
+        """As JSON, where the exchange takes any body."""
+
     used: frozenset[str] = frozenset()
     """A readable, stable name for each exchange that was served."""
     misses: tuple[str, ...] = ()
     """For each request that had no answer, why not and what to do."""
     stored: bool = False
     """It is a snapshot's, which may be from a release whose names told no headers."""
+    calls: tuple["Traffic.Call", ...] = ()
 
     @staticmethod
     def name(exchange: str, headers: dict[str, str]) -> str:
@@ -52,3 +62,24 @@ class Outcome(Struct, frozen=True, kw_only=True):
     """Under `in_place`, the files that are not as they were in the case."""
     stray_file: str = ""
     """A file that it wrote beside `{input}` or `{output}`, in words."""
+    observed: frozenset[str] = frozenset()
+    """The outputs that `observe` looked for. One with nothing to say is not in `outputs`."""
+    unobserved: dict[str, Output] = {}
+    """In a suite without `observe`, the outputs that it would add."""
+
+    @property
+    def own_outputs(self) -> dict[str, Output]:
+        """The result and the files."""
+        return {name: output for name, output in self.outputs.items() if name not in self.observed}
+
+    @property
+    def content(self) -> dict[str, Output]:
+        """The outputs that can make a case count as compared."""
+        return {
+            name: output
+            for name, output in self.outputs.items()
+            if name not in self.observed or OBSERVED_OUTPUTS[name].holds_content(output)
+        }
+
+    def observed_output(self, name: str) -> Output:
+        return self.outputs.get(name) or Output(OBSERVED_OUTPUTS[name].empty)

@@ -1,13 +1,14 @@
 """One case, from its input to its verdict."""
 
+from functools import cached_property
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from harness.config import case_matches
-from harness.formats import check_outputs
+from harness.formats import Rulebook, check_outputs
 from harness.frozen import kept_folder, write_outputs
-from harness.model import CaseResult, Cause, Kind, Outcome
+from harness.model import OBSERVED_OUTPUTS, CaseResult, Cause, Comparison, Kind, Outcome
 from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snapshots
 from harness.pipeline.findings import Findings
 from harness.pipeline.plan import Assignment, Task
@@ -23,6 +24,7 @@ from harness.verdict import (
     decide_verdict,
     distinct,
     judge_parity,
+    unobserved_differences,
 )
 from harness.waivers import Waived
 
@@ -65,6 +67,10 @@ class Judging(Work[CaseResult]):
             self._compare(findings, reference, runs, books)
             self._check_parity(findings, reference)
             self._suspect_legacy(findings, reference.outcome, books)
+            if self.suite.observe is None and isinstance(self._baseline, Live):
+                findings.unobserved = unobserved_differences(
+                    reference.outcome, runs[0], self._for_notes
+                )
 
     def result(self, findings: Findings) -> CaseResult:
         result = findings.conclude()
@@ -75,6 +81,11 @@ class Judging(Work[CaseResult]):
 
     def ends_the_run(self, result: CaseResult) -> bool:
         return self.assignment.fail_fast and not result.passed
+
+    @cached_property
+    def _for_notes(self) -> Rulebook:
+        """Apart from the baseline's, so that a rule does not seem used by what is not compared."""
+        return Rulebook(self.assignment.project.tolerances, suite=self.suite.name)
 
     def _choose_baseline(self) -> Baseline:
         if self.suite.baseline == "expected":
@@ -102,7 +113,7 @@ class Judging(Work[CaseResult]):
             findings.comparison, findings.stale = waived.comparison, waived.stale
             findings.evidence.outputs = _match(waived, reference)
             if findings.evidence.outputs is Match.NOT_COMPARED:
-                problem = "the rules ignore every output" if run.outputs else "there is no output"
+                problem = "the rules ignore every output" if run.content else "there is no output"
                 findings.fault(Cause.NOTHING_COMPARED, problem)
             if findings.evidence.outputs is Match.DIFFERENT:
                 return
@@ -164,10 +175,16 @@ class Judging(Work[CaseResult]):
             )
 
 
+def _only_describes(comparison: Comparison) -> bool:
+    """An accepted difference in `(files)` or `(types)` is no sign that anything was compared."""
+    outputs = {found.output for found in comparison.differences}
+    return not comparison.compared and outputs <= OBSERVED_OUTPUTS.keys()
+
+
 def _match(waived: Waived, reference: Reference) -> Match:
     if any(found.issue is None for found in waived.comparison.differences):
         return Match.DIFFERENT
-    if waived.accepted:
+    if waived.accepted and not _only_describes(waived.comparison):
         return Match.ACCEPTED
     compared = waived.comparison.compared and reference.about not in waived.comparison.passed_over
     return Match.EQUAL if compared else Match.NOT_COMPARED

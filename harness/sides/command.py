@@ -5,6 +5,7 @@ import select
 import shlex
 import subprocess
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from itertools import dropwhile
@@ -19,6 +20,7 @@ from harness.sides.ending import Ending, timed_out
 from harness.sides.location import executable_key
 from harness.sides.placeholders import fill_text, fill_words
 from harness.system.processes import (
+    KEPT_TAIL,
     TICK_MILLISECONDS,
     TOO_MUCH,
     Capture,
@@ -36,6 +38,7 @@ _LEFT_RUNNING = "left a process running that could still add to its output; wait
 class CommandDriver(Driver):
     """A new process for each execution."""
 
+    observes = frozenset({"stderr", "errors"})
     _programs: dict[str, str]
 
     def start(self) -> None:
@@ -59,6 +62,9 @@ class CommandDriver(Driver):
             timeout=float(launcher.suite.timeout),
             scratch=launcher.scratch,
             keep_stdout=launcher.suite.result is not False,
+            umask=launcher.umask,
+            observe=launcher.suite.observe != (),
+            refusals=[str(reject) for reject in launcher.suite.rejects],
         )
 
     def _stdin(self, case: CaseFolder) -> str | None:
@@ -102,8 +108,14 @@ def run_command(
     timeout: float,
     scratch: str,
     keep_stdout: bool = True,
+    umask: int = -1,
+    observe: bool = False,
+    refusals: Collection[str] = (),
 ) -> Ending:
-    """`stdin` names a file. `scratch` holds the `TMPDIR` of this command and of no other."""
+    """`stdin` names a file. `scratch` holds the `TMPDIR` of this command and of no other.
+
+    With `observe` all of stderr is kept, and so is the message of an ending in `refusals`.
+    """
     started = time.perf_counter()
     with open(stdin or os.devnull, "rb") as source:
         try:
@@ -112,23 +124,39 @@ def run_command(
                 scratch,
                 cwd=cwd,
                 env=env,
+                umask=umask,
                 stdin=source,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
             )
         except (OSError, ValueError) as error:
             return Ending(name="", problem=f"could not be started ({error})")
-    stdout = Capture(process.stdout, whole=keep_stdout)
-    stderr = Capture(process.stderr, whole=False)
+    stdout = Capture(process.stdout, whole=keep_stdout or bool(refusals))
+    stderr = Capture(process.stderr, whole=observe)
     ending = None
     try:
-        ending = _follow(process, stdout, stderr, timeout, keep_stdout)
+        ending = _follow(process, stdout, stderr, timeout)
     finally:
         if ending is not None and ending.finished:
             end_group(process)
         else:
             end_tree(process, scratch)
-    return replace(ending, stderr=stderr.take_text(), seconds=time.perf_counter() - started)
+    seconds, printed, warned = time.perf_counter() - started, stdout.take(), stderr.take()
+    observed = {"stderr": warned} if observe else {}
+    if ending.name in refusals:
+        observed["errors"] = _message(printed, warned)
+    return replace(
+        ending,
+        result=printed if keep_stdout and ending.name not in ("", "timeout") else None,
+        stderr=warned[-KEPT_TAIL:].decode(errors="replace"),
+        seconds=seconds,
+        observed=observed,
+    )
+
+
+def _message(stdout: bytes, stderr: bytes) -> bytes:
+    """All that it printed, so that a message which moves to the other stream is another."""
+    return b"[stdout]\n%s\n[stderr]\n%s" % (stdout, stderr) if stdout else stderr
 
 
 def _follow(
@@ -136,7 +164,6 @@ def _follow(
     stdout: Capture,
     stderr: Capture,
     timeout: float,
-    keep_stdout: bool,
 ) -> Ending:
     deadline = time.monotonic() + timeout
     pipes = {capture.descriptor: capture for capture in (stdout, stderr)}
@@ -161,6 +188,5 @@ def _follow(
     return Ending(
         name=status_name(status),
         finished=status >= 0,
-        result=stdout.take() if keep_stdout else None,
         problem=describe_status(status),
     )

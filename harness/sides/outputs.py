@@ -11,21 +11,30 @@ from pathlib import Path
 from harness.errors import UnreadableError
 from harness.formats import WithLogsApplied
 from harness.model import BLOCK_BYTES, Output
+from harness.sides.file_traits import Traits, traits_in
 from harness.system.disk import require_room
 from harness.values import MAX_FILE_BYTES
 
 
-def read_folder(folder: str, keep_in: str) -> dict[str, Output]:
-    """The folder is about to be emptied, so large files move to `keep_in`."""
+def read_folder(folder: str, keep_in: str, *, links: bool) -> tuple[dict[str, Output], Traits]:
+    """The folder is about to be emptied, so large files move to `keep_in`.
+
+    With `links`, the traits are compared, so a link within the folder need not lead to a file.
+    """
     try:
-        files = {name: _taken(path, keep_in) for name, path in _files(folder, "")}
-        return dict(WithLogsApplied(files, keep_in))
+        traits = traits_in(folder)
+        paths = list(_files(folder, "", folder if links else None))
+        # Links first, while the files that they lead to are still there.
+        taken = {name: _taken(path, keep_in) for name, path in sorted(paths, key=_links_first)}
+        files = dict(WithLogsApplied({name: taken[name] for name, _ in paths}, keep_in))
+        absorbed = taken.keys() - files.keys()
+        return files, {name: found for name, found in traits.items() if name not in absorbed}
     except (OSError, RecursionError) as error:
         require_room(keep_in, str(error))
         raise UnreadableError(f"left {{output}} unreadable ({error})") from None
 
 
-def _files(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
+def _files(folder: str, prefix: str, links_within: str | None) -> Iterator[tuple[str, str]]:
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
@@ -33,14 +42,24 @@ def _files(folder: str, prefix: str) -> Iterator[tuple[str, str]]:
         if name.encode(errors="replace").decode() != name:
             raise UnreadableError(f"wrote a file whose name is not UTF-8: {name!a}")
         if entry.is_dir(follow_symlinks=False):
-            yield from _files(entry.path, f"{name}/")
+            yield from _files(entry.path, f"{name}/", links_within)
         elif not entry.is_file():
+            if links_within and _is_link_within(entry.path, links_within):
+                continue
             raise UnreadableError(f"left {name}, which is not a plain file; write only files")
         elif entry.stat().st_size > MAX_FILE_BYTES:
             limit = f"{MAX_FILE_BYTES >> 30} GiB"
             raise UnreadableError(f"wrote {name}, which is past the limit of {limit}; split it")
         else:
             yield name, entry.path
+
+
+def _links_first(file: tuple[str, str]) -> bool:
+    return not os.path.islink(file[1])
+
+
+def _is_link_within(path: str, folder: str) -> bool:
+    return os.path.islink(path) and Path(os.path.realpath(path)).is_relative_to(folder)
 
 
 def _taken(path: str, keep_in: str) -> Output:

@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -17,16 +18,19 @@ from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.command import CommandDriver, run_command
 from harness.sides.driver import Driver
 from harness.sides.ending import Ending
+from harness.sides.file_traits import Traits, describe_files, give_plain_modes
+from harness.sides.footprint import Footprint
 from harness.sides.function import FunctionDriver
 from harness.sides.launcher import Launcher, NetworkTap
 from harness.sides.location import fixed_variables, is_own_code, locate
+from harness.sides.observing import Observer, describe_requests
 from harness.sides.outputs import PathTokens, read_folder
+from harness.sides.steps import StepError, Steps, taking_turns
 from harness.system.disk import require_room
 from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin
 
 _DRIVERS: dict[str, type[Driver]] = {"command": CommandDriver, "function": FunctionDriver}
-_LEFT_BY_READERS = ("-shm", "-wal", "-journal")
 _PROBE_SECONDS = 60.0
 _WRONG_COPY = "updated {input}, which is not compared; under `in_place`, pass it {output}"
 # An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
@@ -41,7 +45,10 @@ _NEVER_STARTED = re.compile(
 
 
 class Runner:
-    """Two runners share no process. `varied` overrides the fixed variables."""
+    """Two runners share no process. `varied` overrides the fixed variables.
+
+    Those that are given one `run` share their builds.
+    """
 
     def __init__(
         self,
@@ -51,6 +58,8 @@ class Runner:
         scratch: Path,
         tap: NetworkTap | None = None,
         varied: Mapping[str, str] | None = None,
+        *,
+        run: str = "",
     ) -> None:
         side = suite.side(side_name)
         if side is None:
@@ -69,14 +78,21 @@ class Runner:
         self._started = False
         self.watch = self._launcher.watch
         self.driver = _driver_class(side.kind)(self._launcher)
+        self.steps = Steps(self._launcher, project.root, run or self._scratch)
+        self._observer = Observer(suite, self.driver.observes, self._tokens)
 
     def run(self, case: Case) -> Outcome:
         if self._tap is None:
-            outcome = self._run(case)
+            outcome, seen = self._run(case)
         else:
             with self._tap.serving(case.id) as log:
-                outcome = self._run(case)
+                outcome, seen = self._run(case)
             outcome = replace(outcome, traffic=log.traffic)
+            seen["requests"] = describe_requests(outcome.traffic)
+        try:
+            outcome = self._observer.add(outcome, seen)
+        except UnreadableError as error:
+            return _failed(error)
         if self.watch is not None and outcome.status == "error":
             return replace(outcome, problem=outcome.problem + self.watch.missing)
         return outcome
@@ -129,55 +145,77 @@ class Runner:
         printed = (ending.result or b"") + ending.stderr.encode()
         return self._tokens.apply(printed).decode(errors="replace").strip()
 
-    def _run(self, case: Case) -> Outcome:
+    def _run(self, case: Case) -> tuple[Outcome, dict[str, bytes]]:
+        """The outcome, and by name in `observe` what else was seen."""
         folder = self._folders.take()
         case_folder = CaseFolder(
             folder, self._root, self.location, case, self._suite.baseline == "expected"
         )
         try:
-            if self._suite.in_place:
-                case_folder.make_output(in_place=True)
-            if not self._started:
-                self.driver.start()
-                self._started = True
-            ending = self.driver.run(case_folder)
-            return self._observed(ending, case_folder)
-        except InputError as error:
-            return Outcome(status="error", ending="", problem=f"could not start: {error}")
-        except PrerequisiteError as error:
-            return Outcome(status="error", cause=Cause.PREREQUISITE_MISSING, problem=str(error))
-        except UnreadableError as error:
-            return Outcome(status="error", cause=Cause.OUTPUT_UNREADABLE, problem=str(error))
+            self.steps.require_build()
+            with ExitStack() as execution:
+                if self._suite.serial:
+                    execution.enter_context(taking_turns(self._root, f"suite-{self._suite.name}"))
+                if self._suite.in_place:
+                    self._copy_to_output(case_folder)
+                ending, footprint = self._between_steps(case_folder)
+                return self._outcome(ending, footprint, case_folder)
+        except (InputError, StepError, PrerequisiteError, UnreadableError) as error:
+            return _failed(error), {}
         finally:
             # A process that outlives its case could still write to its cwd under the new name.
             self._folders.give_back(folder, reuse=not self._launcher.cwd_varies)
             if self.watch is not None:
                 self.watch.read_log()
 
-    def _observed(self, ending: Ending, case_folder: CaseFolder) -> Outcome:
-        """The outcome, with what the side did to its copies of the case, and beside them."""
-        written = case_folder.written_in("input")
-        if self._suite.in_place and (written or case_folder.lost_from("input")):
-            return Outcome(status="error", ending="", problem=_WRONG_COPY)
-        # Before the outputs are collected, which takes large files away.
-        changed = case_folder.changed_files() if self._suite.in_place else ()
-        outcome = self._outcome(ending, case_folder)
-        written = [name for name in written if not name.endswith(_LEFT_BY_READERS)]
-        stray = f"{written[0]} in the folder of {{input}}" if written else case_folder.stray()
-        return replace(outcome, changed=changed, stray_file=ascii(stray)[1:-1])
+    def _copy_to_output(self, case_folder: CaseFolder) -> None:
+        copy = case_folder.make_output(in_place=True)
+        if self._observer.compares_files:
+            give_plain_modes(copy)
 
-    def _outcome(self, ending: Ending, case_folder: CaseFolder) -> Outcome:
-        status = self._status(ending)
+    def _between_steps(self, case_folder: CaseFolder) -> tuple[Ending, Footprint]:
+        """Where the side fails and then `teardown` does, the first failure is the one to tell."""
+        succeeded, in_place = False, self._suite.in_place
+        try:
+            was_set_up = self.steps.set_up(case_folder)
+            before = Footprint.of(case_folder, in_place=in_place) if was_set_up else None
+            if not self._started:
+                self.driver.start()
+                self._started = True
+            ending = self.driver.run(case_folder)
+            succeeded = self._status(ending) != "error"
+            after = Footprint.of(case_folder, in_place=in_place)
+            return ending, after.since(before) if before else after
+        finally:
+            try:
+                self.steps.tear_down(case_folder)
+            except StepError:
+                if succeeded:
+                    raise
+
+    def _outcome(
+        self, ending: Ending, footprint: Footprint, case_folder: CaseFolder
+    ) -> tuple[Outcome, dict[str, bytes]]:
+        if self._suite.in_place and (footprint.written or footprint.lost):
+            return Outcome(status="error", ending="", problem=_WRONG_COPY), {}
+        status, seen = self._status(ending), dict(ending.observed)
         require_room(self._scratch, "" if status == "ok" else ending.stderr)
-        return Outcome(
+        outputs: dict[str, Output] = {}
+        if status == "ok":
+            outputs, traits = self._outputs(ending, case_folder)
+            seen["files"] = describe_files(traits, outputs)
+        outcome = Outcome(
             status=status,
             ending=ending.name,
             by=self.location.side.kind,
-            outputs=self._outputs(ending, case_folder) if status == "ok" else {},
+            outputs=outputs,
             problem=ending.problem if status == "error" else "",
             stderr=ending.stderr and self._tokens.apply(ending.stderr.encode()).decode(),
             seconds=ending.seconds,
+            changed=tuple(footprint.changed),
+            stray_file=footprint.stray_file,
         )
+        return outcome, seen
 
     def _status(self, ending: Ending) -> Literal["ok", "rejected", "error"]:
         if ending.finished and int(ending.name) in self._suite.ok_codes:
@@ -186,8 +224,9 @@ class Runner:
         refused = ending.name and any(str(reject) in names for reject in self._suite.rejects)
         return "rejected" if refused and not _NEVER_STARTED.search(ending.stderr) else "error"
 
-    def _outputs(self, ending: Ending, case_folder: CaseFolder) -> dict[str, Output]:
-        outputs = read_folder(case_folder.output, self._scratch) if case_folder.output else {}
+    def _outputs(self, ending: Ending, case_folder: CaseFolder) -> tuple[dict[str, Output], Traits]:
+        folder, links = case_folder.output, self._observer.compares_files
+        outputs, traits = read_folder(folder, self._scratch, links=links) if folder else ({}, {})
         if ending.result is not None:
             name = self._result_name(ending)
             if name not in outputs:
@@ -196,13 +235,26 @@ class Runner:
                 raise UnreadableError(
                     f"wrote {name}, which is also the name of its result; set `result` to another"
                 )
-        return {name: self._tokens.applied_to(content) for name, content in outputs.items()}
+        return {name: self._tokens.applied_to(content) for name, content in outputs.items()}, traits
 
     def _result_name(self, ending: Ending) -> str:
         if isinstance(self._suite.result, str):
             return self._suite.result
         is_json = ending.result_is_json or self._suite.baseline == "expected"
         return "result.json" if is_json else "result.txt"
+
+
+def _failed(error: Exception) -> Outcome:
+    """The outcome of an execution that could not be made or read."""
+    if isinstance(error, InputError):
+        return Outcome(status="error", ending="", problem=f"could not start: {error}")
+    if isinstance(error, StepError):
+        return Outcome(
+            status="error", ending="", cause=error.cause, problem=str(error), stderr=error.printed
+        )
+    missing = isinstance(error, PrerequisiteError)
+    cause = Cause.PREREQUISITE_MISSING if missing else Cause.OUTPUT_UNREADABLE
+    return Outcome(status="error", cause=cause, problem=str(error))
 
 
 def _driver_class(kind: str) -> type[Driver]:

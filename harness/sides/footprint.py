@@ -1,0 +1,59 @@
+"""What a side did to its copies of the case, and beside them."""
+
+import os
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from harness.sides.case_folder import CaseFolder
+
+_LEFT_BY_READERS = ("-shm", "-wal", "-journal")
+
+_Stamps = dict[str, tuple[int, int] | None]
+
+
+class Footprint(Struct, frozen=True):
+    """How an execution's folder departs from the case, at one moment."""
+
+    written: _Stamps = {}
+    """In the folder of `{input}`, as is `lost`."""
+    lost: frozenset[str] = frozenset()
+    changed: _Stamps = {}
+    """In `{output}`, under `in_place`."""
+    stray: str = ""
+
+    @classmethod
+    def of(cls, case: CaseFolder, *, in_place: bool) -> "Footprint":
+        return cls(
+            _stamps(f"{case.folder}/input", case.written_in("input")),
+            frozenset(case.lost_from("input") if in_place else ()),
+            _stamps(f"{case.folder}/output", case.changed_files() if in_place else ()),
+            case.stray(),
+        )
+
+    def since(self, before: "Footprint") -> "Footprint":
+        """Without what `setup` had done."""
+        return Footprint(
+            dict(sorted(self.written.items() - before.written.items())),
+            self.lost - before.lost,
+            dict(sorted(self.changed.items() - before.changed.items())),
+            "" if self.stray == before.stray else self.stray,
+        )
+
+    @property
+    def stray_file(self) -> str:
+        """A file that is not compared, in words."""
+        written = [name for name in self.written if not name.endswith(_LEFT_BY_READERS)]
+        return ascii(f"{written[0]} in the folder of {{input}}" if written else self.stray)[1:-1]
+
+
+def _stamps(folder: str, names: Iterable[str]) -> _Stamps:
+    return {name: _stamp(f"{folder}/{name}") for name in names}
+
+
+def _stamp(path: str) -> tuple[int, int] | None:
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return None
+    return found.st_mtime_ns, found.st_size

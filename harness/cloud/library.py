@@ -90,10 +90,14 @@ class Exchange:
     def line(self) -> str:
         return f"{self.pattern.address.method} {self.written.request.url.partition('?')[0]}"
 
+    @property
+    def name(self) -> str:
+        return f"{self.line} ({self.origin})"
+
     def name_for(self, request: Request) -> str:
         """Two sides that send other headers to one that takes any have not used the same."""
         sent = self.pattern.sent_headers(request) if self.pattern.headers is None else {}
-        return Traffic.name(f"{self.line} ({self.origin})", sent)
+        return Traffic.name(self.name, sent)
 
 
 @dataclass

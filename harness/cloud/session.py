@@ -12,6 +12,7 @@ from harness.cloud.credentials import Secrets
 from harness.cloud.explain import explain_miss, request_line
 from harness.cloud.library import Exchange, Library
 from harness.cloud.messages import Request, Response, UnservableError
+from harness.cloud.transcribe import body_as_json
 from harness.model import Traffic
 from harness.wording import visible
 
@@ -25,6 +26,7 @@ class Session(ABC):
         self.secrets = secrets
         self._lock = threading.RLock()
         self._used: set[str] = set()
+        self._calls: list[Traffic.Call] = []
         self._misses: dict[str, None] = {}
         self._asked_hosts: set[str | None] = set()
         self._silent_hosts: set[str] = set()
@@ -71,7 +73,7 @@ class Session(ABC):
                 *(distrust(host, "the client hung up without a request") for host in silent),
                 *map(_unreachable, refused[:KEPT_MISSES]),
             ]
-            return Traffic(frozenset(self._used), tuple(misses))
+            return Traffic(frozenset(self._used), tuple(misses), calls=tuple(self._calls))
 
 
 class Interval(Session):
@@ -106,7 +108,13 @@ class Playback(Session):
             turn = min(self._cursors[exchange], len(responses) - 1)
             self._cursors[exchange] += 1
             self._used.add(exchange.name_for(request))
+            self._calls.append(self._call(exchange, request))
         return responses[turn].served()
+
+    def _call(self, exchange: Exchange, request: Request) -> Traffic.Call:
+        is_open = exchange.pattern.reading is None and request.content()
+        body = body_as_json(request, self.secrets) if is_open else ""
+        return Traffic.Call(exchange.name, exchange.pattern.address.method, body)
 
     def _explain(self, request: Request) -> str:
         if len(self._misses) >= KEPT_MISSES:

@@ -34,6 +34,11 @@ _FORM = re.compile(rb"[\w.%\[\]-]{1,200}=[!-~]*")
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
+def body_as_json(request: Request, secrets: Secrets) -> str:
+    """The body as a fixture would hold it, and so without its secrets."""
+    return _ENCODER.encode(_RequestWriter(secrets).body(request)).decode()
+
+
 class _RequestWriter:
     def __init__(self, secrets: Secrets) -> None:
         self._secrets = secrets

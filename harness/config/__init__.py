@@ -10,6 +10,7 @@ from harness.config.contracts import (
 from harness.config.corpus import list_cases
 from harness.config.demands import require_demands_in_force
 from harness.config.fixtures import files_at, fixture_files, fixture_places
+from harness.config.observing import asked_for, in_sight, made_strict
 from harness.config.project import TOLERANCES, find_config, load_project
 from harness.config.schema import parse_toml, read_json, read_text, require_version, validate
 from harness.config.selection import Selection, case_matches, narrow, select_suites
@@ -17,9 +18,10 @@ from harness.config.settings import Project, Side, Suite
 from harness.config.tolerances import load_tolerances, make_rule, parse_tolerances
 
 __all__ = [
-    "TOLERANCES", "Project", "Selection", "Side", "Suite", "case_matches", "check_contracts",
-    "contract_tolerances", "expected_json", "files_at", "find_config", "fixture_files",
-    "fixture_places", "list_cases", "load_project", "load_tolerances", "make_rule", "narrow",
-    "parse_tolerances", "parse_toml", "read_contract", "read_json", "read_text",
-    "require_demands_in_force", "require_version", "result_name", "select_suites", "validate",
+    "TOLERANCES", "Project", "Selection", "Side", "Suite", "asked_for", "case_matches",
+    "check_contracts", "contract_tolerances", "expected_json", "files_at", "find_config",
+    "fixture_files", "fixture_places", "in_sight", "list_cases", "load_project", "load_tolerances",
+    "made_strict", "make_rule", "narrow", "parse_tolerances", "parse_toml", "read_contract",
+    "read_json", "read_text", "require_demands_in_force", "require_version", "result_name",
+    "select_suites", "validate",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from harness.diff import WHOLE, Found
 from harness.formats.base import UntypedText
+from harness.formats.observed import meant_for
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Difference, Kind, Outputs
@@ -43,7 +44,7 @@ def check_outputs(
     waiting = [
         (each, set(check.places or [WHOLE]))
         for check in checks
-        if check.rejected is None and not rejected
+        if check.rejected is None and (not rejected or "(error)" in check.output)
         # Each table that a check names must hold something to check.
         for each in [replace(check, table=(glob,)) for glob in check.table] or [check]
     ]
@@ -65,7 +66,8 @@ def _check_output(
     name: str, outputs: Outputs, rulebook: Rulebook, waiting: list[tuple[Check, set[str]]]
 ) -> list[Difference]:
     rules = rulebook.for_output(name)
-    fitting = [(c, unseen) for c, unseen in waiting if in_scope(name, c.output) and rules.fits(c)]
+    meant = (each for each in waiting if meant_for(each[0], name))
+    fitting = [(c, unseen) for c, unseen in meant if in_scope(name, c.output) and rules.fits(c)]
     if not fitting:
         return []
     failures = []

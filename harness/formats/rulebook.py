@@ -11,6 +11,7 @@ from harness.formats.base import Format
 from harness.formats.binary import Digest
 from harness.formats.built_in import archives_around, row_by_suffix
 from harness.formats.confined_rules import reaching
+from harness.formats.observed import as_it_reaches
 from harness.formats.reach import Reach
 from harness.formats.registry import (
     add_format,
@@ -113,7 +114,7 @@ class Rulebook:
         return format
 
     def _rules_for(self, name: str) -> OutputRules:
-        rules = [rule for rule in self.rules if in_scope(name, rule.output)]
+        rules = [as_it_reaches(rule, name) for rule in self.rules if in_scope(name, rule.output)]
         policy = self._policy(name, rules)
         format = self._format(name, policy)
         if self._was_bytes(name, policy):

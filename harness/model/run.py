@@ -35,6 +35,8 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Both sides refused it, or left only empty outputs to compare."""
     refused: bool = False
     """Both sides refused it."""
+    unobserved: dict[str, str] = {}
+    """For each name that `observe` could have and that would find a difference, an example."""
     input_bytes: int = 0
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None

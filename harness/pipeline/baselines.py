@@ -97,7 +97,7 @@ class Expected(Baseline):
         if not (contract.expects_fields or contract.assertions):
             if self._repeats < 2:
                 findings.fault(Cause.NOTHING_COMPARED, "a DETERMINISM contract needs --repeats 2")
-            if run.status == "ok" and all(output.is_blank for output in run.outputs.values()):
+            if run.status == "ok" and all(output.is_blank for output in run.content.values()):
                 findings.fault(Cause.NOTHING_COMPARED, "the result is empty")
         findings.require_outputs(run)
         refuses = contract.expects_refusal and run.status == "rejected"

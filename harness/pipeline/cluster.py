@@ -2,19 +2,18 @@
 
 import asyncio
 import logging
-import os
 import pickle
 import threading
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config import Project, load_project
+from harness.config import Project, load_project, made_strict
 from harness.errors import ConfigError, HarnessError, ToolingError
 from harness.frozen import frozen_digest, text_digest, tolerances_digest
 from harness.model import CaseResult
@@ -38,16 +37,19 @@ _PATIENCE_SECONDS = 30
 
 
 class _Request(Struct, frozen=True):
-    run: str
     assignment: Assignment
     fingerprint: dict[str, str]
+
+    @property
+    def run(self) -> str:
+        return self.assignment.run
 
 
 def do_on_cluster(
     assignment: Assignment, tasks: Tasks, address: str
 ) -> Generator[Done[CaseResult], None, None]:
     fingerprint = _fingerprint(assignment.project, list(assignment.suites))
-    request = _Request(os.urandom(8).hex(), replace(assignment, keep_in=None), fingerprint)
+    request = _Request(replace(assignment, keep_in=None), fingerprint)
     with _connect(address) as client:
         try:
             _require_workers(client)
@@ -158,6 +160,7 @@ class _WorkerState:
                     f"the {what} in {project.root} differs from this run's. "
                     "Give it the same checkout, or take it out of the cluster."
                 )
+        project = made_strict(project) if request.assignment.project.strict else project
         self._assignment = replace(request.assignment, project=project)
         self._jobs: dict[int, Job[CaseResult]] = {}
         self.stack = ExitStack()
@@ -198,7 +201,10 @@ def _do(pickled: bytes) -> bytes:
     except HarnessError as error:
         worker = distributed.get_worker().address
         raise ConfigError(f"the worker {worker} is refused: {error}") from None
-    return pickle.dumps(job.do(batch))
+    suite = request.assignment.project.suites[batch[0].case.suite]
+    # Workers on other machines share no checkout to take turns in.
+    with distributed.Lock(f"{request.run} {suite.name}") if suite.serial else nullcontext():
+        return pickle.dumps(job.do(batch))
 
 
 async def _leave(run: str) -> str:

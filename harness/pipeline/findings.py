@@ -74,6 +74,7 @@ class Findings(Struct):
     hints: tuple[str, ...] = ()
     stale: tuple[int, ...] = ()
     suspicions: list[Suspicion] = []
+    unobserved: dict[str, str] = {}
 
     @classmethod
     def start(cls, suite: Suite, task: Task) -> "Findings":
@@ -89,7 +90,8 @@ class Findings(Struct):
         return bool(self.outcomes) and all(
             content.is_blank or name in self.comparison.passed_over
             for run in self.outcomes.values()
-            for name, content in run.outputs.items()
+            if run.status != "rejected"
+            for name, content in run.content.items()
         )
 
     @property
@@ -116,7 +118,7 @@ class Findings(Struct):
 
     def require_outputs(self, baseline: Outcome) -> None:
         for pattern in self.suite.outputs if baseline.status == "ok" else ():
-            if not any(fnmatchcase(name, pattern) for name in baseline.outputs):
+            if not any(fnmatchcase(name, pattern) for name in baseline.content):
                 self.fault(Cause.NOTHING_COMPARED, f"the baseline has no output like `{pattern}`")
 
     def require_same_traffic(self, baseline: Outcome, runs: Sequence[Outcome]) -> None:
@@ -172,6 +174,7 @@ class Findings(Struct):
             stderr={} if verdict is Verdict.FIDELITY_OK else printed,
             empty=self.empty,
             refused=self.refused,
+            unobserved=self.unobserved,
             input_bytes=self.task.input_bytes,
             legacy_seconds=seconds.get("legacy"),
             rewrite_seconds=seconds.get("rewrite"),

@@ -93,7 +93,9 @@ class Freezing(Work[Taken]):
             old = self._snapshots.outcome(
                 task.case.id, self._snapshots.current(task.case.id, task.conditions)
             )
-            return self.books.stability(self.side, [old, outcome]).determinism is Determinism.STABLE
+            alike = self.books.stability(self.side, [old, outcome])
+            same_sight = old.observed == task.conditions.observed_outputs
+            return same_sight and alike.determinism is Determinism.STABLE
         except (UnusableError, UnreadableError):
             return False
 

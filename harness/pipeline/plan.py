@@ -1,10 +1,11 @@
 """What a run will do: its cases, each checked against the lock, and its share of them."""
 
 import math
+import os
 from collections.abc import Container
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from harness.config import (
     Project,
@@ -87,6 +88,8 @@ class Assignment(Struct, frozen=True, kw_only=True):
     fail_fast: bool = False
     keep_in: Path | None = None
     """Where to keep the outputs that must outlast their case."""
+    run: str = field(default_factory=lambda: os.urandom(8).hex())
+    """Tells this run from any other, in every job and worker."""
 
 
 def make_plan(

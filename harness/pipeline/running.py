@@ -6,7 +6,7 @@ from contextlib import closing
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config import Project, Selection, list_cases
+from harness.config import Project, Selection, list_cases, made_strict
 from harness.errors import ConfigError, ToolingError
 from harness.model import CaseResult, Shard
 from harness.pipeline.jobs import do_locally
@@ -38,7 +38,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
 
 def run_project(project: Project, options: RunOptions, progress: Progress | None = None) -> Run:
     """Judges the selected cases, and stores the run as the last one."""
-    project = replace(project, strict=project.strict or options.strict)
+    project = made_strict(project) if options.strict else project
     plan, tree = _plan(project, options), TreeWatch(project)
     with RunWriter(project.root) as writer:
         assignment = Assignment(
@@ -56,7 +56,7 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
         with closing(_execute(assignment, plan, options)) as batches:
             for done in batches:
                 tally.observe(done.suite, done.observed)
-                tree.ran(done.suite, done.seconds)
+                tree.ran(done.suite, done.seconds, done.observed.steps)
                 for result in done.results:
                     tally.add(result)
                 if progress is not None:

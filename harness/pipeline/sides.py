@@ -30,14 +30,19 @@ class Observed(Struct, frozen=True):
     sides: dict[SideName, SideRecord] = {}
     network: Literal["blocked", "proxy"] | None = None
     signs: Signs = Signs()
+    steps: tuple[tuple[float, float], ...] = ()
+    """When each `build`, `setup` and `teardown` ran, of those that were not yet told."""
 
 
 class Sides:
     """Each runner starts when it is first needed, and stays warm until `close`."""
 
-    def __init__(self, project: Project, suite: Suite, scratch: Path, past: Sequence[Case]) -> None:
+    def __init__(
+        self, project: Project, suite: Suite, scratch: Path, past: Sequence[Case], run: str
+    ) -> None:
         """`past` is what a worker that repeats cases runs first."""
         self._past = past
+        self._run = run
         self._project = project
         self._suite = suite
         self._scratch = scratch
@@ -55,7 +60,9 @@ class Sides:
             tap = self._cloud().tap(side) if self._suite.fixtures else None
             suite = replace(self._suite, isolation="case") if repeat == _ALONE else self._suite
             try:
-                runner = Runner(self._project, suite, side, self._scratch, tap, varied)
+                runner = Runner(
+                    self._project, suite, side, self._scratch, tap, varied, run=self._run
+                )
             except PrerequisiteError as error:
                 self._missing = f"{side}: {error}"
                 raise PrerequisiteError(self._missing) from None
@@ -98,7 +105,8 @@ class Sides:
     def observed(self) -> Observed:
         firsts = self.first_runners()
         records = {side: self._record(runner) for side, runner in firsts.items()}
-        return Observed(records, self._replay.network if self._replay else None)
+        spans = [span for runner in self._runners.values() for span in runner.steps.take_spans()]
+        return Observed(records, self._replay.network if self._replay else None, steps=tuple(spans))
 
     def close(self) -> None:
         for runner in self._runners.values():

@@ -44,7 +44,7 @@ class Work(ABC, Generic[T]):
         self.assignment = assignment
         self.suite = project.suites[suite]
         past = assignment.suites[suite].sample if self.looks_for_state else ()
-        self.sides = Sides(project, self.suite, scratch, past)
+        self.sides = Sides(project, self.suite, scratch, past, assignment.run)
         self.waivers = Waivers(project, suite)
         spreads = noise.spreads if noise else ()
         self.books = Rulebooks(project.tolerances, suite, self.waivers.open_issues, spreads)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from harness.cloud import (
     Destination,
     Draft,
@@ -18,7 +20,7 @@ from harness.cloud import (
     request_line,
     validate_fixtures,
 )
-from harness.config import Project, Selection, Suite, list_cases, narrow, select_suites
+from harness.config import Project, Selection, Suite, asked_for, list_cases, narrow, select_suites
 from harness.errors import ConfigError, ToolingError
 from harness.frozen import keep_line_ends
 from harness.model import Case, Outcome
@@ -99,9 +101,13 @@ def _staged(project: Project, suite: Suite, secrets: Secrets) -> Iterator[_Stage
         closing(Replay(project.root, suite, scratch)) as replay,
     ):
         tap, rehearsal = RecordingTap(replay, secrets), RehearsalTap(replay, secrets)
+        # What legacy logs and asks while it waits for real servers need not come again in a replay.
+        plain = replace(suite, observe=tuple({"files"} & {*asked_for(suite)}))
         with (
-            closing(Runner(project, suite, "legacy", scratch, tap)) as live,
-            closing(Runner(project, suite, "legacy", scratch, rehearsal)) as again,
+            closing(Runner(project, plain, "legacy", scratch, tap, run=str(scratch))) as live,
+            closing(
+                Runner(project, plain, "legacy", scratch, rehearsal, run=str(scratch))
+            ) as again,
         ):
             yield _Stage(replay, tap, live, Checker(project, suite, again, rehearsal, secrets))
 

@@ -71,6 +71,7 @@ class ReportedCase(Struct, kw_only=True, omit_defaults=True):
     stderr: dict[str, str] = {}
     empty: bool = False
     refused: bool = False
+    unobserved: dict[str, str] = {}
     input_bytes: int = 0
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None

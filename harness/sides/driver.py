@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Set as AbstractSet
+from typing import ClassVar
 
 from msgspec import Struct
 
@@ -29,6 +30,9 @@ class Identity(Struct, frozen=True, kw_only=True):
 
 class Driver(ABC):
     """One side of one suite. A new kind is named by the key that its plugin has in a side."""
+
+    observes: ClassVar[frozenset[str]] = frozenset()
+    """The names of `observe` that it fills in `Ending.observed`."""
 
     def __init__(self, launcher: Launcher) -> None:
         self.launcher = launcher

@@ -6,9 +6,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from harness.config import Project, Suite
+from harness.config import Project, Suite, asked_for
 from harness.model import Traffic
 from harness.sides.case_folder import CaseFolder, InputError
+from harness.sides.file_traits import UMASK
 from harness.sides.location import Location, varies
 from harness.sides.placeholders import fill_text
 from harness.sides.watch import Watch
@@ -47,6 +48,8 @@ class Launcher:
         self.env = location.environment(varied) | {"TMPDIR": f"{scratch}/tmp"}
         self.case_variables = {key: text for key, text in location.side.env.items() if varies(text)}
         self.watch = Watch(project.root, location, Path(scratch)) if location.export else None
+        self.umask = UMASK if "files" in asked_for(suite) else -1
+        """For `Popen`, which takes -1 for the harness's own."""
         self._tap = tap
         os.mkdir(self.env["TMPDIR"])
 

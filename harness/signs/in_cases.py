@@ -88,7 +88,7 @@ class SuiteWatch:
         if len(self._inputs) < FEWEST_ALIKE:
             self._inputs.add(digest_of((conditions.input, conditions.fixtures))[:16])
         if len(self._outputs) < 2:
-            outputs = self._compared(baseline.outputs, side)
+            outputs = self._compared(_answer(baseline), side)
             digests = sorted(_without_its_name(case, name, output) for name, output in outputs)
             self._outputs.add(digest_of((baseline.ending, digests))[:16])
 
@@ -100,6 +100,12 @@ class SuiteWatch:
                 yield from canonical_forms({name: output}, self._rulebook, side).items()
             else:
                 yield name, output
+
+
+def _answer(outcome: Outcome) -> Outputs:
+    """A log may well vary with the case though the answer was lost. Changed arguments are one."""
+    arguments = {name: output for name, output in outcome.content.items() if name == "(arguments)"}
+    return outcome.own_outputs | arguments
 
 
 def _without_its_name(case: Case, name: str, output: Output) -> tuple[str, str]:

@@ -3,8 +3,9 @@
 import os
 import re
 import time
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -37,10 +38,13 @@ class TreeWatch:
     def __init__(self, project: Project) -> None:
         self._root = project.root
         self._folders = _watched_folders(project)
+        self._steps: list[tuple[float, float]] = []
         self._started = time.time()
         self._spans: dict[str, tuple[float, float]] = {}
 
-    def ran(self, suite: str, seconds: float) -> None:
+    def ran(self, suite: str, seconds: float, steps: Iterable[tuple[float, float]]) -> None:
+        """`steps` says when a `build`, `setup` or `teardown` ran, which may write anywhere."""
+        self._steps += steps
         now = time.time()
         self._spans[suite] = self._spans.get(suite, (now - seconds - _SLACK_SECONDS,))[0], now
 
@@ -50,7 +54,9 @@ class TreeWatch:
             yield found.suites[0], Signs((found,))
 
     def _suspicions(self) -> Iterator[Suspicion]:
-        changed = {path: when for path, when in self._times() if when > self._started}
+        changed = self._outside_steps(
+            {p: when for p, when in self._times() if when > self._started}
+        )
         held = _files_held_open() if changed else set()
         by_suites: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for path, when in changed.items():
@@ -66,6 +72,10 @@ class TreeWatch:
             yield Suspicion(
                 Doubt.WROTE_ELSEWHERE, f"{first}{more} changed while the sides ran", suites=suites
             )
+
+    def _outside_steps(self, times: dict[str, float]) -> dict[str, float]:
+        starts, ends = (sorted(span[part] for span in self._steps) for part in (0, 1))
+        return {p: when for p, when in times.items() if bisect(starts, when) == bisect(ends, when)}
 
     def _times(self) -> Iterator[tuple[str, float]]:
         for path in islice(chain.from_iterable(map(self._files, self._folders)), _MOST_FILES):

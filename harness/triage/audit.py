@@ -119,7 +119,7 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
             return reference.outcome.outputs if reference else {}, self._book
         outcome = self.sides.execute(findings, "legacy")
         findings.require_outputs(outcome)
-        return outcome.outputs if outcome.status == "ok" else {}, self._book
+        return outcome.outputs, self._book
 
     def _examine(self, task: Task, book: Rulebook, name: str, content: Output) -> None:
         rules, survey = book.for_output(name), self._survey

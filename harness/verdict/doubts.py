@@ -15,6 +15,7 @@ from harness.model import (
     Suspicion,
     Verdict,
 )
+from harness.verdict.observed import Unobserved
 from harness.verdict.run import Run
 from harness.wording import shortened
 
@@ -43,10 +44,12 @@ class Doubts:
     def __init__(self) -> None:
         self._cases: Counter[str] = Counter()
         self._refused: Counter[str] = Counter()
+        self._unobserved = Unobserved()
 
     def count(self, result: CaseResult) -> None:
         self._cases[result.suite] += 1
         self._refused[result.suite] += result.refused
+        self._unobserved.count(result)
 
     def raised(self, made: Provenance) -> list[Suspicion]:
         """Those that hold and that no suite of theirs answers, each with its suites."""
@@ -68,6 +71,7 @@ class Doubts:
         for name, cases in self._cases.items():
             if self._refused[name] == cases < made.suites[name].corpus_cases:
                 yield Notice("note", f"both sides refused every case of {name} that was run here")
+        yield from self._unobserved.notices(strict=made.strict)
         if not made.strict:
             yield from _passed_with_other_bytes(made)
 

@@ -10,6 +10,7 @@ from harness.formats import Rulebook, canonical_forms, compare_outputs
 from harness.model import Comparison, Difference, Former, Kind, Outcome, Output, SideName
 from harness.rules import is_hard
 from harness.verdict.decide import Determinism
+from harness.verdict.observed import aligned
 from harness.wording import shortened
 
 OUTCOME = "(outcome)"
@@ -27,13 +28,23 @@ def compare_outcomes(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) ->
     if "rejected" in (baseline.status, rewrite.status):
         both = baseline.status == rewrite.status
         if both and (baseline.by != rewrite.by or baseline.ending == rewrite.ending):
-            return Comparison(compared=1)
+            return replace(_compare_outputs(baseline, rewrite, rulebook), compared=1)
         return Comparison(differences=(_refusal(baseline, rewrite, rulebook),), compared=1)
-    comparison = compare_outputs(baseline.outputs, rewrite.outputs, rulebook)
+    comparison = _compare_outputs(baseline, rewrite, rulebook)
     if baseline.ending == rewrite.ending:
         return comparison
     codes = _difference("exit code", "exit code changed", int(baseline.ending), int(rewrite.ending))
     return replace(comparison, differences=(codes, *comparison.differences))
+
+
+def _compare_outputs(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:
+    baseline, rewrite = aligned(baseline, rewrite, rulebook)
+    comparison = compare_outputs(baseline.outputs, rewrite.outputs, rulebook)
+    if baseline.observed.isdisjoint(baseline.outputs):
+        return comparison
+    contents = baseline.content.keys() | rewrite.content.keys()
+    passed_over = comparison.passed_over | (baseline.outputs.keys() - contents)
+    return replace(comparison, compared=len(contents - passed_over), passed_over=passed_over)
 
 
 def judge_stability(runs: Sequence[Outcome], exact: Rulebook, declared: Rulebook) -> Stability:
@@ -84,14 +95,14 @@ def _holds_hard(baseline: Outcome, rulebook: Rulebook) -> bool:
         return False
     lost = compare_outputs(baseline.outputs, {}, rulebook).differences
     # A contract made only of assertions has no outputs.
-    return not baseline.outputs or any(found.hard for found in lost)
+    return not baseline.own_outputs or any(found.hard for found in lost)
 
 
 def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> object:
     """What was accepted is part of the value, so an exception for it covers no other output."""
     if outcome.status == "rejected":
         return {"refused": outcome.ending}
-    accepted = canonical_forms(outcome.outputs, rulebook, side)
+    accepted = canonical_forms(outcome.own_outputs, rulebook, side)
     return {"accepted": {name: _brief(content) for name, content in sorted(accepted.items())}}
 
 

@@ -119,7 +119,7 @@ def test_a_misspelt_key(project):
     project.functions("return x", "return x + 0", "timout = 5")
     done = project.run()
     assert done.code == 2
-    assert "harness.toml: [suite.s]: unknown key `timout`; did you mean `timeout`?" in done.stderr
+    assert "harness.toml:9: [suite.s]: unknown key `timout`; did you mean `timeout`?" in done.stderr
 
 
 def test_a_misnamed_tolerances_file(project):

@@ -6,18 +6,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harness.config import Side, Suite
+from harness.config import Side, Suite, in_sight
 from harness.frozen import LockedSuite, Manifest
 from harness.gate.loosening.options import spelt
 from harness.gate.loosening.state import Level, Loosening, SuiteEvidence
+from harness.model import OBSERVABLES
 from harness.sides import names_in
 from harness.wording import shortened
 
 _MAY_SHRINK = ("ok_codes", "rejects", "no_doubt")
-_MAY_GROW = ("outputs", "parity", "sources")
+_MAY_GROW = ("outputs", "parity", "sources", "observe")
 _STRICTEST_FIRST = {
     "residue": ("fail", "allow"),
     "isolation": ("case", "worker"),
+    "serial": (True, False),
     "network": ("blocked", "auto", "proxy"),
 }
 # Cases are compared by id, and `args` and `kwargs` as a part of the side that gets them.
@@ -46,15 +48,18 @@ def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...
     """Every name that an output can have, if the sides are given no folder to write in."""
     sides = [side for side in (suite.legacy, suite.rewrite) if side is not None]
     templates = [[getattr(side, key) for key in Side.__struct_fields__] for side in sides]
-    if suite.in_place or "output" in names_in(templates):
+    if suite.in_place or "output" in names_in([templates, suite.templates]):
         return None
     frozen = snapshots.cases.values() if snapshots else ()
-    return tuple(suite.result_names.union(*(snapshot.outputs for snapshot in frozen)))
+    observed = (OBSERVABLES[name].output for name in in_sight(suite))
+    return tuple(suite.result_names.union(observed, *(snapshot.outputs for snapshot in frozen)))
 
 
 def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
     for key in Suite.__struct_fields__:
-        if key not in _HARMLESS and (key != "timeout" or "timeout" in new.rejects):
+        if key == "observe":
+            yield key, _observed(old, new), in_sight(new)
+        elif key not in _HARMLESS and (key != "timeout" or "timeout" in new.rejects):
             yield key, getattr(old, key), getattr(new, key)
     if new.rewrite.ref is not None:  # What is judged is then not the pull request's code.
         yield "rewrite.ref", old.rewrite.ref, new.rewrite.ref
@@ -63,6 +68,11 @@ def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
         yield "legacy.probes", _required_probes(old, old.legacy), _required_probes(old, new.legacy)
         for key in (key for key in Side.__struct_fields__ if key != "probes"):
             yield f"legacy.{key}", getattr(old.legacy, key), getattr(new.legacy, key)
+
+
+def _observed(old: Suite, new: Suite) -> tuple[str, ...]:
+    """Where nothing may be refused any more, no message goes unseen."""
+    return tuple(name for name in in_sight(old) if name != "errors" or new.rejects)
 
 
 def _required_probes(suite: Suite, side: Side) -> dict[str, object]:

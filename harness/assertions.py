@@ -19,7 +19,15 @@ from harness.formats import (
 )
 from harness.model import Comparison, Output
 from harness.rules import Tolerances
-from harness.values import Unreadable, canonical, from_python
+from harness.values import (
+    IteratorRaised,
+    Unreadable,
+    Unstorable,
+    canonical,
+    convert,
+    parse_json,
+    too_deep,
+)
 
 Rules = str | os.PathLike[str] | Sequence[Mapping[str, object]] | Tolerances | None
 _CONTRACT_ATTRIBUTES = ("data-*", "aria-*", "id", "class")
@@ -35,7 +43,7 @@ def compare(
 ) -> Comparison:
     """Every difference between two results.
 
-    A result is a `Path` to a file or folder, text, bytes, or data that JSON can hold.
+    A result is a `Path` to a file or folder, text, bytes, or what a function side may return.
     `tolerances` is the path of a tolerances file, or a list of rules as dicts. `name` is the
     output name that rules see, and its suffix gives the format unless `format` does.
     """
@@ -48,7 +56,7 @@ def compare(
         map(_is_path, sides)
     )
     as_json = as_json and not all(isinstance(side, str | bytes) for side in sides)
-    ours, theirs = ({name: Output(_content(side, as_json))} for side in sides)
+    ours, theirs = ({name: _output(side, as_json)} for side in sides)
     comparison = compare_outputs(ours, theirs, rulebook)
     return replace(comparison, differences=comparison.differences + check_outputs(theirs, rulebook))
 
@@ -111,23 +119,33 @@ def _usual_name(sides: tuple[Any, Any]) -> str:
     return "result.json"
 
 
-def _content(side: object, as_json: bool) -> bytes:
+def _output(side: object, as_json: bool) -> Output:
     """`as_json` says that the other side is data, beside which a string is a JSON string."""
     if isinstance(side, os.PathLike):
         try:
-            return Path(side).read_bytes()
+            return Output(Path(side).read_bytes())
         except OSError as error:
             raise ConfigError(f"{side}: {error.strerror}. Check the path.") from None
     if isinstance(side, bytes):
-        return side
+        return Output(side)
     if isinstance(side, str) and not as_json:
-        return side.encode(errors="surrogatepass")
+        return Output(side.encode(errors="surrogatepass"))
+    return _as_data(side)
+
+
+def _as_data(side: object) -> Output:
     try:
-        return canonical(from_python(side)).encode()
+        converted = convert(side, stored=False)
+        return Output(canonical(parse_json(converted.text)).encode())
+    except IteratorRaised as error:
+        raise error.__cause__ or error from None
+    except RecursionError as error:
+        cause = f"{error}, so " if isinstance(error, Unstorable) else ""
+        raise UnreadableError(f"a result cannot be compared: {cause}{too_deep()}") from None
     except Unreadable as error:
         raise UnreadableError(f"a result cannot be compared: {error}") from None
-    except TypeError as error:
-        kind = str(error).rpartition(".")[2]
+    except Unstorable as error:
         raise ConfigError(
-            f"a {kind} cannot be compared. Turn it into text, bytes or JSON data."
+            f"a {error.kind.__qualname__} cannot be compared ({error}). "
+            "Turn it into text, bytes or JSON data."
         ) from None

@@ -50,7 +50,9 @@ class CaseFolder:
             case ("json", _, field):
                 return _field(self._json, field)
             case ("*json", _, field):
-                return _items(self._json, field)
+                return _to_spread(self._json, field, list)
+            case ("**json", _, field):
+                return _to_spread(self._json, field, dict)
             case ("input", _, _):
                 return self._input
             case ("text", _, _):
@@ -68,7 +70,7 @@ class CaseFolder:
         """For a value that becomes text, which can keep the digits that a float would lose."""
         kind, _, field = name.partition(".")
         if kind == "*json":
-            return _items(self._exact_json, field)
+            return _to_spread(self._exact_json, field, list)
         return _field(self._exact_json, field) if kind == "json" else self.lookup(name)
 
     def make_output(self, *, in_place: bool) -> str:
@@ -208,12 +210,15 @@ def _file_times(folder: str) -> dict[str, float]:
     return times
 
 
-def _items(case: Any, field: str) -> list[Any]:
-    items = _field(case, field)
-    if not isinstance(items, list):
+def _to_spread(case: Any, field: str, kind: type) -> Any:
+    value = _field(case, field)
+    if not isinstance(value, kind):
         what = f"the case's field `{field}`" if field else "the case"
-        raise InputError(f"{what} is not a list, which a {{*json…}} placeholder needs")
-    return items
+        need = (
+            "a list, which a {*json…} placeholder" if kind is list else "an object, which `kwargs`"
+        )
+        raise InputError(f"{what} is not {need} needs")
+    return value
 
 
 def _field(value: Any, field: str) -> Any:

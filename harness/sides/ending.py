@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from harness.values import Outline
+
 
 class Ending(Struct, frozen=True, kw_only=True):
     """How a call ended, before the suite's `ok_codes` and `rejects` are applied."""
@@ -13,6 +15,8 @@ class Ending(Struct, frozen=True, kw_only=True):
     """It ran to its own end, so its exit code can mean success."""
     result: bytes | None = None
     result_is_json: bool = False
+    field_names: Outline = {}
+    """Those of the named tuples in `result`."""
     problem: str = ""
     stderr: str = ""
     seconds: float = 0.0

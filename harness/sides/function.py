@@ -10,11 +10,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harness.sides.case_folder import CaseFolder, InputError
+from harness.sides.arguments import arguments_for, builders_of
+from harness.sides.case_folder import CaseFolder
 from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
 from harness.sides.launcher import Launcher
-from harness.sides.placeholders import fill_value
 from harness.system.processes import (
     KEPT_TAIL,
     TICK_MILLISECONDS,
@@ -27,7 +27,7 @@ from harness.system.processes import (
 )
 from harness.system.strays import start_marked
 
-_PROGRAM = str(Path(__file__).with_name("child") / "worker.py")
+_PROGRAM = str(Path(__file__).with_name("child") / "start.py")
 _HEADER_BYTES = 8
 _LEAST_IMPORT_SECONDS = 60.0
 
@@ -35,49 +35,51 @@ Message = dict[str, Any]
 
 
 class FunctionDriver(Driver):
-    """Its worker starts with the first case, and again after it is lost."""
+    """Its worker starts with the first case, and again if it is lost or its variables change."""
+
+    observes = frozenset({"stderr", "errors", "arguments", "types"})
 
     def __init__(self, launcher: Launcher) -> None:
         super().__init__(launcher)
-        name = self.side.function or ""
+        name, suite = self.side.function or "", launcher.suite
         self._files: set[str] = set()
         self._identity = Identity(call=name, entry_point=name, files=self._files, dimensions=None)
-        self._timeout = float(launcher.suite.timeout)
+        self._timeout = float(suite.timeout)
+        self._builders = builders_of(self.side, suite)
+        self._wants_json = str(suite.result).endswith(".json") or suite.baseline == "expected"
         self._worker: _WorkerProcess | None = None
+        self._started_with: dict[str, str] = {}
+        """The case's own variables that the function was last imported under."""
         self._failed_to_load: Ending | None = None
 
     def identity(self) -> Identity:
         return self._identity
 
     def run(self, case: CaseFolder) -> Ending:
-        kwargs = fill_value(self.side.kwargs, case.lookup)
-        if not isinstance(kwargs, dict):
-            raise InputError(f"{self.side.kwargs} is not an object, which `kwargs` needs")
+        variables = self.launcher.variables_for(case)
         request = {
-            "args": fill_value(self.side.args, case.lookup),
-            "kwargs": kwargs,
+            **arguments_for(self.side, case),
             "cwd": str(self.launcher.cwd_for(case)),
-            "env": self.launcher.variables_for(case),
+            "env": variables,
             "seed": case.seed,
             "folder": case.folder,
             "keep_result": self.launcher.suite.result is not False,
+            "wants_json": self._wants_json,
             "output": case.output,
         }
-        if self._worker is None and self._failed_to_load is None:
-            self.start()
+        self._load_under(variables)
         if self._worker is None:
             assert self._failed_to_load is not None
             return self._failed_to_load
         reply = self._worker.ask(request, self._timeout)
-        printed = self._worker.printed.take_text()
+        printed = self._worker.printed.take()
         if isinstance(reply, Ending):
             self._discard()
-            return replace(reply, stderr=printed)
+            return _with_words(reply, printed, {})
         self._files.update(reply.get("files", ()))
         if reply.get("retire"):
             self.close()
-        stderr = _tail(printed, reply)
-        return replace(_ending(reply), stderr=stderr, seconds=reply.get("seconds", 0.0))
+        return _with_words(_ending(reply), printed, reply)
 
     def close(self) -> None:
         if self._worker is not None:
@@ -90,35 +92,54 @@ class FunctionDriver(Driver):
             end_tree(self._worker.process, self.launcher.scratch)
             self.close()
 
-    def start(self) -> None:
+    def _load_under(self, variables: dict[str, str]) -> None:
+        """A module, or Python itself, may read a variable only once, as it starts."""
+        usual = self.launcher.env
+        own = {key: text for key, text in variables.items() if usual.get(key) != text}
+        del own["TMPDIR"]  # It is new for each execution, and any private folder will do.
+        if own != self._started_with:
+            self.close()
+            self._started_with, self._failed_to_load = own, None
+        if self._worker is None and self._failed_to_load is None:
+            self._load()
+
+    def _load(self) -> None:
         location, timeout = self.launcher.location, max(self._timeout, _LEAST_IMPORT_SECONDS)
-        self._worker = _WorkerProcess(self.launcher)
-        path = [str(location.cwd), *location.pythonpath]
-        isolated = self.launcher.suite.isolation == "case"
-        setup = {"function": self.side.function, "path": path, "isolated": isolated}
+        try:
+            self._worker = _WorkerProcess(self.launcher, self._started_with)
+        except (OSError, ValueError) as error:
+            self._failed_to_load = Ending(name="", problem=f"could not be started ({error})")
+            return
+        setup = {
+            "function": self.side.function,
+            "builders": self._builders,
+            "path": [str(location.cwd), *location.pythonpath],
+            "isolated": self.launcher.suite.isolation == "case",
+        }
         reply = self._worker.ask(setup, timeout)
-        printed = self._worker.printed.take_text()
+        printed = self._worker.printed.take()
         if isinstance(reply, dict) and "raised" not in reply:
             self._files.update(reply.pop("files"))
             self._identity = replace(self._identity, **reply)
             return
         self._discard()
         ending = reply if isinstance(reply, Ending) else _ending(reply)
+        names = " or ".join([self._identity.call, *self._builders])
         # It has no name, so that no `rejects` entry can take a failed import for a refused input.
         self._failed_to_load = Ending(
             name="",
-            problem=f"could not load {self.side.function}: it {ending.problem}",
+            problem=f"could not load {names}: it {ending.problem}",
             stderr=_tail(printed, reply if isinstance(reply, dict) else {}),
         )
 
 
 class _WorkerProcess:
-    def __init__(self, launcher: Launcher) -> None:
+    def __init__(self, launcher: Launcher, variables: dict[str, str]) -> None:
         self.channel, theirs = socket.socketpair()
         with theirs:
-            argv, env = launcher.wire(
-                [launcher.location.python, _PROGRAM, str(theirs.fileno())], {}
-            )
+            # Unbuffered, so that what Python and compiled code print comes whole and in order.
+            command = [launcher.location.python, "-u", _PROGRAM, str(theirs.fileno())]
+            argv, env = launcher.wire(command, variables)
             self.process = start_marked(
                 argv,
                 launcher.scratch,
@@ -129,7 +150,7 @@ class _WorkerProcess:
                 stderr=subprocess.STDOUT,
                 pass_fds=[theirs.fileno()],
             )
-        self.printed = Capture(self.process.stdout, whole=False)
+        self.printed = Capture(self.process.stdout, whole=True)
         self._poller = select.poll()
         self._poller.register(self.channel, select.POLLIN)
         self._poller.register(self.printed.descriptor, select.POLLIN)
@@ -189,6 +210,7 @@ def _ending(reply: Message) -> Ending:
             finished=True,
             result=reply.get("result"),
             result_is_json="json" in reply,
+            field_names=reply.get("field_names", {}),
             problem=describe_status(reply["exit"] & 0xFF),
         )
     if "raised" in reply:
@@ -198,7 +220,7 @@ def _ending(reply: Message) -> Ending:
         return _died(reply["died"])
     problem = (
         f"returned a value that cannot be stored ({reply['unstorable']}); "
-        "return text, bytes or plain data"
+        "return text, bytes, plain data or objects that hold such data"
     )
     return Ending(name="", problem=problem)
 
@@ -207,6 +229,21 @@ def _died(status: int) -> Ending:
     return Ending(name=status_name(status), problem=f"{describe_status(status)} before it returned")
 
 
-def _tail(printed: str, reply: Message) -> str:
-    text: str = (printed + reply.get("traceback", ""))[-KEPT_TAIL:]
-    return text.encode(errors="backslashreplace").decode()
+def _with_words(ending: Ending, printed: bytes, reply: Message) -> Ending:
+    """With what the function printed, and all else that `observe` may ask for."""
+    printed += reply.get("last_words", "").encode(errors="backslashreplace")
+    # An exit code has no text of its own, so what was printed says why, as it does for a command.
+    errors = reply.get("errors", b"" if ending.name == "0" else printed)
+    seen = {"stderr": printed, "errors": errors}
+    seen |= {name: reply.get(name, b"") for name in ("arguments", "types")}
+    return replace(
+        ending,
+        stderr=_tail(printed, reply),
+        seconds=reply.get("seconds", 0.0),
+        observed={name: content for name, content in seen.items() if content},
+    )
+
+
+def _tail(printed: bytes, reply: Message) -> str:
+    text: str = printed[-KEPT_TAIL:].decode(errors="replace") + reply.get("traceback", "")
+    return text[-KEPT_TAIL:].encode(errors="backslashreplace").decode()

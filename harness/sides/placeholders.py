@@ -12,6 +12,8 @@ from harness.values import python_as_json
 
 PROVIDED_BY = {"port": "service", "database": "database"}
 """Placeholders that exist only where a suite or side has a key. See `CaseFolder.provided`."""
+CALL = "$call"
+"""The key of a table in `args` or `kwargs` that stands for what a function returns."""
 
 _NAMES = ("input", "text", "output", "case", "seed", "python", "root", "json")
 _JSON = r"json(?:\.[^{}]+)?"
@@ -46,15 +48,26 @@ def fill_words(command: Iterable[str], lookup: Lookup) -> list[str]:
 
 
 def fill_value(template: Any, lookup: Lookup) -> Any:
-    """A function's argument. One that is only a placeholder keeps the value's type."""
+    """A function's argument. One that is only a placeholder keeps the value's type.
+
+    A `$call` becomes a tuple of its function's name, arguments and keywords, for the worker.
+    """
     if isinstance(template, str):
         alone = _PLACEHOLDER.fullmatch(template)
         return lookup(alone[1]) if alone else fill_text(template, lookup)
     if isinstance(template, list | tuple):
         return [value for item in template for value in _fill_item(item, lookup)]
-    if isinstance(template, dict):
-        return {key: fill_value(item, lookup) for key, item in template.items()}
-    return template
+    if isinstance(template, dict) and CALL in template:
+        args, kwargs = template.get("args", []), template.get("kwargs", {})
+        return template[CALL], fill_value(args, lookup), fill_keywords(kwargs, lookup)
+    return fill_keywords(template, lookup) if isinstance(template, dict) else template
+
+
+def fill_keywords(template: dict[str, Any] | str, lookup: Lookup) -> dict[str, Any]:
+    """A table of templates, or a `{json…}` placeholder that names an object."""
+    if isinstance(template, str):
+        return dict(lookup(f"**{template[1:-1]}"))
+    return {key: fill_value(item, lookup) for key, item in template.items()}
 
 
 def _fill_item(template: Any, lookup: Lookup) -> list[Any]:
@@ -66,6 +79,14 @@ def spread_name(template: Any) -> str | None:
     """`*json.args`, if the template is `{*json.args}` and nothing else."""
     alone = _SPREAD.fullmatch(template) if isinstance(template, str) else None
     return alone[1] if alone else None
+
+
+def calls_in(template: Any) -> Iterator[dict[str, Any]]:
+    """Each `$call` table, at any depth."""
+    if isinstance(template, dict) and CALL in template:
+        yield template
+    for part in _parts(template):
+        yield from calls_in(part)
 
 
 def as_text(value: Any) -> str:

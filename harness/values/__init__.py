@@ -41,12 +41,25 @@ from harness.values.numbers import (
     read_number,
     same_number,
 )
+from harness.values.to_json import (
+    FIELDS,
+    IteratorRaised,
+    Outline,
+    Unstorable,
+    convert,
+    of_item,
+    of_key,
+    read_state,
+    state_of,
+    write_notes,
+)
 
 __all__ = [
-    "ABSENT", "BY_VALUE", "MAX_DEPTH", "MAX_FILE_BYTES", "NOT_FINITE", "NUMBER", "ROUNDING",
-    "UNDERFLOW", "ZERO", "Encoded", "Repeated", "SparseList", "Tolerance", "Unreadable", "Value",
-    "canonical", "canonical_number", "delta", "dump", "exact", "fingerprint", "from_python",
-    "indices_of", "is_integer", "parse_json", "parse_json_at", "python_as_json", "read_number",
-    "require_depth", "require_pairs", "require_size", "same_number", "too_deep", "too_large",
-    "type_name",
+    "ABSENT", "BY_VALUE", "FIELDS", "MAX_DEPTH", "MAX_FILE_BYTES", "NOT_FINITE", "NUMBER",
+    "ROUNDING", "UNDERFLOW", "ZERO", "Encoded", "IteratorRaised", "Outline", "Repeated",
+    "SparseList", "Tolerance", "Unreadable", "Unstorable", "Value", "canonical", "canonical_number",
+    "convert", "delta", "dump", "exact", "fingerprint", "from_python", "indices_of", "is_integer",
+    "of_item", "of_key", "parse_json", "parse_json_at", "python_as_json", "read_number",
+    "read_state", "require_depth", "require_pairs", "require_size", "same_number", "state_of",
+    "too_deep", "too_large", "type_name", "write_notes",
 ]  # fmt: skip

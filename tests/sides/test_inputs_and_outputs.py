@@ -79,7 +79,7 @@ def test_any_other_return_value_is_an_error(project):
     project.functions("return object()", "return [object()]")
     done = project.run()
     assert done.cause == "replay_error"
-    assert "cannot be stored (it holds a builtins.object)" in done.text
+    assert "cannot be stored (it holds a builtins.object at $[0]" in done.text
 
 
 def test_an_async_function_is_awaited(project):
@@ -160,11 +160,12 @@ def test_the_fields_of_a_subclass_and_of_a_record_are_stored(project):
 
 
 def test_a_numpy_time_is_not_stored_without_its_unit(project):
-    body = "import numpy; return numpy.timedelta64(5, '%s')"
+    body = "import numpy; return [numpy.timedelta64(5, '%s')]"
     project.functions(body % "ns", body % "M", cases=[1])
     done = project.run()
-    assert done.cause == "replay_error"
-    assert "numpy.timedelta64[M]" in done.text
+    [found] = done.report["cases"][0]["differences"]
+    assert done.cause == "logic_fidelity_gap"
+    assert (found["legacy"], found["rewrite"]) == (5e-9, "5 months")
 
 
 def test_a_link_to_a_folder_among_the_outputs(project):

@@ -36,7 +36,7 @@ def test_a_function_takes_its_arguments_and_keywords_from_the_case(project):
     cases = [{"args": [1, [2]], "kwargs": {"k": 1.5}}, {"args": [], "kwargs": [1]}]
     called, refused = given(project, suite, *cases)
     assert called == [[0, 1, [2]], {"k": 1.5}]
-    assert "{json.kwargs} is not an object" in refused
+    assert "the case's field `kwargs` is not an object" in refused
 
 
 def test_with_keywords_from_the_case_there_are_no_other_arguments(project):

@@ -1,4 +1,4 @@
-"""The warm worker. It runs in the user's interpreter: Python 3.8+, standard library only."""
+"""The warm worker: it loads a function once, and calls it for one case after another."""
 
 from __future__ import annotations
 
@@ -8,29 +8,17 @@ import importlib
 import io
 import os
 import pickle
-import platform
 import random
-import re
 import signal
 import stat
 import sys
-import time
-import types
-from importlib.machinery import SourceFileLoader
 from typing import Any, BinaryIO
 
+from .calling import call, raised
+from .loading import Modules, describe, load
+from .observing import show_warnings
+
 HEADER_BYTES = 8
-
-
-def load_converter() -> Any:
-    """By its path, and under no name that could hide a module of the user's."""
-    path = os.path.join(os.path.dirname(__file__), "..", "..", "values", "to_json.py")
-    converter = types.ModuleType("to_json")
-    SourceFileLoader(converter.__name__, path).exec_module(converter)
-    return converter.to_json
-
-
-to_json = load_converter()
 
 
 def main() -> None:
@@ -45,14 +33,16 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
     own_folder = os.path.dirname(__file__)
     sys.path[:] = setup["path"] + [entry for entry in sys.path if entry != own_folder]
     sys.argv[:] = [setup["function"]]
+    show_warnings()
     modules = Modules()
     try:
         function = load(setup["function"])
+        builders = {name: load(name) for name in setup["builders"]}
     except BaseException as error:
         send(outgoing, raised(error))
         return
     send(outgoing, {**describe(function, setup["function"]), "files": modules.new_files()})
-    worker = Worker(function, modules, setup["isolated"])
+    worker = Worker(function, builders, modules, setup["isolated"])
     while request := receive(incoming):
         send(outgoing, worker.answer(request))
 
@@ -68,63 +58,12 @@ def send(channel: BinaryIO, message: dict[str, Any]) -> None:
     channel.flush()
 
 
-def load(spec: str) -> Any:
-    module, _, attributes = spec.partition(":")
-    target: Any = importlib.import_module(module)
-    for name in attributes.split("."):
-        target = getattr(target, name.rstrip("()"))
-        if name.endswith("()"):
-            target = target()
-    if not callable(target):
-        raise TypeError(f"{spec} is not callable")
-    return target
-
-
-def describe(function: Any, spec: str) -> dict[str, Any]:
-    module = sys.modules[spec.partition(":")[0]]
-    code = getattr(getattr(function, "__wrapped__", function), "__code__", None)
-    # Closures and methods share their code with others that behave differently.
-    is_plain = isinstance(function, types.FunctionType) and not function.__closure__
-    return {
-        "file": code.co_filename if code else getattr(module, "__file__", None),
-        "definition": f"{code.co_filename}:{code.co_firstlineno}" if code and is_plain else None,
-        "prefix": os.path.realpath(sys.prefix),
-        "dimensions": {
-            "python": platform.python_version(),
-            "platform": f"{sys.platform}-{platform.machine()}",
-            **packages(),
-        },
-    }
-
-
-def packages() -> dict[str, str]:
-    """From the names of metadata folders: reading each one would cost more than most cases do."""
-    found: dict[str, str] = {}
-    for folder in filter(os.path.isdir, sys.path):
-        for name in sorted(os.listdir(folder)):
-            parts = re.fullmatch(r"(.+?)-(\d[^-]*)(-py[\d.]+)?\.(dist|egg)-info", name)
-            if parts:
-                found.setdefault("packages." + re.sub(r"[-_.]+", "-", parts[1]).lower(), parts[2])
-    return found
-
-
-class Modules:
-    def __init__(self) -> None:
-        self._seen = set(sys.modules)
-
-    def new_files(self) -> list[str]:
-        if len(sys.modules) == len(self._seen):
-            return []
-        modules = dict(sys.modules)
-        new = [module for name, module in modules.items() if name not in self._seen]
-        self._seen = set(modules)
-        files = (getattr(module, "__dict__", {}).get("__file__") for module in new)
-        return [os.path.abspath(file) for file in files if isinstance(file, str)]
-
-
 class Worker:
-    def __init__(self, function: Any, modules: Modules, isolated: bool) -> None:
+    def __init__(
+        self, function: Any, builders: dict[str, Any], modules: Modules, isolated: bool
+    ) -> None:
         self._function = function
+        self._builders = builders
         self._modules = modules
         self._isolated = isolated
         if "numpy" in sys.modules:
@@ -169,20 +108,12 @@ class Worker:
 
     def _call(self, request: dict[str, Any]) -> dict[str, Any]:
         prepare(request)
-        process, started = os.getpid(), time.perf_counter()
-        try:
-            value = self._function(*request["args"], **request["kwargs"])
-            if isinstance(value, types.CoroutineType):
-                value = importlib.import_module("asyncio").run(value)
-            seconds = time.perf_counter() - started
-            reply = encoded(value) if request["keep_result"] else {"exit": 0}
-        except BaseException as error:
-            seconds = time.perf_counter() - started
-            reply = exited(error) if isinstance(error, SystemExit) else raised(error)
+        process = os.getpid()
+        reply = call(self._function, self._builders, request)
         flush(*(open_files() if request["output"] and is_in_use(request["output"]) else ()))
         if os.getpid() != process:
             os._exit(0)  # The function forked, and only one process may answer.
-        return {**reply, "seconds": seconds, "files": self._modules.new_files()}
+        return {**reply, "files": self._modules.new_files()}
 
     def _is_as_it_was(self) -> bool:
         try:
@@ -222,6 +153,7 @@ def is_in_use(folder: str) -> bool:
 def open_files() -> list[Any]:
     """Python would write these out at its exit, which comes only after the outputs are read."""
     buffered = {io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom}
+    gc.unfreeze()  # Or a file that was opened on import would not be found.
     return [each for each in gc.get_objects() if type(each) in buffered]
 
 
@@ -253,42 +185,3 @@ def has_children() -> bool:
     except (ChildProcessError, AttributeError):
         return False
     return True
-
-
-def exited(error: SystemExit) -> dict[str, Any]:
-    if error.code is None or isinstance(error.code, int):
-        return {"exit": int(error.code or 0)}
-    return {"exit": 1, "traceback": str(error.code)}
-
-
-def raised(error: BaseException) -> dict[str, Any]:
-    import traceback
-
-    kind = type(error)
-    frames = error.__traceback__
-    while frames and is_plumbing(frames.tb_frame.f_code.co_filename):
-        frames = frames.tb_next
-    return {
-        "raised": [kind.__name__, f"{kind.__module__}.{kind.__qualname__}"],
-        "traceback": "".join(traceback.format_exception(kind, error, frames)),
-    }
-
-
-def is_plumbing(file: str) -> bool:
-    return file == __file__ or "importlib" in file
-
-
-def encoded(value: Any) -> dict[str, Any]:
-    if isinstance(value, str):
-        return {"exit": 0, "result": value.encode("utf-8", "surrogatepass")}
-    if isinstance(value, (bytes, bytearray)):
-        return {"exit": 0, "result": bytes(value)}
-    try:
-        text = to_json(value, stored=True) + "\n"
-    except Exception as error:
-        return {"unstorable": str(error)}
-    return {"exit": 0, "result": text.encode("utf-8", "backslashreplace"), "json": True}
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,121 @@
+"""What the responses of a service say about a case, beyond whether they are equal."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from harness.model import HEAD_SUFFIX, Cause, Difference, Exchange, Outcome, SentRequest, SideName
+from harness.wording import excerpt
+
+ADVICE_FOR_SERVICES = {
+    Cause.REPLAY_ERROR: (
+        "repair the server or the case, or raise `timeout`; "
+        "if legacy's 5xx is meant, list that status in the suite's `ok_codes`"
+    ),
+    Cause.NOTHING_COMPARED: "check the requests' paths and credentials, and the suite's rules",
+    Cause.SAME_CODE: "point each side at its own server: check `service`, `cwd` and `ref`",
+}
+ALL_DENIED = "the baseline answered nothing but 401, 403 and 404 in the whole suite"
+_DENIALS = (401, 403, 404)
+_MOST_SHOWN = 3
+
+
+class _Head(Struct):
+    status: int
+    headers: dict[str, str | list[str]]
+
+
+def was_denied(outcome: Outcome) -> bool:
+    """Whether a service answered every request with 401, 403 or 404."""
+    if outcome.by != "service" or outcome.status != "ok":
+        return False
+    names = (n.removesuffix(HEAD_SUFFIX) for n in outcome.outputs if n.endswith(HEAD_SUFFIX))
+    return all(head.status in _DENIALS for name in names if (head := _head(outcome, name)))
+
+
+def flaws(outcome: Outcome, ok_codes: Collection[int]) -> Iterator[tuple[str, str]]:
+    """Each request that makes a conversation unfit to be a baseline: its name, and why."""
+    for sent in outcome.requests:
+        head = _head(outcome, sent.name)
+        if sent.unfilled:
+            yield sent.name, _not_sent(sent)
+        elif head and head.status >= 500 and head.status not in ok_codes:
+            yield sent.name, f"answered {head.status} to `{sent.route}`"
+
+
+def early_end(outcomes: Mapping[SideName, Outcome]) -> tuple[str, ...]:
+    """A hint, for outputs that are missing because their requests were never sent."""
+    requests = outcomes["rewrite"].requests if "rewrite" in outcomes else ()
+    return tuple(f"the rewrite {_not_sent(sent)}" for sent in requests if sent.unfilled)
+
+
+def exchanges_of(
+    outcomes: Mapping[SideName, Outcome], shown: Collection[str]
+) -> tuple[Exchange, ...]:
+    """Each request of a case. The first few of those named in `shown` have their texts."""
+    by_name: dict[str, dict[SideName, SentRequest]] = {}
+    for side in sorted(outcomes):
+        for sent in outcomes[side].requests:
+            by_name.setdefault(sent.name, {})[side] = sent
+    with_texts = [name for name in by_name if name in shown][:_MOST_SHOWN]
+    return tuple(
+        _exchange(sent, outcomes if name in with_texts else {}) for name, sent in by_name.items()
+    )
+
+
+def requests_at_fault(
+    outcomes: Mapping[SideName, Outcome],
+    differences: Iterable[Difference],
+    ok_codes: Collection[int],
+) -> set[str]:
+    """The names of those that a failing case should show."""
+    if not any(outcome.requests for outcome in outcomes.values()):
+        return set()
+    names = {_request_of(found.output) for found in differences if found.issue is None}
+    for outcome in outcomes.values():
+        names.update(name for name, _ in flaws(outcome, ok_codes))
+        names.update(sent.name for sent in outcome.requests if sent.seconds is None)
+    return names
+
+
+def _exchange(sent: dict[SideName, SentRequest], shown: Mapping[SideName, Outcome]) -> Exchange:
+    first = next(iter(sent.values()))
+    return Exchange(
+        name=first.name,
+        route=first.route,
+        seconds={side: round(each.seconds, 6) for side, each in sent.items() if each.seconds},
+        requests={side: each.text for side, each in sent.items() if each.text and side in shown},
+        responses={side: _response(shown[side], first.name) for side in sorted(shown)},
+    )
+
+
+def _response(outcome: Outcome, name: str) -> str:
+    """From the outputs, so that a snapshot's is shown too."""
+    head = _head(outcome, name)
+    if head is None:
+        return ""
+    lines = [str(head.status)]
+    for header, values in head.headers.items():
+        lines += [f"{header}: {v}" for v in ([values] if isinstance(values, str) else values)]
+    bodies = (
+        next(content.blocks(), b"")
+        for output, content in outcome.outputs.items()
+        if output.rpartition(".")[0] == f"{name}.body"
+    )
+    return "\n\n".join(map(excerpt, ("\n".join(lines).encode(), next(bodies, b"")))).rstrip()
+
+
+def _head(outcome: Outcome, name: str) -> _Head | None:
+    with suppress(KeyError, msgspec.DecodeError):
+        return msgspec.json.decode(outcome.outputs[name + HEAD_SUFFIX].read(), type=_Head)
+    return None
+
+
+def _request_of(output: str) -> str:
+    return output.rsplit(".", 2)[0]
+
+
+def _not_sent(sent: SentRequest) -> str:
+    return f"could not be sent `{sent.route}`: {sent.unfilled}"

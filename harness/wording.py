@@ -35,6 +35,12 @@ def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
+def excerpt(content: bytes, limit: int = 2000) -> str:
+    """The start of a message's content, for a report."""
+    text = content[: 4 * limit + 4].decode(errors="replace")
+    return "(not text)" if "\0" in text else shortened(text, limit)
+
+
 def number(value: Decimal | float) -> str:
     """A tolerance as people write it: `0.001`, `1e-9`."""
     return re.sub(r"e([+-])0", r"e\1", f"{float(value):.6g}")

@@ -46,7 +46,8 @@ class Replay:
 
 
 def _network_for(suite: Suite) -> Literal["blocked", "proxy"]:
-    if suite.network == "proxy":
+    # A server in a namespace of its own could not be reached.
+    if suite.network == "proxy" or suite.has_service:
         return "proxy"
     obstacle = namespace.obstacle()
     if obstacle and suite.network == "blocked":

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from harness.config.schema import read_text
+from harness.config.service_cases import conversations_among
 from harness.config.settings import Suite
 from harness.errors import ConfigError
 from harness.model import Case
@@ -17,16 +18,16 @@ _LINE_SUFFIXES = (".jsonl", ".ndjson")
 def list_cases(root: Path, suite: Suite) -> list[Case]:
     if not suite.corpus:
         return [Case(suite.name, "all")]
+    listed = [case for entry in suite.corpus for case in _cases_in(root, suite, entry)]
     cases: dict[str, Case] = {}
-    for entry in suite.corpus:
-        for case in _cases_in(root, suite, entry):
-            if not case.id or not _is_unicode(case.id):
-                raise ConfigError(f"{place_of(case)}: the id is empty or not Unicode. Rename it.")
-            if cases.setdefault(case.id, case) is not case:
-                raise ConfigError(
-                    f"{place_of(cases[case.id])} and {place_of(case)} are both case "
-                    f"`{case.id}` of suite {suite.name}. Rename one, or narrow `cases`."
-                )
+    for case in conversations_among(root, listed) if suite.has_service else listed:
+        if not case.id or not _is_unicode(case.id):
+            raise ConfigError(f"{place_of(case)}: the id is empty or not Unicode. Rename it.")
+        if cases.setdefault(case.id, case) is not case:
+            raise ConfigError(
+                f"{place_of(cases[case.id])} and {place_of(case)} are both case "
+                f"`{case.id}` of suite {suite.name}. Rename one, or narrow `cases`."
+            )
     return list(cases.values())
 
 

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from harness.config.lines import with_line
 from harness.config.observing import check_observe, made_strict
 from harness.config.schema import parse_toml, read_text, require_version, take_extra, validate
+from harness.config.service_sides import service_side, with_services
 from harness.config.settings import Project, Seed, Side, Suite
 from harness.config.tolerances import load_tolerances
 from harness.errors import ConfigError, did_you_mean
@@ -108,11 +109,11 @@ def _suite(name: str, table: object, file: _ProjectFile, where: str) -> Suite:
             raise ConfigError(
                 f'{where}: baseline = "expected" has no legacy side. Remove `legacy`.'
             )
-        return replace(suite, legacy=None, rewrite=rewrite)
+        return with_services(replace(suite, legacy=None, rewrite=rewrite), where)
     own = table.get("legacy", {})
     retired = suite.baseline == "snapshot" and not _kind_keys([*own, *file.legacy])
     legacy = None if retired else _side("legacy", file.legacy, own, suite, where)
-    return replace(suite, legacy=legacy, rewrite=rewrite)
+    return with_services(replace(suite, legacy=legacy, rewrite=rewrite), where)
 
 
 def _check_suite(suite: Suite, where: str) -> None:
@@ -159,11 +160,17 @@ def _side(
     table = _with_defaults(own, defaults)
     side = _as_side(table, where)
     if len(side.kinds) != 1:
-        raise ConfigError(f"{where} needs exactly one of `{name}.command` and `{name}.function`.")
+        raise ConfigError(
+            f"{where} needs exactly one of `{name}.command`, `{name}.function` "
+            f"and `{name}.service`."
+        )
     probes = {key: _words(probe, f"{where}: probe `{key}`") for key, probe in side.probes.items()}
     side = replace(side, probes=probes, **_steps(side, ("build", "setup", "teardown"), where))
     if side.plugin:
         return side
+    if side.service is not None:
+        side = service_side(side, own, where)
+        return side if side.command is None else replace(side, command=_words(side.command, where))
     if side.command is not None:
         if own.keys() & {"args", "kwargs"}:
             raise ConfigError(f"{where}: `args` and `kwargs` are for functions. Use `command`.")
@@ -184,7 +191,8 @@ def _as_side(table: object, where: str) -> Side:
 def _kind_keys(keys: Collection[str]) -> set[str]:
     """Those of a side's keys that say what kind of side it is."""
     unusual = {*keys} - {*Side.__struct_fields__}
-    return {*keys} & {"command", "function", *(plugin_names(DRIVER_PLUGINS) if unusual else ())}
+    plugins = plugin_names(DRIVER_PLUGINS) if unusual else ()
+    return {*keys} & {"command", "function", "service", *plugins}
 
 
 def _with_defaults(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:

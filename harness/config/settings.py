@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from harness.config.service import Service
 from harness.model import SideName
 from harness.rules import Tolerances
 
@@ -18,6 +19,7 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     command: tuple[str, ...] | str | None = None
     """Always a tuple once the project is loaded."""
     function: str | None = None
+    service: Service | None = None
     interpreter: str | None = None
     args: tuple[Any, ...] | None = None
     kwargs: dict[str, Any] | str | None = None
@@ -44,8 +46,8 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     @property
     def kinds(self) -> list[str]:
-        """Once the project is loaded, exactly one."""
-        built_in = {"command": self.command, "function": self.function}
+        """As written, exactly one. Once it is loaded, a service has its `command` after it."""
+        built_in = {"service": self.service, "command": self.command, "function": self.function}
         return [kind for kind, given in (built_in | self.plugin).items() if given is not None]
 
     @property
@@ -95,6 +97,11 @@ class Suite(Struct, frozen=True, kw_only=True):
     def sides(self) -> dict[SideName, Side]:
         both: dict[SideName, Side | None] = {"legacy": self.legacy, "rewrite": self.rewrite}
         return {name: side for name, side in both.items() if side}
+
+    @property
+    def has_service(self) -> bool:
+        """Whether its cases are conversations."""
+        return any(side.service is not None for side in self.sides.values())
 
     def side(self, name: SideName) -> Side | None:
         return self.legacy if name == "legacy" else self.rewrite

@@ -52,7 +52,11 @@ def measure_case(root: Path, case: Case) -> tuple[str, int]:
     if case.path is None or case.line is not None:
         content = (case.line or "").encode()
         return sha256(content), len(content)
-    return measure(root / case.path)
+    digest, size = measure(root / case.path)
+    if not case.attachments:
+        return digest, size
+    sent = [measure(root / path) for _, path in case.attachments]
+    return digest_of([digest, *(each for each, _ in sent)]), size + sum(each for _, each in sent)
 
 
 def measure(path: Path, rewriting: Rewriting | None = None) -> tuple[str, int]:
@@ -111,5 +115,6 @@ class SuiteFixtures:
 def lfs_pointer_of(root: Path, case: Case, fixtures: SuiteFixtures) -> str:
     """The first of a case's files and fixtures that Git LFS has not fetched, if there is one."""
     own = [case.path] if case.path and case.line is None else []
+    own += [path for _, path in case.attachments]
     found = (find_lfs_pointer(os.path.join(root, name)) for name in (*own, *fixtures.of(case.id)))
     return next((os.path.relpath(path, root) for path in found if path), "")

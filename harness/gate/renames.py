@@ -59,4 +59,4 @@ def _likeness(old: Suite, new: Suite, old_cases: set[str], new_cases: set[str]) 
 
 
 def _start(side: Side | None) -> object:
-    return side and (side.command, side.function, side.plugin)
+    return side and (side.command, side.function, side.service, side.plugin)

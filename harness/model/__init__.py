@@ -10,6 +10,7 @@ from harness.model.difference import (
     Kind,
     Movement,
 )
+from harness.model.exchange import HEAD_SUFFIX, Exchange, SentRequest
 from harness.model.observed import OBSERVABLES, OBSERVED_OUTPUTS
 from harness.model.outcome import Outcome, Traffic
 from harness.model.output import BLOCK_BYTES, Output, Outputs
@@ -27,8 +28,9 @@ from harness.model.signs import Signs, Suspicion
 from harness.model.verdict import Cause, Doubt, Verdict
 
 __all__ = [
-    "BLOCK_BYTES", "BY_FORMAT", "OBSERVABLES", "OBSERVED_OUTPUTS", "Allowance", "Bound", "Case",
-    "CaseResult", "Cause", "Comparison", "Difference", "Doubt", "Former", "Kind", "Movement",
-    "Notice", "Outcome", "Output", "Outputs", "Provenance", "Shard", "SideName", "SideRecord",
-    "Signs", "Spread", "SuiteRecord", "Suspicion", "Traffic", "Verdict",
+    "BLOCK_BYTES", "BY_FORMAT", "HEAD_SUFFIX", "OBSERVABLES", "OBSERVED_OUTPUTS", "Allowance",
+    "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference", "Doubt", "Exchange",
+    "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance",
+    "SentRequest", "Shard", "SideName", "SideRecord", "Signs", "Spread", "SuiteRecord", "Suspicion",
+    "Traffic", "Verdict",
 ]  # fmt: skip

@@ -18,3 +18,8 @@ class Case(Struct, frozen=True):
     line_number: int = 0
     missing: bool = False
     """The lock has it, and the corpus does not."""
+    attachments: tuple[tuple[str, str], ...] = ()
+    """For a conversation, each file that it sends: its name there, and its path from the root."""
+    secret_names: tuple[str, ...] = ()
+    """The environment variables that any conversation of its suite sends."""
+    requests_left_out: int = 0

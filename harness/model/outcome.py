@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from harness.model.exchange import SentRequest
 from harness.model.observed import OBSERVED_OUTPUTS
 from harness.model.output import Output
 from harness.model.verdict import Cause
@@ -58,6 +59,8 @@ class Outcome(Struct, frozen=True, kw_only=True):
     stderr: str = ""
     seconds: float = 0.0
     traffic: Traffic | None = None
+    requests: tuple[SentRequest, ...] = ()
+    """Those that a service was sent."""
     changed: tuple[str, ...] = ()
     """Under `in_place`, the files that are not as they were in the case."""
     stray_file: str = ""

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.model.difference import Allowance, Difference, Movement
+from harness.model.exchange import Exchange
 from harness.model.signs import Signs
 from harness.model.verdict import Cause, Doubt, Verdict
 
@@ -40,6 +41,7 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     input_bytes: int = 0
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None
+    exchanges: tuple[Exchange, ...] = ()
 
     @property
     def name(self) -> str:
@@ -94,6 +96,8 @@ class SuiteRecord(Struct, frozen=True, kw_only=True):
     corpus_digest: str
     """Of the selected cases."""
     fixtures_digest: str | None = None
+    requests_left_out: int = 0
+    """Entries of its HAR files that are for other hosts."""
     network: Literal["blocked", "proxy"] | None = None
     epsilons: tuple[Bound, ...] = ()
     noise: tuple[Spread, ...] = ()

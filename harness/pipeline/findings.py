@@ -17,6 +17,7 @@ from harness.model import (
     Suspicion,
     Verdict,
 )
+from harness.pipeline import conversations
 from harness.pipeline.plan import Task
 from harness.system.lfs import not_fetched
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
@@ -57,8 +58,9 @@ OUR_FAULT = "the harness itself failed on it"
 _REPORT_IT = "this is a fault of the harness or of a comparator plugin; please report it"
 
 
-def advice_for(cause: Cause, suite: str, case: str) -> str:
-    return ADVICE.get(cause, "").format(suite=suite, case=shlex.quote(case))
+def advice_for(cause: Cause, suite: str, case: str, *, service: bool = False) -> str:
+    advice = ADVICE | conversations.ADVICE_FOR_SERVICES if service else ADVICE
+    return advice.get(cause, "").format(suite=suite, case=shlex.quote(case))
 
 
 class Findings(Struct):
@@ -87,6 +89,9 @@ class Findings(Struct):
 
     @property
     def empty(self) -> bool:
+        baseline = self.outcomes.get("legacy") or self.outcomes.get("rewrite")
+        if baseline and conversations.was_denied(baseline):
+            return True
         return bool(self.outcomes) and all(
             content.is_blank or name in self.comparison.passed_over
             for run in self.outcomes.values()
@@ -97,7 +102,8 @@ class Findings(Struct):
     @property
     def refused(self) -> bool:
         """By every side. A contract says itself what must be refused."""
-        statuses = {run.status for run in self.outcomes.values()}
+        runs = self.outcomes.values()
+        statuses = {"rejected" if conversations.was_denied(run) else run.status for run in runs}
         return statuses == {"rejected"} and self.suite.baseline != "expected"
 
     def fault(self, cause: Cause, problem: str) -> None:
@@ -117,6 +123,9 @@ class Findings(Struct):
             self.fault(Cause.FIXTURE_MISMATCH, f"{who}: {outcome.traffic.misses[0]}")
 
     def require_outputs(self, baseline: Outcome) -> None:
+        for _, flaw in conversations.flaws(baseline, self.suite.ok_codes):
+            self.fault(Cause.REPLAY_ERROR, f"the baseline {flaw}")
+            break
         for pattern in self.suite.outputs if baseline.status == "ok" else ():
             if not any(fnmatchcase(name, pattern) for name in baseline.content):
                 self.fault(Cause.NOTHING_COMPARED, f"the baseline has no output like `{pattern}`")
@@ -156,7 +165,10 @@ class Findings(Struct):
             allowances = tuple(each for each in allowances if each.option != "allow")
         printed = {str(side): run.stderr for side, run in self.outcomes.items() if run.stderr}
         problem = _storable(self.problems.get(cause, "")) if cause else ""
-        advice = advice_for(cause, case.suite, case.id) if cause else ""
+        service = self.suite.has_service
+        advice = advice_for(cause, case.suite, case.id, service=service) if cause else ""
+        at_fault = conversations.requests_at_fault(self.outcomes, differences, self.suite.ok_codes)
+        shown = () if verdict is Verdict.FIDELITY_OK else at_fault
         return CaseResult(
             suite=case.suite,
             case=case.id,
@@ -169,7 +181,7 @@ class Findings(Struct):
             differences=differences,
             allowances=allowances,
             movements=comparison.movements,
-            hints=self.hints,
+            hints=self.hints + conversations.early_end(self.outcomes),
             stale=self.stale if judged else (),
             stderr={} if verdict is Verdict.FIDELITY_OK else printed,
             empty=self.empty,
@@ -178,6 +190,7 @@ class Findings(Struct):
             input_bytes=self.task.input_bytes,
             legacy_seconds=seconds.get("legacy"),
             rewrite_seconds=seconds.get("rewrite"),
+            exchanges=conversations.exchanges_of(self.outcomes, shown),
         )
 
 

@@ -10,7 +10,7 @@ _SAME_FOR_EVERY_CASE = {"output", "python", "root", "seed", "tmp", "port", "data
 
 def refuse_mistakes(suite: Suite, cases: list[Case]) -> None:
     where, sides = f"[suite.{suite.name}]", suite.sides.values()
-    if (suite.args or suite.kwargs) and all(side.kind == "command" for side in sides):
+    if (suite.args or suite.kwargs) and all(side.kind in ("command", "service") for side in sides):
         raise ConfigError(
             f"{where}: `args` and `kwargs` are for functions, and this suite has none. "
             "Put the arguments in each side's `command`."
@@ -32,7 +32,7 @@ def refuse_mistakes(suite: Suite, cases: list[Case]) -> None:
 
 def _varies(suite: Suite, cases: list[Case]) -> bool:
     sides = suite.sides.values()
-    if suite.in_place or suite.fixtures or any(side.plugin for side in sides):
+    if suite.in_place or suite.fixtures or suite.has_service or any(side.plugin for side in sides):
         return True
     if names_in([side.templates for side in sides]) - _SAME_FOR_EVERY_CASE:
         return True

@@ -63,6 +63,7 @@ class SuitePlan(Struct, frozen=True, kw_only=True):
     """Only while it is current."""
     no_noise: str
     signs: Signs
+    requests_left_out: int = 0
     sample: tuple[Case, ...] = ()
     """Some of the selected cases, the same in every job and shard."""
 
@@ -189,6 +190,7 @@ def _suite_plan(project: Project, suite: Suite, tasks: list[Task], listed: list[
         signs=signs_in_settings(project, suite, listed),
         noise=None if stale else noise,
         no_noise=stale or "this case was not among those measured",
+        requests_left_out=sum(task.case.requests_left_out for task in tasks),
         sample=_sample([task.case for task in tasks if not task.unlocked]),
     )
 

@@ -109,6 +109,7 @@ def _suite_record(assignment: Assignment, suite: Suite, plan: SuitePlan) -> Suit
         selected_cases=plan.selected_cases,
         corpus_digest=plan.corpus_digest,
         fixtures_digest=plan.fixtures_digest,
+        requests_left_out=plan.requests_left_out,
         signs=plan.signs,
         no_doubt={Doubt(name): why for name, why in suite.no_doubt.items()},
         epsilons=tuple(_bounds(assignment.project, suite, plan)),

@@ -14,12 +14,17 @@ class SameCodeCheck:
         self._sides = legacy, rewrite
         self._same_settings = same_settings(legacy, rewrite)
         self._variables = unlike_variables(legacy, rewrite)
+        sides = legacy.location.side, rewrite.location.side
+        addresses = [each.service and each.service.address for each in sides]
+        self._same_url = addresses[0] is not None and addresses[0] == addresses[1]
         self._read: bool | None = None
         self._files_read = -1
 
     def apply(self, findings: Findings) -> None:
         how = _SAME_CALL if self._same_settings else same_when_run(*self._sides)
-        if how and not self._variables:
+        if self._same_url:
+            findings.fault(Cause.SAME_CODE, "both sides are the server at one `url`")
+        elif how and not self._variables:
             findings.fault(Cause.SAME_CODE, how)
         elif how and not (read := self._reads_them()):
             names = ", ".join(sorted(self._variables))

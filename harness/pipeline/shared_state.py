@@ -1,4 +1,4 @@
-"""Under `isolation = "worker"`: finding a function whose result depends on earlier cases.
+"""Under `isolation = "worker"`: finding a function or server whose result depends on earlier cases.
 
 Which cases share a worker depends on how the work is split, and with enough jobs none do. So the
 worker that repeats a case is first given a past that is the same for every split.
@@ -17,13 +17,15 @@ _LEAST_CASES = 2
 _SECONDS = 0.5
 _RECHECKS = 3
 _ADVICE = 'verdicts can then change with --jobs: remove the state, or set isolation = "case"'
-_MAY_KEEP_STATE = f"a function may keep state from the cases that its worker ran before; {_ADVICE}"
+_MAY_KEEP_STATE = f"a side may keep state from the cases that its worker ran before; {_ADVICE}"
 _KEEPS_STATE = f"run alone, the rewrite gives another result: it may keep state; {_ADVICE}"
 
 
 def shares_a_worker(suite: Suite, name: SideName) -> bool:
     side = suite.side(name)
-    return suite.isolation == "worker" and side is not None and side.kind == "function"
+    if suite.isolation != "worker" or side is None:
+        return False
+    return side.kind == "function" or (side.service is not None and side.service.url is None)
 
 
 def give_a_past(runner: Runner, sample: Sequence[Case], current: Case) -> None:

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harness.model import CaseResult, Cause, Provenance, SideRecord, SuiteRecord, Verdict
+from harness.pipeline.conversations import ALL_DENIED
 from harness.pipeline.findings import advice_for
 from harness.pipeline.provenance import with_observed
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter
 from harness.verdict import FAULTS, Doubts, Run, doubted
+
+_ALL_EMPTY = "every case of the suite was refused, or left only empty outputs to compare"
 
 
 class Tally:
@@ -77,8 +80,10 @@ def as_nothing_compared(result: CaseResult) -> CaseResult:
         result,
         verdict=Verdict.INCONCLUSIVE_TOOLING,
         cause=Cause.NOTHING_COMPARED,
-        problem="every case of the suite was refused, or left only empty outputs to compare",
-        advice=advice_for(Cause.NOTHING_COMPARED, result.suite, result.case),
+        problem=ALL_DENIED if result.exchanges else _ALL_EMPTY,
+        advice=advice_for(
+            Cause.NOTHING_COMPARED, result.suite, result.case, service=bool(result.exchanges)
+        ),
         difference_count=0,
         differences=(),
         stale=(),

@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from harness.report.columns import aligned
 from harness.report.text import Line
-from harness.triage.drift import Drift, Timing
+from harness.triage.drift import Drift, RequestTiming, Timing
 from harness.wording import counted, shortened, visible
 
 _MOST_ROWS = 30
@@ -32,7 +32,9 @@ def lean_of(drift: Drift) -> str:
     return f"{drift.lean}, {p_value}" + (", on single values" if drift.unit == "values" else "")
 
 
-def drift_lines(drifts: Sequence[Drift], times: Sequence[Timing]) -> Iterator[Line]:
+def drift_lines(
+    drifts: Sequence[Drift], times: Sequence[Timing], requests: Sequence[RequestTiming]
+) -> Iterator[Line]:
     if drifts:
         header = ("suite", "output", "place", "cases", "moved", "mean", "largest", "of ε", "leans")
         yield from aligned(header, map(_row, drifts[:_MOST_ROWS]), right=range(3, 8))
@@ -43,6 +45,7 @@ def drift_lines(drifts: Sequence[Drift], times: Sequence[Timing]) -> Iterator[Li
         rows = map(_timing_row, times)
         yield from aligned(("suite", "legacy", "rewrite", "ratio", ""), rows, right=range(1, 4))
         yield []
+    yield from _request_lines(requests) if requests else ()
     yield _conclusion(drifts)
 
 
@@ -72,6 +75,20 @@ def _timing_row(timing: Timing) -> tuple[list[str], str]:
     times = [f"{timing.legacy:.3f} s", f"{timing.rewrite:.3f} s", f"{timing.ratio:.2f}×"]
     remark = "the rewrite is more than twice as slow" if timing.slow else ""
     return [timing.suite, *times, remark], "yellow" if timing.slow else ""
+
+
+def _request_lines(requests: Sequence[RequestTiming]) -> Iterator[Line]:
+    header = ("suite", "request", "sent", "legacy", "rewrite", "ratio")
+    yield from aligned(header, map(_request_row, requests[:_MOST_ROWS]), right=range(2, 6))
+    if left_out := len(requests[_MOST_ROWS:]):
+        yield [(f"… and {left_out:,} more; --json of a run lists every request", "dim")]
+    yield []
+
+
+def _request_row(timing: RequestTiming) -> tuple[list[str], str]:
+    means = [f"{1000 * total / timing.cases:,.1f} ms" for total in (timing.legacy, timing.rewrite)]
+    cells = [timing.suite, shortened(timing.route, 60), f"{timing.cases:,}", *means]
+    return [*cells, f"{timing.ratio:.2f}×"], "yellow" if timing.slow else ""
 
 
 def _conclusion(drifts: Sequence[Drift]) -> Line:

@@ -16,6 +16,7 @@ from harness.model import (
     CaseResult,
     Cause,
     Difference,
+    Exchange,
     Former,
     Kind,
     Movement,
@@ -75,6 +76,7 @@ class ReportedCase(Struct, kw_only=True, omit_defaults=True):
     input_bytes: int = 0
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None
+    exchanges: tuple[Exchange, ...] = ()
     allowances: tuple[Allowance, ...] = ()
     movements: tuple[Movement, ...] = ()
 

@@ -3,11 +3,12 @@
 import os
 import shlex
 
-from harness.model import Allowance, Cause, Difference, Kind, Verdict
+from harness.model import Allowance, Cause, Difference, Exchange, Kind, Verdict
 from harness.verdict import Group, Summary
 from harness.wording import counted, number, shortened, visible
 
 NOTHING = "(nothing)"
+NO_RESPONSE = "(no response)"
 ACCEPT = 'harness except --issue N --reason "…"'
 
 _KINDS = {Kind.TYPE: "type changed", Kind.ORDER: "order changed", Kind.CHECK: "check failed"}
@@ -81,3 +82,9 @@ def groups_of(summary: Summary, cause: Cause | None) -> list[Group]:
 
 def _percent(share: float) -> str:
     return "under 1%" if share < 0.01 else f"{share:.0%}"
+
+
+def request_text(exchange: Exchange) -> str:
+    """As legacy was sent it, and then as the rewrite was, if their own values made it another."""
+    texts = list(dict.fromkeys(exchange.requests.values()))
+    return "\n\nand to the rewrite:\n".join(texts) or exchange.route

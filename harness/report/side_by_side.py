@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from harness.model import CaseResult, Cause
+from harness.model import CaseResult, Cause, Exchange
 from harness.report import phrases
 from harness.report.words import Piece, marked
 from harness.wording import shortened, visible
@@ -26,6 +26,8 @@ def print_case(console: Console, result: CaseResult, limit: int, kept: Path | No
         console.print(_table(result, limit))
     if result.difference_count > limit:
         console.print(Text(f"… and {result.difference_count - limit:,} more; raise --limit", "dim"))
+    for exchange in (each for each in result.exchanges if each.responses):
+        console.print(_exchange_table(exchange))
     for side, printed in result.stderr.items():
         console.print(Text(f"\n{side} printed:", "dim"))
         _print_quoted(console, printed)
@@ -53,6 +55,16 @@ def _table(result: CaseResult, limit: int) -> Table:
             place.append(f"\n{visible(shortened(note, _VALUE_WIDTH))}", "dim")
         legacy, rewrite = marked(found, _VALUE_WIDTH)
         table.add_row(place, _cell(legacy, "red"), _cell(rewrite, "green"))
+    return table
+
+
+def _exchange_table(exchange: Exchange) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, expand=True)
+    columns = {f"request {exchange.name}": phrases.request_text(exchange)}
+    columns |= {str(side): text or phrases.NO_RESPONSE for side, text in exchange.responses.items()}
+    for header in columns:
+        table.add_column(Text(visible(header)), ratio=1, overflow="fold")
+    table.add_row(*(Text(visible(text, keep_lines=True)) for text in columns.values()))
     return table
 
 

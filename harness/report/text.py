@@ -126,6 +126,10 @@ def caveats(run: Run) -> Iterator[Notice]:
         yield Notice("note", "determinism was not checked (--repeats 1)")
     if made.stopped_early:
         yield Notice("note", "stopped at the first failure (--fail-fast); other cases did not run")
+    for name, suite in made.suites.items():
+        if suite.requests_left_out:
+            requests = counted(suite.requests_left_out, "request")
+            yield Notice("note", f"{name}: left out {requests} to other hosts in its HAR files")
     if made.shard:
         yield Notice(
             "note",

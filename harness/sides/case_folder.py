@@ -38,9 +38,9 @@ class CaseFolder:
         """The values of this execution's `{port}` and `{database}`, set by what provides them."""
         self._copies: dict[str, set[str]] = {}
         """For each folder that the case was copied to, the files that the copy had."""
-        self._root = root
+        self.root = root
         self._location = location
-        self._case = case
+        self.case = case
         self._contract = json.loads(case.line or "") if contract else None
         own_seed = self._contract.get("seed") if self._contract else None
         self.seed: int = location.seed if own_seed is None else own_seed
@@ -62,7 +62,7 @@ class CaseFolder:
             case ("root", _, _):
                 return str(self._location.root)
             case _:
-                known = {"case": self._case.id, "seed": self.seed, "tmp": self.tmp}
+                known = {"case": self.case.id, "seed": self.seed, "tmp": self.tmp}
                 known |= {"python": self._location.python, **self.provided}
                 return known.get(name, f"{{{name}}}")
 
@@ -104,16 +104,16 @@ class CaseFolder:
 
     def _is_as_copied(self, name: str) -> bool:
         now = Path(f"{self.output}/{name}")
-        if self._case.line is not None:
+        if self.case.line is not None:
             return name == "case.json" and now.is_file() and now.read_bytes() == self._line_bytes
         source = (self._source if self._source.is_dir() else self._source.parent) / name
         return source.is_file() and now.is_file() and filecmp.cmp(source, now)
 
     @cached_property
     def _source(self) -> Path:
-        if self._case.path is None:
+        if self.case.path is None:
             raise InputError("a placeholder asks for the input, but the suite has no `corpus`")
-        return self._root / self._case.path
+        return self.root / self.case.path
 
     @cached_property
     def _input(self) -> str:
@@ -124,8 +124,8 @@ class CaseFolder:
     def _text(self) -> str:
         if self._contract is not None:
             return as_text(self._exact_json)
-        if self._case.line is not None:
-            return self._case.line
+        if self.case.line is not None:
+            return self.case.line
         try:
             return self._read(Path.read_bytes).decode("utf-8-sig")  # type: ignore[no-any-return]
         except UnicodeDecodeError:
@@ -141,7 +141,7 @@ class CaseFolder:
 
     def _parsed(self, parse_float: Callable[[str], object]) -> Any:
         if self._contract is not None:
-            return json.loads(self._case.line or "", parse_float=parse_float).get("input")
+            return json.loads(self.case.line or "", parse_float=parse_float).get("input")
         try:
             return json.loads(self._text, parse_float=parse_float)
         except (ValueError, RecursionError) as error:
@@ -149,7 +149,7 @@ class CaseFolder:
 
     @property
     def _line_bytes(self) -> bytes:
-        line = python_as_json(self._exact_json) if self._contract else self._case.line
+        line = python_as_json(self._exact_json) if self._contract else self.case.line
         return f"{line}\n".encode(errors="backslashreplace")
 
     def _copy_case(self, folder: str, *, unwrap: bool) -> str:
@@ -158,7 +158,7 @@ class CaseFolder:
         return copy
 
     def _write_case(self, folder: str, *, unwrap: bool) -> str:
-        if self._case.line is not None:
+        if self.case.line is not None:
             target = Path(folder, "case.json")
             target.write_bytes(self._line_bytes)
             os.utime(target, _FIXED_TIME)

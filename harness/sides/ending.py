@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from harness.model import SentRequest
 from harness.values import Outline
 
 
@@ -20,6 +21,9 @@ class Ending(Struct, frozen=True, kw_only=True):
     problem: str = ""
     stderr: str = ""
     seconds: float = 0.0
+    outputs: dict[str, bytes] = {}
+    """By name, for a side that has more than one result."""
+    requests: tuple[SentRequest, ...] = ()
     observed: dict[str, bytes] = {}
     """By its name in `observe`, what else the driver saw. One that it cannot see is left out."""
 

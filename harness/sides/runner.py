@@ -212,6 +212,7 @@ class Runner:
             problem=ending.problem if status == "error" else "",
             stderr=ending.stderr and self._tokens.apply(ending.stderr.encode()).decode(),
             seconds=ending.seconds,
+            requests=ending.requests,
             changed=tuple(footprint.changed),
             stray_file=footprint.stray_file,
         )
@@ -227,6 +228,10 @@ class Runner:
     def _outputs(self, ending: Ending, case_folder: CaseFolder) -> tuple[dict[str, Output], Traits]:
         folder, links = case_folder.output, self._observer.compares_files
         outputs, traits = read_folder(folder, self._scratch, links=links) if folder else ({}, {})
+        for name, content in ending.outputs.items():
+            if name in outputs:
+                raise UnreadableError(f"wrote {name}, which is also the name of a response")
+            outputs[name] = Output(content)
         if ending.result is not None:
             name = self._result_name(ending)
             if name not in outputs:
@@ -258,6 +263,10 @@ def _failed(error: Exception) -> Outcome:
 
 
 def _driver_class(kind: str) -> type[Driver]:
+    if kind == "service":
+        from harness.sides.service.driver import ServiceDriver
+
+        return ServiceDriver
     found = _DRIVERS.get(kind) or load_plugin(DRIVER_PLUGINS, kind)
     if not (isinstance(found, type) and issubclass(found, Driver)) or found.__abstractmethods__:
         raise ConfigError(f"the plugin for `{kind}` is not a `Driver` with `run`. Correct it.")

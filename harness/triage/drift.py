@@ -52,6 +52,11 @@ class Timing(Struct):
     legacy: float = 0.0
     rewrite: float = 0.0
 
+    def add(self, legacy: float, rewrite: float) -> None:
+        self.cases += 1
+        self.legacy += legacy
+        self.rewrite += rewrite
+
     @property
     def ratio(self) -> float:
         return self.rewrite / self.legacy
@@ -59,6 +64,12 @@ class Timing(Struct):
     @property
     def slow(self) -> bool:
         return self.ratio > 2 and self.rewrite - self.legacy > _NOTICEABLE_SECONDS
+
+
+class RequestTiming(Timing, kw_only=True):
+    """Of one request of a service, each time that both sides answered it."""
+
+    route: str
 
 
 class _Sample:
@@ -113,10 +124,20 @@ def timings(run: Run) -> list[Timing]:
     for result in run.cases:
         if result.legacy_seconds and result.rewrite_seconds:
             timing = suites.setdefault(result.suite, Timing(result.suite))
-            timing.cases += 1
-            timing.legacy += result.legacy_seconds
-            timing.rewrite += result.rewrite_seconds
+            timing.add(result.legacy_seconds, result.rewrite_seconds)
     return list(suites.values())
+
+
+def request_timings(run: Run) -> list[RequestTiming]:
+    """Those at which the rewrite loses most time come first."""
+    routes: dict[tuple[str, str], RequestTiming] = {}
+    for result in run.cases:
+        for exchange in result.exchanges:
+            legacy, rewrite = exchange.seconds.get("legacy"), exchange.seconds.get("rewrite")
+            if legacy and rewrite:
+                new = RequestTiming(result.suite, route=exchange.route)
+                routes.setdefault((result.suite, exchange.route), new).add(legacy, rewrite)
+    return sorted(routes.values(), key=lambda timing: timing.legacy - timing.rewrite)
 
 
 def _gather(run: Run) -> dict[tuple[str, str, str], _Deltas]:

@@ -13,7 +13,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config import Project, Selection
+from harness.config import Project, Selection, read_conversation, read_text
 from harness.errors import ConfigError, ToolingError
 from harness.formats import Holds, cut_list, format_of, holds_with
 from harness.model import Case, CaseResult, Cause, Difference
@@ -57,7 +57,7 @@ def shrink(
 ) -> Shrunk:
     """Writes the smallest input so far to `to`, however the search ends."""
     assignment, task = _assignment(project, name)
-    source = _Source(project.root, task.case)
+    source = _Source(project, task.case)
     _require_harmless(project, to, source)
     with scratch_folder() as scratch:
         started = time.monotonic()
@@ -83,10 +83,11 @@ def shrink(
 class _Source:
     """A case as files, whether it is a file, a folder or a line."""
 
-    def __init__(self, root: Path, case: Case) -> None:
+    def __init__(self, project: Project, case: Case) -> None:
         if case.path is None:
             raise ConfigError(f"suite {case.suite} has no `corpus`, so there is no input to cut.")
-        self._case, self._path = case, root / case.path
+        self._root, self._case, self._path = project.root, case, project.root / case.path
+        self._is_conversation = project.suites[case.suite].has_service
         self.is_folder = self._path.is_dir()
 
     def read(self) -> Files:
@@ -107,6 +108,18 @@ class _Source:
             write_whole(to / name, content)
             if os.access(self._path / name, os.X_OK):
                 (to / name).chmod(0o755)
+
+    def cut(self, name: str, content: bytes, holds: Holds[bytes]) -> bytes:
+        """Less of one of its files. A conversation loses whole requests, and nothing else."""
+        if not self._is_conversation:
+            return _cut_file(name, content, holds)
+        from harness.conversations import with_only
+
+        # Each round starts from the case itself, where every request still has its own number.
+        text = read_text(self._path, name)
+        every = list(range(len(read_conversation(self._root, self._case).requests)))
+        kept = cut_list(every, lambda some: holds(with_only(text, name, some).encode()))
+        return with_only(text, name, kept).encode()
 
     def as_case(self, files: Files, folder: Path) -> Case:
         """Under the same id and file name, on which fixtures, checks and programs may depend."""
@@ -148,9 +161,8 @@ class _Search:
         if self._source.is_folder:
             files = dict(cut_list(list(files.items()), lambda kept: self._holds(dict(kept))))
         for name in files:
-            files = files | {
-                name: _cut_file(name, files[name], holds_with(files, name, self._holds))
-            }
+            holds = holds_with(files, name, self._holds)
+            files = files | {name: self._source.cut(name, files[name], holds)}
 
     def _holds(self, files: Files) -> bool:
         digest = hashlib.sha256(repr(files).encode()).digest()

@@ -24,7 +24,7 @@ def command(
     from harness.report.drift import drift_lines, write_csv
     from harness.report.terminal import print_lines
     from harness.system.atomic_files import replacing
-    from harness.triage.drift import find_drift, timings
+    from harness.triage.drift import find_drift, request_timings, timings
     from harness.wording import counted
 
     if csv not in (None, "-") and Path(str(csv)).is_dir():
@@ -36,7 +36,7 @@ def command(
     elif csv is not None:
         with replacing(Path(csv)) as stream:
             write_csv(drifts, stream)
-    lines = list(drift_lines(drifts, timings(run)))
+    lines = list(drift_lines(drifts, timings(run), request_timings(run)))
     unjudged = (Verdict.INCONCLUSIVE_TOOLING, Verdict.NON_DETERMINISTIC)
     skipped = sum(n for (verdict, _), n in run.summary.causes.items() if verdict in unjudged)
     if skipped:

@@ -48,7 +48,7 @@ def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...
     """Every name that an output can have, if the sides are given no folder to write in."""
     sides = [side for side in (suite.legacy, suite.rewrite) if side is not None]
     templates = [[getattr(side, key) for key in Side.__struct_fields__] for side in sides]
-    if suite.in_place or "output" in names_in([templates, suite.templates]):
+    if suite.in_place or suite.has_service or "output" in names_in([templates, suite.templates]):
         return None
     frozen = snapshots.cases.values() if snapshots else ()
     observed = (OBSERVABLES[name].output for name in in_sight(suite))
@@ -63,6 +63,9 @@ def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
             yield key, getattr(old, key), getattr(new, key)
     if new.rewrite.ref is not None:  # What is judged is then not the pull request's code.
         yield "rewrite.ref", old.rewrite.ref, new.rewrite.ref
+    if new.rewrite.service and new.rewrite.service.url:  # Nor is it then.
+        before = old.rewrite.service and old.rewrite.service.url
+        yield "rewrite.service.url", before, new.rewrite.service.url
     yield "rewrite.probes", _required_probes(old, old.rewrite), _required_probes(old, new.rewrite)
     if old.baseline == new.baseline == "live" and old.legacy and new.legacy:
         yield "legacy.probes", _required_probes(old, old.legacy), _required_probes(old, new.legacy)

@@ -18,8 +18,7 @@ _BUILT_IN_DURATION = 46
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].')
 _ELAPSED = re.compile(r"\[(h+|m+|s+)]", re.IGNORECASE)
 _DAY_MICROSECONDS = 86_400_000_000
-_ROUNDING_MICROSECONDS = Decimal("0.8")
-"""How far a moment can be from the count of days that a file stores for it."""
+_STORED_DIGITS = (15, 16, 17)
 _LAST_DAY = 2_957_003
 _MISSING_LEAP_DAY = 60
 
@@ -88,9 +87,11 @@ def from_days(text: str, shown: Shown, from_1904: bool) -> Value:
 
 
 def _microseconds(days: float) -> int:
+    """A whole millisecond is known by any number of digits with which programs store it."""
     exact = Decimal(days) * _DAY_MICROSECONDS
-    milliseconds = round(exact, -3)
-    return round(milliseconds if abs(exact - milliseconds) < _ROUNDING_MICROSECONDS else exact)
+    whole = int(round(exact, -3))
+    stored = (float(f"{whole / _DAY_MICROSECONDS:.{digits}g}") for digits in _STORED_DIGITS)
+    return whole if days in stored else round(exact)
 
 
 def column_letters(column: int) -> str:

@@ -59,8 +59,8 @@ def _read(source: Any) -> Workbook:
                 if value is not None:
                     book.put(row, column, value)
         source.unload_sheet(index)
-    if any(book.formulas()):
-        links = [data for code, data in _records(source.mem, source.base) if code in _LINKS]
+    links = [data for code, data in _records(source.mem, source.base) if code in _LINKS]
+    if links and any(book.formulas()):
         book.names = {"(all)": hashlib.sha256(repr(links).encode()).hexdigest()}
     return book
 

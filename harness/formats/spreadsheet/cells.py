@@ -43,6 +43,13 @@ def formula(text: str, result: Value) -> Value:
     return {FORMULA: text, RESULT: result}
 
 
+def as_shown(cell: Value) -> Value:
+    """What a person sees in a cell: a formula's result, and the text of a date or an error."""
+    if not isinstance(cell, dict):
+        return cell
+    return as_shown(cell.get(RESULT)) if FORMULA in cell else next(iter(cell.values()))
+
+
 def moment(when: datetime) -> Value:
     """A day is the same as its midnight: only a style tells them apart."""
     return {"date": when.isoformat(" ").removesuffix(" 00:00:00")}

@@ -1,16 +1,19 @@
 """The format `spreadsheet`."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
+from harness.diff import Found
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_binary
+from harness.formats.spreadsheet.cells import as_shown
 from harness.formats.spreadsheet.reader import SheetReader
 from harness.formats.table.csv_format import Csv
 from harness.formats.table_set.document import TableSet
 from harness.formats.table_set.format import TableSetFormat
 from harness.model import Output
-from harness.rules import Looser, Option
+from harness.rules import Looser, Option, PlaceKind
 
 
 class Spreadsheet(TableSetFormat):
@@ -32,6 +35,10 @@ class Spreadsheet(TableSetFormat):
             ordered=True,
             traits={"defined names": book.names, "macros": book.macros},
         )
+
+    def find(self, document: TableSet, kind: PlaceKind, place: str) -> Iterator[Found]:
+        for found in super().find(document, kind, place):
+            yield found._replace(value=as_shown(found.value)) if kind == "column" else found
 
     def shrink(self, text: str, holds: Holds[str]) -> str:
         from harness.formats.spreadsheet.shrinking import with_fewer_rows

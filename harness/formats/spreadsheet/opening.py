@@ -20,6 +20,7 @@ _DAMAGE = (
     BadZipFile,
     zlib.error,
     EOFError,
+    NotImplementedError,
     etree.XMLSyntaxError,
     ValueError,
     LookupError,

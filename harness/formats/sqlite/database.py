@@ -45,7 +45,7 @@ class Database:
             cursor = self._connection.execute(statement, parameters)
             while batch := cursor.fetchmany(_BATCH_ROWS):
                 yield from batch
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeError) as error:
             raise Unreadable(f"SQLite cannot read it: {error}. {_BYTES_INSTEAD}") from None
 
 

@@ -56,6 +56,9 @@ def test_files_that_are_saved_anew_are_stable_and_their_snapshots_stay(project):
 
 def test_drift_and_exceptions_name_the_table(project):
     job(project, 0.75)
+    # A padded field is text until a rule reads it as a number.
+    as_number = '[[rule]]\noutput = "a.dat"\ncolumn = "total"\nepsilon = 0\nwhy = "a number"\n'
+    project.write("tolerances.toml", project.read("tolerances.toml") + as_number)
     assert project.run().code == 1
     drift = project.harness("drift").stdout
     assert all(at in drift for at in ("$.orders[*].total", '$["Q1 sales"][*].total', "$[*].total"))

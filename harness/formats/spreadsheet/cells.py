@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Literal
 
-from harness.values import Value, is_integer
+from harness.values import Value
 
 FORMULA, RESULT = "formula", "result"
 Shown = Literal["number", "date", "duration"]
@@ -25,9 +25,8 @@ _MISSING_LEAP_DAY = 60
 
 def number(text: str) -> bytes:
     """A sheet has one kind of number, so 1.0 is 1. An integer keeps every digit that it has."""
-    written = text.encode()
-    if is_integer(written):
-        return b"%d" % int(written)
+    if text.lstrip("+-").isdigit():
+        return b"%d" % int(text)
     value = float(text)
     if not math.isfinite(value):
         return str(Decimal(value)).encode()

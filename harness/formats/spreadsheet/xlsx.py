@@ -94,14 +94,14 @@ class Xlsx:
         formulas, row = SharedFormulas(), -1
         for element in elements(self._package, part, "{*}row"):
             row, column = int(element.get("r", row + 2)) - 1, -1
-            for cell in element.iterchildren("{*}c"):
+            for cell in element[:]:  # A slice of an element is much quicker than its iterator.
                 row, column = _position(cell.get("r"), row, column + 1)
                 if (value := self._cell(cell, formulas, row, column)) is not None:
                     book.put(row, column, value)
 
     def _cell(self, cell: Element, formulas: SharedFormulas, row: int, column: int) -> Value:
         value = formula = None
-        for child in cell:
+        for child in cell[:]:
             name = local_name(child)
             if name == "v":
                 value = self._stored(cell, child.text or "")
@@ -154,7 +154,7 @@ def _text(item: Element) -> str:
     """The runs of a rich text as one, without the phonetic hints beside them."""
     runs = (
         (child.text if name == "t" else child.findtext("{*}t")) or ""
-        for child in item
+        for child in item[:]
         if (name := local_name(child)) in ("t", "r")
     )
     return "".join(map(_unescaped, runs))

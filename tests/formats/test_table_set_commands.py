@@ -68,7 +68,8 @@ def test_drift_and_exceptions_name_the_table(project):
     assert project.harness(*asked, "a.db", "--path", "total", "--epsilon", "0.3").code == 0
     assert 'table = "orders"\ncolumn = "total"' in project.read("tolerances.toml")
     assert project.run().code == 1
-    assert project.harness(*asked, "a.xlsx", "--output", "a.dat").code == 0
+    assert project.harness(*asked, "a.xlsx").code == 0
+    assert project.harness(*asked, "a.dat").code == 0
     assert project.run().code == 0
     project.edit("new.py", "0.75", "0.7")
     assert project.run().code == 1

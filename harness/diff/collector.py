@@ -153,6 +153,12 @@ class Collector:
         if legacy not in NOT_FINITE and rewrite not in NOT_FINITE:
             self.log.append((moved_at, legacy, rewrite))
 
+    def moved_all(self, moved_at: tuple[Any, ...], gaps: Any, share: float | None) -> None:
+        """As `moved`, for a NumPy array of deltas, with the largest as a share of its bound."""
+        largest, sample = Decimal(repr(float(abs(gaps).max()))), spread(gaps, SAMPLE_SIZE)
+        total, share = _finite(float(gaps.sum())), share and _finite(share)
+        self.log.append((MovedAt(*moved_at), Moves(len(gaps), total, largest, share, sample)))
+
     def used(self, policy: Policy, option: str, pattern: str, count: int = 1) -> None:
         if count and (rule := policy.origin(option)):
             name = policy.compare if option == "compare" else option

@@ -42,6 +42,12 @@ BUILT_IN = {
     "bytes": BuiltIn("binary:Bytes"),
     "yaml": BuiltIn("files.yaml_data:Yaml", (".yaml", ".yml"), was_bytes=True),
     "toml": BuiltIn("files.toml_data:Toml", (".toml",), was_bytes=True),
+    "image": BuiltIn(
+        "files.image:Image",
+        (".png", ".jpg", ".jpeg", ".gif", ".webp", ".tif", ".tiff", ".bmp"),
+        ("max_pixels",),
+        was_bytes=True,
+    ),
 }
 _BY_SUFFIX = {suffix: name for name, row in BUILT_IN.items() for suffix in row.suffixes}
 

@@ -3,16 +3,25 @@
 from harness.diff.alignment import Features, ItemList, Pair, align, nearest, without
 from harness.diff.arrays import are_scattered
 from harness.diff.collector import WHOLE, Collector, Hidden
+from harness.diff.id_marks import Labelled, WithIds
+from harness.diff.ids.given import with_inputs
+from harness.diff.ids.outline import Outline, Record
+from harness.diff.ids.renaming import Renaming, learning
 from harness.diff.lookup import UNKNOWN, Found, Unknown, find_values, value_at_path
 from harness.diff.prepare import Prepared, Trail, outermost_item, spell
 from harness.diff.set_matching.cancelling import cancel
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
+from harness.diff.speller import speller_for
+from harness.diff.spellings import Spellings
 from harness.diff.strings import Pieces, masked, same_pieces, split_numbers, text_fault
+from harness.diff.timestamps import read_timestamp
 from harness.diff.walker import Walker
 
 __all__ = [
-    "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "ItemList", "Pair", "Pieces",
-    "Prepared", "Shape", "Trail", "Unknown", "Walker", "align", "are_scattered", "cancel",
-    "distinct", "find_values", "masked", "nearest", "outermost_item", "pair_up", "same_pieces",
-    "spell", "split_numbers", "text_fault", "value_at_path", "without",
+    "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "ItemList", "Labelled",
+    "Outline", "Pair", "Pieces", "Prepared", "Record", "Renaming", "Shape", "Spellings", "Trail",
+    "Unknown", "Walker", "WithIds", "align", "are_scattered", "cancel", "distinct", "find_values",
+    "learning", "masked", "nearest", "outermost_item", "pair_up", "read_timestamp", "same_pieces",
+    "spell", "speller_for", "split_numbers", "text_fault", "value_at_path", "with_inputs",
+    "without",
 ]  # fmt: skip

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.diff.prepare import Prepared, Trail, inner_json, key_of, spell
 from harness.diff.shapes import is_unordered
-from harness.rules import Item, JsonPath, Key, Place, item_matches, parse_path
+from harness.rules import Item, JsonPath, Key, Place, item_matches, parse_path, shown
 from harness.values import ABSENT, Encoded, Repeated, Value, indices_of
 
 
@@ -102,4 +102,4 @@ def value_at_path(value: Value, place: Place, path: str) -> Value | Unknown:
         if len(hits) != 1:
             return UNKNOWN if hits else ABSENT
         value, place = hits[0][1], place.item(*hits[0])
-    return UNKNOWN if place.policy.compare in ("partition", "ranking") else value
+    return UNKNOWN if place.policy.compare in ("partition", "ranking") else shown(value)

@@ -1,12 +1,15 @@
 """One side's JSON data with ignored places taken out, masks applied and inner JSON read."""
 
+from functools import lru_cache
 from typing import Any
 
 from harness.diff.collector import Hidden
 from harness.diff.shapes import is_unordered
+from harness.diff.spellings import Spellings
 from harness.diff.strings import masked
 from harness.errors import ConfigError
-from harness.rules import Place, key_step, record_step
+from harness.model import SideName
+from harness.rules import Place, Policy, key_step, record_step, shown, without_options
 from harness.values import (
     ABSENT,
     Encoded,
@@ -47,7 +50,7 @@ def _item_step(index: int, item: Value, names: tuple[str, ...] | None) -> str:
     if names and isinstance(item, dict):
         values = [item.get(name, ABSENT) for name in names]
         if all(value is None or isinstance(value, str | bytes | bool) for value in values):
-            return record_step(zip(names, map(canonical, values), strict=True))
+            return record_step(zip(names, map(canonical, shown(values)), strict=True))
     return f"[{index}]"
 
 
@@ -58,8 +61,11 @@ def key_of(place: Place) -> tuple[str, ...] | None:
 class Prepared:
     """One side's data: `raw` as it was read, and `value` as it is compared."""
 
-    def __init__(self, value: Value, place: Place, trail: Trail = ()) -> None:
-        self.raw = value
+    def __init__(
+        self, value: Value, place: Place, trail: Trail = (), *, side: SideName = "legacy"
+    ) -> None:
+        self.spellings = Spellings(side, place.rules.writer(side))
+        self.raw = value = self._with_old_names(value, place)
         self.place = place
         self.trail = trail
         self.hidden: Hidden = {}
@@ -71,6 +77,9 @@ class Prepared:
     def canonical_form(self) -> str:
         return "" if self.value is ABSENT else canonical(_sets_sorted(self.value, self.place))
 
+    def _with_old_names(self, value: Value, place: Place) -> Value:
+        return self.spellings.with_old_names(value, place) if place.rules.renames else value
+
     def _visit(self, value: Value, place: Place, trail: Trail) -> Value:
         if not place.prepares:
             self.has_content = True
@@ -80,7 +89,8 @@ class Prepared:
             kept = [each for each in kept if each is not ABSENT]
             return Repeated(kept) if kept else ABSENT
         if place.policy.compare == "json" and isinstance(value, str):
-            return Encoded(self._content(inner_json(value, trail), place, trail))
+            inner = self._with_old_names(inner_json(value, trail), place)
+            return Encoded(self._content(inner, place, trail))
         return self._content(value, place, trail)
 
     def _content(self, value: Value, place: Place, trail: Trail) -> Value:
@@ -94,10 +104,13 @@ class Prepared:
             return ABSENT
         self.has_content = True
         if policy.masks and isinstance(value, str):
-            return masked(value, policy, place.pattern, self.hidden)
-        return value
+            value = masked(value, policy, place.pattern, self.hidden)
+        return self.spellings.respell(value, policy, place.pattern) if policy.respells else value
 
     def _object(self, record: Any, place: Place, trail: Trail) -> Value:
+        if place.policy.ids and not place.fixed:
+            policy, pattern = _only_ids(place.policy), place.pattern
+            record = {self.spellings.respell(k, policy, pattern): v for k, v in record.items()}
         field = place.fields(record)
         return {
             key: kept
@@ -122,6 +135,12 @@ class Prepared:
     def _hide(self, value: Value, place: Place) -> None:
         source = (place.policy.origin("compare") or "", "ignore", place.pattern)
         self.hidden.setdefault(source, []).append(canonical(value))
+
+
+@lru_cache(maxsize=4096)
+def _only_ids(policy: Policy) -> Policy:
+    """For the keys of an object, which can hold ids and have no other spellings."""
+    return without_options(policy, ("same", "ignore_case", "trim", "read_as"))
 
 
 def _sets_sorted(value: Value, place: Place) -> Value:

@@ -6,7 +6,7 @@ from harness.diff.collector import Collector
 from harness.diff.prepare import Trail, spell
 from harness.diff.shapes import is_unordered
 from harness.model import Kind
-from harness.rules import Place
+from harness.rules import Place, shown
 from harness.values import ABSENT, Encoded, Tolerance, Value
 
 
@@ -41,6 +41,8 @@ class Reporter(ABC):
         """`ruled_at` is the array whose rule decided. `about` is the value that `a` and `b`
         describe, where they are not themselves values from the output."""
         self.collector.differs()
+        if place.rules.respells:
+            a, b = shown(a), shown(b)
         described = about is not ABSENT or kind is Kind.ORDER
         tolerance = None if described else _tolerance_throughout(a, b, place)
         hard = any(place.holds_hard(value) for value in ((about,) if described else (a, b)))

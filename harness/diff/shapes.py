@@ -5,6 +5,7 @@ from collections.abc import Hashable
 
 from harness.diff.alignment import Features
 from harness.diff.set_matching.pairing import Shape
+from harness.diff.speller import may_be_absent
 from harness.rules import Place
 from harness.values import (
     ABSENT,
@@ -37,7 +38,7 @@ class Shaper:
         return shape
 
     def _exact(self, value: Value, place: Place, shape: Shape) -> Hashable:
-        if type(value) is str:
+        if isinstance(value, str):
             return shape.text(value, place.policy, place.tolerance)
         if type(value) is bytes:
             return shape.number(value, place.tolerance)
@@ -58,6 +59,8 @@ class Shaper:
         parts: list[Hashable] = [dict]
         for key in sorted(record):
             at = field(key)
+            if at.policy.null_is_absent and may_be_absent(record[key], at.policy):
+                continue
             if at.policy.allow and key not in self.required.get(place.pattern, ()):
                 shape.unsure((key, canonical(record[key])))
             else:
@@ -87,9 +90,12 @@ def record_key(item: Value, names: tuple[str, ...], place: Place) -> Hashable:
     found = []
     for name in names:
         value = item.get(name, ABSENT)
-        if type(value) is bytes and value not in NOT_FINITE and place.field(name).tolerance:
+        at = place.field(name)
+        if at.policy.null_is_absent and may_be_absent(value, at.policy):
+            value = ABSENT
+        elif type(value) is bytes and value not in NOT_FINITE and at.tolerance:
             value = exact(value)
-        elif type(value) is not str and value is not ABSENT:
+        elif not isinstance(value, str) and value is not ABSENT:
             value = (canonical(value),)
         found.append(value)
     return tuple(found)
@@ -112,7 +118,7 @@ def features(value: Value, place: Place) -> Features:
         if type(part) is bytes and at.tolerance:
             found += [(name, cell) for cell in _grid_cells(float(part), at.tolerance)]
         else:
-            found.append((name, part if type(part) in (str, bytes) else (canonical(part),)))
+            found.append((name, part if isinstance(part, str | bytes) else (canonical(part),)))
     return found
 
 

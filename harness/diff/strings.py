@@ -10,8 +10,10 @@ from typing import Any
 
 from harness.diff.collector import Collector, Hidden, Use
 from harness.diff.dates import without_dates
+from harness.diff.id_marks import labels_in
+from harness.diff.timestamps import Timestamp, read_timestamp
 from harness.rules import Policy
-from harness.values import NUMBER, Tolerance, canonical, same_number
+from harness.values import NUMBER, Tolerance, canonical, delta, same_number
 from harness.wording import counted, shortened
 
 BLANK = "▒"
@@ -83,6 +85,12 @@ def text_fault(
     collector: Collector,
 ) -> tuple[str, str] | None:
     """For two unlike texts: `None` if a rule lets them pass, else the option at fault and why."""
+    if policy.has_ids and labels_in(legacy) != labels_in(rewrite):
+        return "read_as", ""  # No tolerance for text lets an id point elsewhere.
+    if policy.read_as == "timestamp":
+        ours, theirs = read_timestamp(legacy), read_timestamp(rewrite)
+        if ours and theirs:
+            return _time_fault(ours, theirs, pattern, policy, collector)
     if policy.numbers:
         pieces = split_numbers(legacy), split_numbers(rewrite)
         if same_pieces(*pieces, pattern, policy, tolerance, collector):
@@ -93,6 +101,22 @@ def text_fault(
     if tolerance and not policy.numbers and split_numbers(legacy)[0] == split_numbers(rewrite)[0]:
         return "", "only numbers in it differ: the tolerance reaches them with `numbers = true`"
     return "", hint(legacy, rewrite)
+
+
+def _time_fault(
+    legacy: Timestamp, rewrite: Timestamp, pattern: str, policy: Policy, collector: Collector
+) -> tuple[str, str] | None:
+    if legacy.has_offset != rewrite.has_offset:
+        if policy.timezone:
+            return "read_as", f"the clocks of {policy.timezone} skip or repeat one of these times"
+        return "read_as", "only one has an offset: `timezone` can say what none means"
+    gap = delta(legacy.seconds, rewrite.seconds).copy_abs()
+    if not (policy.seconds and Tolerance.of(policy.seconds).holds(legacy.seconds, rewrite.seconds)):
+        return "read_as", f"they are {gap.normalize():f} s apart"
+    largest, bound = float(gap), float(policy.seconds)
+    rule = policy.origin("seconds") or ""
+    collector.log.append(Use(rule, "timestamp", pattern, 1, largest, bound, largest / bound))
+    return None
 
 
 def hint(legacy: str, rewrite: str) -> str:

@@ -7,12 +7,14 @@ from harness.diff.groupings import (
     counterparts,
     priority_faults,
 )
+from harness.diff.ids.renaming import learning
 from harness.diff.prepare import Prepared, Trail
 from harness.diff.reporter import Reporter
 from harness.diff.shapes import is_unordered
+from harness.diff.speller import may_be_absent
 from harness.diff.strings import text_fault
 from harness.model import Kind
-from harness.rules import Place
+from harness.rules import Place, Respelt, is_in_group, shown
 from harness.values import (
     ABSENT,
     BY_VALUE,
@@ -31,10 +33,20 @@ class Walker(Reporter):
     """Goes down two values side by side, and tells its collector where they differ."""
 
     def compare(self, legacy: Prepared, rewrite: Prepared) -> None:
+        place = legacy.place
+        if place.rules.has_ids:
+            assert legacy.spellings.side != rewrite.spellings.side, "data must be told its side"
+        if renaming := learning():
+            renaming.learn(
+                legacy.value, rewrite.value, lambda to, at, data: to.add_data(at, "", data, place)
+            )
+            return
         if legacy is not rewrite:
+            if place.rules.respells or place.rules.renames:
+                legacy.spellings.compare(rewrite.spellings, self.collector)
             if legacy.hidden or rewrite.hidden:
                 self.collector.hid(legacy.hidden, rewrite.hidden)
-            self.member(legacy.value, rewrite.value, legacy.place, legacy.trail)
+            self.member(legacy.value, rewrite.value, place, legacy.trail)
         self.require_priority(rewrite)
 
     def require_priority(self, rewrite: Prepared) -> None:
@@ -60,12 +72,22 @@ class Walker(Reporter):
         elif isinstance(a, list) and isinstance(b, list):
             compare = compare_sets if is_unordered(place) else compare_in_order
             self.collector.descend(compare, a, b, place, trail, self)
+        elif isinstance(a, Respelt) or isinstance(b, Respelt):
+            self._respelt(a, b, place, trail)
         elif kind is not type(b):
             self._retyped(a, b, place, trail)
         elif kind is str:
             self.strings(a, b, place, trail)
         else:
             self._others(a, b, place, trail)
+
+    def _respelt(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
+        """What `same` does not make equal is compared as it was written."""
+        if isinstance(a, str) and isinstance(b, str) and not (is_in_group(a) or is_in_group(b)):
+            self.strings(a, b, place, trail)
+        else:
+            x, y = (str(each) if isinstance(each, str) else each for each in map(shown, (a, b)))
+            self.walk(x, y, place, trail)
 
     def _exact_within(self, a: Value, b: Value, place: Place, trail: Trail) -> None:
         """A grouping frees its labels and scores, but not those that a deeper rule makes exact."""
@@ -81,6 +103,8 @@ class Walker(Reporter):
         """As `walk`, where either side may have nothing."""
         if a is not ABSENT and b is not ABSENT:
             self.walk(a, b, place, trail)
+        elif len(trail) == 2 and may_be_absent(b if a is ABSENT else a, place.policy):
+            self.collector.used(place.policy, "null_is_absent", place.pattern)
         elif a is not ABSENT:
             self.report(Kind.REMOVED, a, b, place, trail, f"{self.noun(trail)} removed")
         elif b is not ABSENT and self.may_add(place):

@@ -1,20 +1,28 @@
 """One side's outputs, written so that what the format and the rules free does not show."""
 
 from harness.errors import UnreadableError
+from harness.formats.case_ids import renaming_between
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Output, Outputs, SideName
 from harness.rules import OutputRules
+from harness.values import Value, fingerprint
 
 
 def canonical_forms(outputs: Outputs, rulebook: Rulebook, side: SideName) -> Outputs:
     """Outputs that differ never share one. Numbers keep every digit, whatever the tolerance."""
     ruled = ((rulebook.for_output(name), content) for name, content in outputs.items())
-    return {
-        rules.name: _canonical_form(content, rules, side)
-        for rules, content in ruled
-        if not rules.skipped
-    }
+    with renaming_between(outputs, outputs, rulebook).in_force():
+        return {
+            rules.name: _canonical_form(content, rules, side)
+            for rules, content in ruled
+            if not rules.skipped
+        }
+
+
+def whole_value(content: Output, rules: OutputRules, side: SideName) -> Value:
+    """What stands for a whole output in a difference. Fresh ids do not change it."""
+    return fingerprint(_canonical_form(content, rules, side) if rules.has_ids else content)
 
 
 def _canonical_form(content: Output, rules: OutputRules, side: SideName) -> Output:

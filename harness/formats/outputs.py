@@ -2,9 +2,11 @@
 
 from msgspec.structs import replace
 
-from harness.diff import WHOLE
+from harness.diff import WHOLE, Renaming
 from harness.errors import UnreadableError
 from harness.formats.binary import byte_change, report_bytes
+from harness.formats.canonical_form import whole_value
+from harness.formats.case_ids import renaming_between
 from harness.formats.context import Context
 from harness.formats.reading import Reading
 from harness.formats.released import FormerBytes
@@ -19,11 +21,19 @@ from harness.model import (
     Outputs,
     SideName,
 )
-from harness.values import ABSENT, fingerprint
+from harness.values import ABSENT
 
 
 def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Comparison:
     """Raises `UnreadableError`, or `ConfigError` where two rules own one option."""
+    renaming = renaming_between(legacy, rewrite, rulebook)
+    with renaming.in_force():
+        return _compare_all(legacy, rewrite, rulebook, renaming)
+
+
+def _compare_all(
+    legacy: Outputs, rewrite: Outputs, rulebook: Rulebook, renaming: Renaming
+) -> Comparison:
     differences: list[Difference] = []
     allowances: list[Allowance] = []
     movements: list[Movement] = []
@@ -36,7 +46,10 @@ def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Co
             if rulebook.reach is not None:
                 rulebook.reach.look(reading.context.rules, reading.documents)
             collector = reading.context.collector
-            differences += collector.differences
+            found = collector.differences
+            differences += (
+                map(renaming.explained, found) if reading.context.rules.has_ids else found
+            )
             if collector.log:
                 allowed, moved = collector.summary()
                 allowances += allowed
@@ -69,7 +82,8 @@ def _two_sided(legacy: Output, rewrite: Output, reading: Reading) -> bool:
     rules, same_bytes = context.rules, legacy == rewrite
     reading.require_size(rewrite, "rewrite")  # Before any time goes into legacy's.
     ours = theirs = reading.read(legacy, "legacy")
-    if not same_bytes or rules.encoding("legacy") != rules.encoding("rewrite"):
+    read_alike = rules.encoding("legacy") == rules.encoding("rewrite")
+    if not (same_bytes and read_alike) or rules.has_ids or rules.renames:
         theirs = reading.read(rewrite, "rewrite")
     reading.compare(ours, theirs)
     if rules.policy.option("identical") and not same_bytes:
@@ -105,7 +119,8 @@ def _one_sided(content: Output, side: SideName, reading: Reading) -> bool:
                 return False
             hard = hard and format.holds_hard(document)
     kind = Kind.REMOVED if side == "legacy" else Kind.ADDED
-    a, b = (fingerprint(content), ABSENT) if side == "legacy" else (ABSENT, fingerprint(content))
+    value = whole_value(content, rules, side)
+    a, b = (value, ABSENT) if side == "legacy" else (ABSENT, value)
     reading.context.collector.add(
         WHOLE, WHOLE, kind, a, b, f"output {kind}", rules.policy, hard=hard
     )

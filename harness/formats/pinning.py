@@ -4,11 +4,12 @@ from msgspec.structs import replace
 
 from harness.diff import UNKNOWN, WHOLE, Unknown, split_numbers
 from harness.formats.binary import report_bytes
+from harness.formats.canonical_form import whole_value
 from harness.formats.context import Context
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Difference, Kind, Output, SideName
-from harness.values import ABSENT, Tolerance, Unreadable, Value, canonical, fingerprint, parse_json
+from harness.values import ABSENT, Tolerance, Unreadable, Value, canonical, parse_json
 
 
 def same_within(pinned_json: str | None, found_json: str | None, difference: Difference) -> bool:
@@ -59,7 +60,7 @@ def value_at(
     """The canonical JSON at a reported path, `None` if nothing is there, or `UNKNOWN`."""
     rules = rulebook.for_output(output)
     if path == WHOLE and not (rules.format == "text" and rules.policy.rates_text):
-        return canonical(fingerprint(content))
+        return canonical(whole_value(content, rules, side))
     with Reading(rules, side) as reading:
         value = reading.format.value_at(reading.read(content, side), path)
         return UNKNOWN if value is UNKNOWN else None if value is ABSENT else canonical(value)

@@ -13,9 +13,13 @@ from harness.diff import (
     WHOLE,
     Found,
     Hidden,
+    Outline,
+    Record,
+    Spellings,
     Trail,
     Unknown,
     Walker,
+    learning,
     masked,
     outermost_item,
 )
@@ -23,7 +27,7 @@ from harness.formats.base import Format, UntypedText
 from harness.formats.changes import Change, Edits, in_list, in_string, some, with_item
 from harness.formats.context import Context
 from harness.model import Kind, Output
-from harness.rules import OutputRules, Place, PlaceKind
+from harness.rules import OutputRules, Place, PlaceKind, shown
 from harness.values import ABSENT, Value
 
 LINES = "line *"
@@ -35,6 +39,12 @@ class Lines(NamedTuple):
     text: str
     hidden: Hidden
     rules: OutputRules
+    spellings: Spellings
+    respelt: list[str] | None
+    """Its lines, if the rules give them other spellings."""
+
+    def lines(self) -> list[str]:
+        return _split(self.text) if self.respelt is None else self.respelt
 
 
 class _LineWalker(Walker):
@@ -70,20 +80,30 @@ class Text(Format[Lines]):
     def read(self, output: Output, context: Context) -> Lines:
         raw = text = context.decode(output.read()).replace("\r\n", "\n")
         hidden: Hidden = {}
-        if context.rules.policy.masks:
-            text = masked(raw, context.rules.policy, LINES, hidden)
-        return Lines(raw, text, hidden, context.rules)
+        policy, spellings, respelt = context.rules.policy, Spellings(context.side), None
+        if policy.masks:
+            text = masked(raw, policy, LINES, hidden)
+        if policy.respells:
+            respelt = [spellings.respell(line, policy, LINES) for line in _split(text)]
+            text = "\n".join(respelt) + _end(text)
+        return Lines(raw, text, hidden, context.rules, spellings, respelt)
 
     def compare(self, legacy: Lines, rewrite: Lines, context: Context) -> None:
         policy, collector = context.rules.policy, context.collector
+        if renaming := learning():
+            renaming.learn(legacy, rewrite, _outline)
+            return
         if policy.masks:
             collector.hid(legacy.hidden, rewrite.hidden)
+        if policy.respells:
+            legacy.spellings.compare(rewrite.spellings, collector)
         if legacy.text == rewrite.text:
             return
         whole, lines = _places(context.rules)
         walker = _LineWalker(collector)
-        walker.ordered, walker.lenient = policy.option("ordered") is not False, bool(policy.numbers)
-        a, b = _split(legacy.text), _split(rewrite.text)
+        walker.ordered = policy.option("ordered") is not False
+        walker.lenient = bool(policy.numbers or policy.seconds)
+        a, b = legacy.lines(), rewrite.lines()
         ends = _end(legacy.text), _end(rewrite.text)
         if policy.rates_text:
             if (
@@ -107,8 +127,8 @@ class Text(Format[Lines]):
         if path == _END:
             return _end(document.text)
         if found := re.fullmatch(r"line ([1-9][0-9]{0,17})", path):
-            lines = _split(document.text)
-            return lines[int(found[1]) - 1] if int(found[1]) <= len(lines) else ABSENT
+            lines = document.lines()
+            return shown(lines[int(found[1]) - 1]) if int(found[1]) <= len(lines) else ABSENT
         return UNKNOWN
 
     def canonical_form(self, document: Lines) -> str:
@@ -122,6 +142,10 @@ class Text(Format[Lines]):
 
         lines = _split(document.raw)
         return write(lines), (change.then(write) for change in _in_lines(lines, document, random))
+
+
+def _outline(outline: Outline, root: Record, document: Lines) -> None:
+    outline.add_data(root, "", document.lines(), _places(document.rules)[1])
 
 
 def _in_lines(lines: list[str], document: Lines, random: Random) -> Iterator[Change[list[str]]]:

@@ -20,6 +20,7 @@ from harness.rules.policy import (
     below,
     is_exact,
     is_hard,
+    names_ids,
     option_behind,
     rank,
     refine,
@@ -27,6 +28,8 @@ from harness.rules.policy import (
     tolerance_of,
     without_options,
 )
+from harness.rules.renames import Renames
+from harness.rules.respelt import Respelt, is_in_group, shown
 from harness.rules.rule import Check, Rule, Scoped, Tolerances
 from harness.rules.scopes import (
     Scope,
@@ -45,11 +48,11 @@ from harness.rules.validation import check_faults, rule_faults
 
 __all__ = [
     "CORE_OPTIONS", "OPTIONS", "READINGS", "Check", "Encodings", "IdPattern", "Item", "JsonPath",
-    "Key", "Looser",
-    "MeasuredNoise", "Option", "OutputRules", "Place", "PlaceKind", "Policy", "Purpose", "Rule",
-    "Scope", "Scoped", "Tolerances", "below", "check_faults", "contains", "covers", "glob_covers",
-    "globs_may_meet", "in_scope", "is_data", "is_deeper", "is_exact", "is_hard", "item_matches",
-    "key_step", "may_coincide", "may_overlap", "option_behind", "parse_path", "rank", "record_step",
-    "refine", "rule_faults", "same_place", "scopes_of", "settings", "tolerance_of",
+    "Key", "Looser", "MeasuredNoise", "Option", "OutputRules", "Place", "PlaceKind", "Policy",
+    "Purpose", "Renames", "Respelt", "Rule", "Scope", "Scoped", "Tolerances", "below",
+    "check_faults", "contains", "covers", "glob_covers", "globs_may_meet", "in_scope", "is_data",
+    "is_deeper", "is_exact", "is_hard", "is_in_group", "item_matches", "key_step", "may_coincide",
+    "may_overlap", "names_ids", "option_behind", "parse_path", "rank", "record_step", "refine",
+    "rule_faults", "same_place", "scopes_of", "settings", "shown", "tolerance_of",
     "without_options",
 ]  # fmt: skip

@@ -25,13 +25,11 @@ class OutputRules(PathRules):
         noise: MeasuredNoise,
     ) -> None:
         self.places = ("whole", *places)
-        super().__init__(name, list(filter(self.fits, rules)), purpose, noise)
+        super().__init__(name, list(filter(self.fits, rules)), purpose, side, noise)
         self.policy = policy
         self.format = format
         self.table: str | None = None
         """The one table that these rules are for, in an output that holds several."""
-        self.side = side
-        """The one side that both outputs are of, unless the purpose is the baseline."""
         self.has_rows = "column" in places
         narrower = (r for r in self.rules if r.places or r.table)
         self.skipped = policy.ignored and not any(map(revives, narrower))
@@ -77,10 +75,6 @@ class OutputRules(PathRules):
         column = next((step.name for step in steps if isinstance(step, Key)), "")
         owners = [rule.origin for rule in rules if rule.column and in_scope(column, rule.column)]
         return owners or [origin for origin in [place.policy.origin("noise")] if origin]
-
-    def writer(self, side: SideName) -> SideName:
-        """The side that wrote what stands as `side`. Between two runs, one side wrote both."""
-        return side if self.purpose is Purpose.BASELINE else self.side
 
     def encoding(self, side: SideName) -> str | None:
         given: str | Encodings | None = self.policy.option("encoding")

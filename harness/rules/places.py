@@ -9,6 +9,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import combinations
 
+from harness.model import SideName
 from harness.rules.json_path import Item, JsonPath, Key, key_step, parse_path
 from harness.rules.naming import is_data_key, is_map
 from harness.rules.policy import (
@@ -24,6 +25,7 @@ from harness.rules.policy import (
     settings,
 )
 from harness.rules.renames import Renames
+from harness.rules.respelt import Respelt, shown
 from harness.rules.rule import Rule
 from harness.values import (
     ABSENT,
@@ -49,11 +51,13 @@ class PathRules:
     """The rules of one output, with their paths ready to be matched."""
 
     def __init__(
-        self, name: str, rules: list[Rule], purpose: Purpose, noise: MeasuredNoise
+        self, name: str, rules: list[Rule], purpose: Purpose, side: SideName, noise: MeasuredNoise
     ) -> None:
         self.name = name
         self.rules = rules
         self.purpose = purpose
+        self.side = side
+        """The one side that both outputs are of, unless the purpose is the baseline."""
         self.noise = noise
         self.any_hard = any(map(is_hard, rules))
         self.any_allow = any(rule.allow for rule in rules)
@@ -72,7 +76,12 @@ class PathRules:
                 self.preparing |= {first, second}
         self.hardening = {n for n, (_, rule) in enumerate(self.paths) if is_hard(rule)}
         self.reviving = {n for n, (_, rule) in enumerate(self.paths) if revives(rule)}
+        self.naming_ids = {n for n, (_, rule) in enumerate(self.paths) if names_ids(rule)}
         self._roots: dict[Policy, Place] = {}
+
+    def writer(self, side: SideName) -> SideName:
+        """The side that wrote what stands as `side`. Between two runs, one side wrote both."""
+        return side if self.purpose is Purpose.BASELINE else self.side
 
     def refine(self, policy: Policy, rules: list[Rule], place: str) -> Policy:
         return refine(policy, rules, self.purpose, f"{place} in {self.name}")
@@ -121,6 +130,9 @@ class Place:
         """Whether a rule tells one item of an array here from another."""
         self.may_harden = any(number in rules.hardening for number, _ in states)
         self.may_revive = any(number in rules.reviving for number, _ in states)
+        self.may_hold_ids = policy.has_ids or any(
+            number in rules.naming_ids for number, _ in states
+        )
         self.prepares = any(number in rules.preparing for number, _ in states) or bool(
             policy.masks
             or policy.priority
@@ -136,7 +148,10 @@ class Place:
 
     def fields(self, record: dict[str, Value]) -> Callable[[str], "Place"]:
         """What gives the place of each key of this object."""
-        return self.entry if len(record) > 2 and not self.fixed and is_map(record) else self.field
+        field = self.entry if len(record) > 2 and not self.fixed and is_map(record) else self.field
+        if not self.policy.ids:
+            return field
+        return lambda key: self.entry(key.written) if isinstance(key, Respelt) else field(key)
 
     def field(self, key: str) -> "Place":
         place = self.keys.get(key)
@@ -200,13 +215,19 @@ class Place:
 def item_matches(step: Item, index: int, value: Value) -> bool:
     if step.fields:
         return isinstance(value, dict) and all(
-            name in value and canonical(value[name]) == _respelt(text) for name, text in step.fields
+            name in value and _is_named(value[name], text) for name, text in step.fields
         )
     return step.index is None or step.index == index
 
 
+def _is_named(value: Value, text: str) -> bool:
+    """A rule names an id as it is written, and a reported path names it by its label."""
+    forms = (value.written, shown(value)) if isinstance(value, Respelt) else (value,)
+    return _in_canonical_form(text) in map(canonical, forms)
+
+
 @lru_cache(maxsize=1024)
-def _respelt(text: str) -> str:
+def _in_canonical_form(text: str) -> str:
     return canonical(parse_json(text))
 
 

@@ -13,9 +13,15 @@ class Renames:
     def __init__(self, rules: Iterable[Rule]) -> None:
         pairs = {pair for rule in rules for pair in (rule.renamed or {}).items()}
         self._pairs = sorted(pairs)
+        self._names = {name for pair in pairs for name in pair}
+        self.reuses_names = not {old for old, _ in pairs}.isdisjoint(new for _, new in pairs)
+        """If so, one name means one thing on one side and another on the other."""
 
     def __bool__(self) -> bool:
         return bool(self._pairs)
+
+    def mentions(self, name: str) -> bool:
+        return name in self._names
 
     def old_names(
         self, names: Collection[str], policy_at: Callable[[str], Policy], side: SideName

@@ -9,8 +9,16 @@ from collections.abc import Callable, Hashable, Iterable
 
 from harness.diff.alignment import Pair
 from harness.diff.strings import split_numbers
-from harness.rules import Policy
-from harness.values import NOT_FINITE, Tolerance, canonical_number, exact, require_pairs
+from harness.diff.timestamps import read_timestamp
+from harness.rules import Policy, is_in_group
+from harness.values import (
+    NOT_FINITE,
+    Tolerance,
+    canonical_number,
+    exact,
+    read_number,
+    require_pairs,
+)
 
 SMALL = 2500
 """Up to this many candidate pairs, plain Python beats loading NumPy."""
@@ -37,6 +45,11 @@ class Shape:
         return tolerance
 
     def text(self, text: str, policy: Policy, tolerance: Tolerance | None) -> Hashable:
+        if policy.seconds and (stamp := read_timestamp(text)):
+            return stamp.has_offset, self.number(stamp.seconds, Tolerance.of(policy.seconds))
+        if tolerance and not policy.numbers and is_in_group(text) and (number := read_number(text)):
+            self.unsure(text)
+            return self.number(number, tolerance)
         if policy.rates_text:
             return self.unsure(text)
         if not policy.numbers:
@@ -54,6 +67,11 @@ class Shape:
         members = frozenset(identities.items() if counted else identities)
         loose = any(item.numbers or item.vague for item in items)
         return self.unsure(members) if loose else members
+
+    def is_close(self, other: "Shape") -> bool:
+        """For two items with one exact part: whether their numbers are within tolerance."""
+        numbers = zip(self.tolerances, self.numbers, other.numbers, strict=True)
+        return all(a == b or tolerance.holds(a, b) for tolerance, a, b in numbers)
 
     def identity(self) -> Hashable:
         """The same for two items that are one another's duplicates."""
@@ -89,8 +107,7 @@ def _pair_group(
         return zip(left, right, strict=False)
 
     def close(i: int, j: int) -> bool:
-        numbers = zip(tolerances, left[i].numbers, right[j].numbers, strict=True)
-        return all(a == b or t.holds(a, b) for t, a, b in numbers) and (not vague or same(i, j))
+        return left[i].is_close(right[j]) and (not vague or same(i, j))
 
     if len(tolerances) == 1 and tolerances[0].relative <= 1:
         start = _pair_on_a_line(left, right, tolerances[0])

@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from harness.diff import Pieces, split_numbers
+from harness.diff import Labelled, Pieces, split_numbers
 from harness.formats.markup.geometry import GEOMETRY, geometry
 from harness.formats.markup.tree import Element, css_name, local_name
 
@@ -30,6 +30,8 @@ def is_geometry(element: Element, name: str) -> bool:
 
 def numbers_in(element: Element, name: str, value: str) -> Pieces | None:
     """A value of an element's attribute as words and numbers, if a tolerance reaches it."""
+    if isinstance(value, Labelled):
+        return None
     if is_geometry(element, name):
         return geometry(name, value)
     if not element.policy.numbers or is_listed(name.lower(), ("id",)) or _CODE.match(value):

@@ -3,7 +3,7 @@
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
-from harness.diff import Hidden, Prepared, masked
+from harness.diff import Hidden, Prepared, Spellings, masked, speller_for
 from harness.formats.markup.attributes import attribute_step, is_geometry, is_listed
 from harness.formats.markup.embedded import is_json, split_json
 from harness.formats.markup.scripts import CodeReader, LazyCode, code_reader, read_code
@@ -18,8 +18,8 @@ from harness.formats.markup.spacing import (
     with_space,
 )
 from harness.formats.markup.tree import XHTML, Cdata, Data, Element, Node, TypeName, form_of
-from harness.model import BY_FORMAT
-from harness.rules import OutputRules, Policy, below
+from harness.model import BY_FORMAT, SideName
+from harness.rules import OutputRules, Policy, below, without_options
 from harness.values import ABSENT, Value, canonical
 
 if TYPE_CHECKING:
@@ -32,12 +32,15 @@ _IMPLIED = ("html", "head", "body")
 class Document:
     """A tree in which each element has its `policy`, `kept`, `content` and `form`."""
 
-    def __init__(self, root: Element, doctype: str, rules: OutputRules, *, html: bool) -> None:
+    def __init__(
+        self, root: Element, doctype: str, rules: OutputRules, side: SideName, *, html: bool
+    ) -> None:
         self.root = root
         self.rules = rules
         self.html = html
         self.doctype = "" if rules.policy.ignored else doctype
         self.hidden: Hidden = {}
+        self.spellings = Spellings(side, rules.writer(side))
         self.data: list[tuple[Element, Prepared]] = []
         self.dropped = False
         self._selected: dict[Element, tuple[int, ...]] = {}
@@ -74,10 +77,13 @@ class Document:
         if policy.others and policy.option("whitespace"):
             element.keeps_space = True
         kept = element.kept = element.attributes and self._attributes(element)
+        respells = self.rules.respells and policy.respells and not policy.ignored
+        if respells and kept:
+            kept = self._respell_attributes(element)
         attributes = tuple(sorted(kept.items())) if kept else ()
         children = element.children
         plain = not (policy.masks or policy.compare or element.name in _CODE or self._gaps.edges)
-        if plain and len(children) == 1 and type(written := children[0]) is str:
+        if plain and not respells and len(children) == 1 and type(written := children[0]) is str:
             text = written if element.keeps_space else collapsed(written)
             # Most of a large document is such elements, so one tuple serves three times.
             if text != written:
@@ -90,7 +96,8 @@ class Document:
             element.content = LazyCode(reader, text := element.text())
             element.form = element.tag, attributes, (text,)
             return
-        content = element.content = tuple(self._with_texts(element, self._children(element)))
+        nodes = self._with_texts(element, self._children(element))
+        content = element.content = tuple(self._respelt(element, nodes) if respells else nodes)
         element.form = element.tag, attributes, tuple(map(form_of, content))
 
     def _children(self, element: Element) -> list[Node]:
@@ -161,6 +168,27 @@ class Document:
                     self._hide(element, "attributes", attribute_step(name), value)
         return kept
 
+    def _respell_attributes(self, element: Element) -> dict[str, str]:
+        policy = _outside_prose(element.policy)
+        kept = element.kept = dict(element.kept)
+        # The id comes first, as it is part of the pattern under which the others are counted.
+        for name in sorted(kept, key=lambda name: name != "id"):
+            pattern = "[id]" if name == "id" else element.pattern() + attribute_step(name)
+            kept[name] = self.spellings.respell(kept[name], policy, pattern)
+        return kept
+
+    def _respelt(self, element: Element, content: list[Node]) -> list[Node]:
+        """Without the texts that the rules take for an empty one."""
+        policy = _outside_prose(element.policy) if element.name in _CODE else element.policy
+        kept: list[Node] = []
+        for node in content or [""]:
+            if isinstance(node, str):
+                node = self.spellings.respell(node, policy, element.pattern())
+                if speller_for(policy).stands_for(node, ""):
+                    continue
+            kept.append(node)
+        return kept
+
     def _with_classes_sorted(self, element: Element, kept: dict[str, str]) -> dict[str, str]:
         if kept.get("class", "a").isidentifier() or not self._is_for_browsers(element):
             return kept
@@ -221,7 +249,9 @@ class Document:
         return parts
 
     def _data(self, element: Element, value: Value) -> Data:
-        prepared = Prepared(value, self.rules.root_under(_below(element.policy)))
+        place = self.rules.root_under(_below(element.policy))
+        prepared = Prepared(value, place, side=self.spellings.side)
+        self.spellings.absorb(prepared.spellings)
         self.data.append((element, prepared))
         for source, values in prepared.hidden.items():
             self.hidden.setdefault(source, []).extend(values)
@@ -242,15 +272,21 @@ def _with_types_resolved(written: dict[str, str]) -> dict[str, str]:
 def _may_split_text(element: Element) -> bool:
     """Whether a rule or its type may take a part out of an element's text."""
     policy = element.policy
-    return bool(
-        policy.masks or policy.ignored or policy.option("embedded_json") or is_json(element)
-    )
+    changed = policy.masks or policy.ids or policy.ignored
+    return bool(changed or policy.option("embedded_json") or is_json(element))
 
 
 def _shows(node: Node) -> bool:
     if isinstance(node, Element) and node.name in _IMPLIED and not node.kept:
         return any(map(_shows, node.content))
     return not isinstance(node, str) or bool(node.strip(SPACE))
+
+
+@lru_cache(maxsize=4096)
+def _outside_prose(policy: Policy) -> Policy:
+    """An attribute or a script is no id as a whole, and its letter case and spaces count."""
+    as_id = ("read_as",) if policy.read_as == "id" else ()
+    return without_options(policy, ("ignore_case", "trim", *as_id))
 
 
 _below = lru_cache(maxsize=4096)(below)

@@ -13,6 +13,7 @@ from harness.diff import (
     distinct,
     nearest,
     pair_up,
+    read_timestamp,
     same_pieces,
     text_fault,
     without,
@@ -22,6 +23,7 @@ from harness.formats.markup.document import Document
 from harness.formats.markup.former import former_attribute, former_markup, former_text
 from harness.formats.markup.tree import Data, Element, Node, form_of, markup
 from harness.model import Former, Kind
+from harness.rules import shown
 from harness.values import ABSENT, BY_VALUE, Tolerance, Value, canonical
 
 
@@ -59,25 +61,33 @@ class TreeWalker:
         if ours is None and a.policy.allow:
             self.collector.used(a.policy, "allow", a.pattern() + step)
             return
+        if ours and theirs and self._are_close_times(a, step, ours, theirs):
+            return
         x, y = (None if value is None else numbers_in(a, name, value) for value in (ours, theirs))
         if x and y:
-            tolerance, bound = self._tolerance(a, step), self._bound(a, name)
+            tolerance, bound = self.tolerance_at(a, step), self._bound(a, name)
             if same_pieces(x, y, a.pattern() + step, a.policy, bound, self.collector):
                 return
         kind = Kind.ADDED if ours is None else Kind.REMOVED if theirs is None else Kind.CHANGED
-        values = [ABSENT if value is None else value for value in (ours, theirs)]
+        values = [ABSENT if value is None else shown(value) for value in (ours, theirs)]
         hard = bool(b.policy.hard)
         self._report(kind, a, step, values[0], values[1], f"attribute {kind}", tolerance, hard=hard)
         self._add_former(*(former_attribute(e, name) if name in e.kept else None for e in (a, b)))
 
-    def _tolerance(self, element: Element, step: str = "") -> Tolerance | None:
+    def _are_close_times(self, element: Element, step: str, ours: str, theirs: str) -> bool:
+        policy = element.policy
+        if not (policy.seconds and read_timestamp(ours) and read_timestamp(theirs)):
+            return False
+        return not text_fault(ours, theirs, element.pattern() + step, policy, None, self.collector)
+
+    def tolerance_at(self, element: Element, step: str = "") -> Tolerance | None:
         if not element.policy.noise:
             return element.policy.tolerance
         return self.rules.tolerance(element.policy, element.pattern() + step)
 
     def _bound(self, element: Element, name: str) -> Tolerance | None:
         """For an attribute's numbers. In geometry their spelling is free even with no rule."""
-        tolerance = self._tolerance(element, attribute_step(name))
+        tolerance = self.tolerance_at(element, attribute_step(name))
         return tolerance or (BY_VALUE if is_geometry(element, name) else None)
 
     def _pair(self, a: Element, b: Element, i: int, j: int) -> None:
@@ -97,13 +107,14 @@ class TreeWalker:
         """Reports them if they are not."""
         if ours == theirs:
             return True
-        if not (a.policy.numbers or a.policy.rates_text):
+        if not (a.policy.numbers or a.policy.rates_text or a.policy.seconds):
             self.collector.differs()
-        tolerance = self._tolerance(a) if a.policy.numbers else None
+        tolerance = self.tolerance_at(a) if a.policy.numbers else None
         if fault := text_fault(ours, theirs, a.pattern(), a.policy, tolerance, self.collector):
             self.collector.differs()
             self.collector.add(
-                *(a.path(), a.pattern(), Kind.CHANGED, ours, theirs, "text changed", a.policy),
+                *(a.path(), a.pattern(), Kind.CHANGED, shown(ours), shown(theirs)),
+                *("text changed", a.policy),
                 tolerance=tolerance,
                 hard=bool(b.policy.hard),
                 option=fault[0],
@@ -177,13 +188,13 @@ class TreeWalker:
 
     def _exact(self, node: Node, parent: Element, shape: Shape) -> Hashable:
         if isinstance(node, str):
-            return shape.text(node, parent.policy, self._tolerance(parent))
+            return shape.text(node, parent.policy, self.tolerance_at(parent))
         if isinstance(node, Data):
             return shape.unsure(node.form)
         if node.policy.allow:
             attributes = shape.unsure(tuple(sorted(node.kept.items())))
         else:
-            attributes = tuple([self._exact_value(node, name, shape) for name in sorted(node.kept)])
+            attributes = tuple([self.exact_value(node, name, shape) for name in sorted(node.kept)])
         if node.policy.compare == "set":
             items = [self._shape(child, node) for child in node.content]
             inside = shape.unordered(items, counted=node.policy.duplicates != "ignore")
@@ -191,7 +202,10 @@ class TreeWalker:
             inside = tuple([self._exact(child, node, shape) for child in node.content])
         return node.tag, attributes, inside
 
-    def _exact_value(self, element: Element, name: str, shape: Shape) -> Hashable:
+    def exact_value(self, element: Element, name: str, shape: Shape) -> Hashable:
+        """What an attribute's counterpart must have too. The rest of it goes into `shape`."""
+        if element.policy.seconds and read_timestamp(element.kept[name]):
+            return name, shape.text(element.kept[name], element.policy, None)
         if not (pieces := numbers_in(element, name, element.kept[name])):
             return name, element.kept[name]
         (words, numbers), tolerance = pieces, self._bound(element, name)
@@ -249,7 +263,7 @@ class TreeWalker:
 
 def _differ_only_in_cdata(a: Element, b: Element) -> bool:
     """The very same text, of which a CDATA section on one side keeps more white space."""
-    if not (a.has_cdata or b.has_cdata):
+    if not (a.has_cdata or b.has_cdata) or a.policy.has_ids:
         return False
     return all(isinstance(c, str) for c in a.children + b.children) and a.text() == b.text()
 

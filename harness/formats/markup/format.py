@@ -4,7 +4,16 @@ from collections.abc import Iterator
 from itertools import islice
 from random import Random
 
-from harness.diff import UNKNOWN, WHOLE, Found, Unknown, Walker, find_values, value_at_path
+from harness.diff import (
+    UNKNOWN,
+    WHOLE,
+    Found,
+    Unknown,
+    Walker,
+    find_values,
+    learning,
+    value_at_path,
+)
 from harness.formats.base import Format, UntypedText
 from harness.formats.changes import Edits
 from harness.formats.context import Context
@@ -12,9 +21,10 @@ from harness.formats.json_data import MOST_NAMES, keys_in
 from harness.formats.markup.attributes import attribute_step
 from harness.formats.markup.document import Document
 from harness.formats.markup.elements import TreeWalker, holds_hard
+from harness.formats.markup.outlining import outline_document
 from harness.formats.markup.tree import Element, markup
 from harness.model import Difference, Kind, Output
-from harness.rules import PlaceKind
+from harness.rules import PlaceKind, shown
 from harness.values import ABSENT, Value, too_large
 
 DOCTYPE = "(doctype)"
@@ -32,6 +42,9 @@ class _Markup(Format[Document]):
             raise too_large(f"about {nodes:,} elements and attributes", f"{_MOST_NODES:,}")
 
     def compare(self, legacy: Document, rewrite: Document, context: Context) -> None:
+        if renaming := learning():
+            renaming.learn(legacy, rewrite, outline_document)
+            return
         collector = context.collector
         if legacy.doctype != rewrite.doctype:
             a, b = legacy.doctype or ABSENT, rewrite.doctype or ABSENT
@@ -39,6 +52,7 @@ class _Markup(Format[Document]):
             collector.add(DOCTYPE, DOCTYPE, kind, a, b, f"doctype {kind}", context.rules.policy)
         if legacy is not rewrite:
             collector.hid(legacy.hidden, rewrite.hidden)
+            legacy.spellings.compare(rewrite.spellings, collector)
             TreeWalker(legacy, collector).elements(legacy.root, rewrite.root)
         for element, data in rewrite.data:
             Walker(collector, rewrite.data_prefix(element)).require_priority(data)
@@ -80,7 +94,7 @@ class _Markup(Format[Document]):
             owner = path.rpartition("[")[0]
             for element in (e for e in document.root.descendants() if e.path() == owner):
                 steps = {owner + attribute_step(name): v for name, v in element.kept.items()}
-                found.append(steps.get(path, ABSENT))
+                found.append(shown(steps.get(path, ABSENT)))
         present = [value for value in found if value is not ABSENT] or found[:1]
         return present[0] if len(present) == 1 else UNKNOWN
 
@@ -111,7 +125,7 @@ class Html(_Markup):
 
         content = output.read()
         text = context.decode(content, declared_encoding(content), AS_IN_A_BROWSER)
-        return Document(*parse_html(text), context.rules, html=True)
+        return Document(*parse_html(text), context.rules, context.side, html=True)
 
 
 class Xml(_Markup):
@@ -123,7 +137,7 @@ class Xml(_Markup):
         content = output.read()
         named = context.rules.encoding(context.side) is not None
         tree = parse_xml(context.as_utf8(content), "utf-8") if named else parse_xml(content, None)
-        return Document(*tree, context.rules, html=False)
+        return Document(*tree, context.rules, context.side, html=False)
 
 
 class Svg(Xml):

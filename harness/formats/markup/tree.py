@@ -8,7 +8,7 @@ from html import escape
 from typing import Literal, NamedTuple
 
 from harness.diff import Prepared
-from harness.rules import Policy, is_data
+from harness.rules import Policy, Respelt, is_data
 from harness.values import ABSENT, canonical
 
 ROOT = ":root"
@@ -107,7 +107,8 @@ class Element:
     def _wildcarded(self) -> str:
         assert self.parent
         step, identifier = css_name(self.name), self.kept.get("id")
-        if identifier and not (identifier[-1].isdigit() or is_data(identifier)):
+        fixed = identifier and not isinstance(identifier, Respelt)
+        if identifier and fixed and not (identifier[-1].isdigit() or is_data(identifier)):
             return f"{step}#{css_name(identifier)}"
         return f"{self.parent.pattern()} > {step}" if self.parent.parent else step
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from harness.rules import (
+    READINGS,
     Looser,
     Option,
     Rule,
@@ -24,6 +25,8 @@ from harness.rules import (
 
 MASK = "mask "
 """With a pattern after it, an option of its own: masks add up."""
+IDS = "ids "
+"""The same for `ids`. Its value is the namespace."""
 
 
 _SPLIT_OFF = {
@@ -35,7 +38,7 @@ _SPLIT_OFF = {
 
 def row_of(option: str) -> Option:
     """The traits of one of the names that `options_of` gives."""
-    return _SPLIT_OFF.get(option) or option_behind("mask" if option.startswith(MASK) else option)
+    return _SPLIT_OFF.get(option) or option_behind(option.partition(" ")[0])
 
 
 class Setting(Struct, frozen=True):
@@ -65,9 +68,12 @@ def options_of(rule: Rule) -> dict[str, Any]:
     """Options whose values do not line up from strict to loose are split into some that do."""
     found = {n: None if v in row_of(n).neutral else v for n, v in settings(rule).items()}
     found |= {f"{MASK}{pattern}": True for pattern in rule.mask or ()}
+    found |= {f"{IDS}{pattern}": rule.namespace or "" for pattern in rule.ids or ()}
+    if rule.compare == "id":
+        found["read_as"] = f"id in the namespace {rule.namespace}" if rule.namespace else "id"
     if rule.compare is not None:
         found["ignore"] = rule.compare == "ignore"
-        found["compare"] = None if rule.compare in ("exact", "ignore") else rule.compare
+        found["compare"] = None if rule.compare in ("exact", "ignore", *READINGS) else rule.compare
     if rule.ordered is not None:
         found["unordered"] = not rule.ordered
     if is_exact(rule):
@@ -115,10 +121,14 @@ def change_in_words(option: str, old: Any, new: Any) -> str:
         return f"ε {_tolerance(old)} -> {_tolerance(new)}"
     if option.startswith(MASK):
         return f"the mask `{option.removeprefix(MASK)}` applies"
+    if option.startswith(IDS):
+        does = "no longer bind the others" if new is None else "are ids"
+        return f"matches of `{option.removeprefix(IDS)}` {does}{f' in `{new}`' if new else ''}"
     plain = {"ignore": "is ignored", "unordered": "its order is free", "hard": "is no longer hard"}
     if option == "duplicates":
         return "duplicates are ignored"
-    return plain.get(option) or f"`{option}` {spelt(old)} -> {spelt(new)}"
+    name = {"read_as": "compare", "seconds": "epsilon"}.get(option, option)
+    return plain.get(option) or f"`{name}` {spelt(old)} -> {spelt(new)}"
 
 
 def spelt(value: object) -> str:

@@ -3,6 +3,7 @@
 from harness.formats.base import Comparator, Format
 from harness.formats.built_in import row_by_suffix
 from harness.formats.canonical_form import canonical_forms
+from harness.formats.case_ids import renaming_between, with_ids
 from harness.formats.changes import PAST_EPSILON, Change
 from harness.formats.checks import check_outputs
 from harness.formats.confined_rules import confined, former_bytes, reaching_any
@@ -57,10 +58,12 @@ __all__ = [
     "load_options",
     "other_bytes",
     "reaching_any",
+    "renaming_between",
     "row_by_suffix",
     "same_within",
     "spreads_once_sorted",
     "targets",
     "value_at",
+    "with_ids",
     "with_own_outputs",
 ]  # fmt: skip

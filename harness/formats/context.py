@@ -59,7 +59,8 @@ class Context:
 
     def compare_data(self, legacy: object, rewrite: object) -> None:
         """Compares two values made of dicts, lists, strings and numbers, under the `path` rules."""
-        ours, theirs = (Prepared(from_python(side), self.rules.root) for side in (legacy, rewrite))
+        ours = Prepared(from_python(legacy), self.rules.root)
+        theirs = Prepared(from_python(rewrite), self.rules.root, side="rewrite")
         Walker(self.collector).compare(ours, theirs)
         self.has_content = ours.has_content
 

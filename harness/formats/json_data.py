@@ -34,7 +34,8 @@ class PathFormat(Format[Prepared]):
     def write(self, value: Value) -> str: ...
 
     def read(self, output: Output, context: Context) -> Prepared:
-        return Prepared(self.parse(context.decode(output.read()), context), context.rules.root)
+        value = self.parse(context.decode(output.read()), context)
+        return Prepared(value, context.rules.root, side=context.side)
 
     def compare(self, legacy: Prepared, rewrite: Prepared, context: Context) -> None:
         Walker(context.collector).compare(legacy, rewrite)

@@ -4,15 +4,18 @@ import tempfile
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.diff import with_inputs
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
 from harness.model import CaseResult, Cause, Outcome, SideName
 from harness.pipeline.findings import OUR_FAULT, Findings
+from harness.pipeline.given import given_inputs
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.shared_state import StateHints
@@ -70,6 +73,12 @@ class Work(ABC, Generic[T]):
         return False
 
     def do(self, task: Task) -> T:
+        with with_inputs(
+            partial(given_inputs, self.assignment.project.root, self.suite, task.case)
+        ):
+            return self._do(task)
+
+    def _do(self, task: Task) -> T:
         findings = Findings.start(self.suite, task)
         try:
             self.sides.require_prerequisites()

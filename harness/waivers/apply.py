@@ -10,8 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config import Project
-from harness.diff import UNKNOWN, WHOLE
-from harness.formats import Rulebook, other_bytes, value_at
+from harness.diff import UNKNOWN, WHOLE, Renaming
+from harness.formats import Rulebook, other_bytes, renaming_between, value_at
 from harness.model import Comparison, Difference, Kind, Outcome, SideName
 from harness.rules import Rule, Tolerances
 from harness.verdict import OUTCOME, compare_outcomes
@@ -112,7 +112,8 @@ class Waivers:
         pair.unlike.update((found.output, found.former.path) for found in left if found.former)
         for issue, pins in self._promoted.get(case_id, {}).items():
             if issue not in folded:
-                left = rebased(left, issue, pins, partial(pair.standing, issue))
+                with pair.renaming().in_force():  # A pin names ids by their labels.
+                    left = rebased(left, issue, pins, partial(pair.standing, issue))
         pinned, stale = [], []
         for issue, pins in self._open.get(case_id, {}).items():
             claimed, unused = claim(pins, left)
@@ -137,6 +138,9 @@ class _Pair(Struct, frozen=True):
     """Under every rule in force, temporary ones included."""
     unlike: set[tuple[str, str]] = set()
     """The places where the two differ, whatever is promoted."""
+
+    def renaming(self) -> Renaming:
+        return renaming_between(self.baseline.outputs, self.rewrite.outputs, self.rulebook)
 
     def lasting_differences(self) -> list[Difference]:
         """What temporary rules let through is listed too, so that it can be shown and promoted."""

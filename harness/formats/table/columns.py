@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from harness.diff import masked, split_numbers
+from harness.diff import Prepared, masked, split_numbers
 from harness.formats.table.layout import AnyTable, plain_name
+from harness.formats.table.reader import Row
 from harness.formats.table.retyping import Agreement, column_agreement, kinds_count
 from harness.formats.table.rows import RowWalker, amend_former
-from harness.model import Kind, Output
+from harness.model import Kind, Output, SideName
 from harness.rules import Place
 from harness.values import ABSENT, Value, canonical, is_integer, read_number
 
@@ -17,6 +18,7 @@ _NO_SHARED_COLUMN = "the headers share no column: if one is a title line, set `s
 
 def compare_columns(walker: RowWalker) -> None:
     legacy, rewrite = walker.tables
+    legacy.spellings.compare(rewrite.spellings, walker.collector)
     if legacy.header != rewrite.header:
         _compare_names(walker)
     if legacy.kinds and kinds_count(legacy, rewrite):
@@ -104,9 +106,19 @@ def _digest(table: AnyTable, column: str, naming: dict[str, Place]) -> Value:
     readers: list[tuple[int, Callable[[Value], str]]]
     readers = [(table.columns[name], partial(steady, place)) for name, place in naming.items()]
     readers.append((table.columns[column], partial(whole, table.places[column])))
-    rows = [[read(row[at]) for at, read in readers if at < len(row)] for row in table.rows()]
+    places = {table.columns[name]: table.places[name] for name in (*naming, column)}
+    spelt = (_respelt(row, places, table.side) for row in table.rows())
+    rows = [[read(row[at]) for at, read in readers if at < len(row)] for row in spelt]
     content = canonical(rows if table.ordered else sorted(rows))
     return Output(content.encode()).digest
+
+
+def _respelt(row: Row, places: dict[int, Place], side: SideName) -> Row:
+    """With labels for its ids, which are the same in each run."""
+    for at, place in places.items():
+        if place.policy.has_ids and at < len(row):
+            row = [*row[:at], Prepared(row[at], place, side=side).value, *row[at + 1 :]]
+    return row
 
 
 def _whole(place: Place, cell: str) -> str:

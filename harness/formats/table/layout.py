@@ -8,13 +8,14 @@ from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
 
-from harness.diff import Prepared
+from harness.diff import Prepared, Spellings
 from harness.errors import did_you_mean
 from harness.formats.context import Context
 from harness.formats.table import joining
 from harness.formats.table.joining import EXTRA, Joined
 from harness.formats.table.kinds import ColumnKind
 from harness.formats.table.reader import Row, TableReader
+from harness.model import SideName
 from harness.rules import (
     OutputRules,
     Place,
@@ -35,11 +36,13 @@ R = TypeVar("R", bound=TableReader)
 class Table(Generic[R]):
     """Named columns, each with its place, over the rows that a reader gives."""
 
-    def __init__(self, reader: R, context: Context) -> None:
+    def __init__(self, reader: R, context: Context, side: SideName | None = None) -> None:
         self.reader = reader
         self.context = context
         self.rules = context.rules
-        self.header, self.size = reader.header, reader.size
+        self.side, self.size = side or context.side, reader.size
+        self.spellings = Spellings(self.side, self.rules.writer(self.side))
+        self.header = self._with_old_names(reader.header) if self.rules.renames else reader.header
         self.columns = _unique_names(self.header)
         self.kinds: dict[str, ColumnKind] = dict(
             zip(self.columns, reader.kinds or (), strict=False)
@@ -52,8 +55,14 @@ class Table(Generic[R]):
         self.exact_keys = _exact_keys(self.rules, tuple(self.header), nested, self.key)
         self.places = self.ruled_places | self.exact_keys if self.exact_keys else self.ruled_places
         self.compared = [name for name, place in self.places.items() if not place.policy.ignored]
-        if context.side == "legacy" and (reader.has_header or self.size):
+        if self.side == "legacy" and (reader.has_header or self.size):
             self._require_key(self.rules.policy.key or ())
+
+    def _with_old_names(self, header: list[str]) -> list[str]:
+        def place_of(name: str) -> Place:
+            return column_places(self.rules, (name,), frozenset())[name]
+
+        return self.spellings.old_names(header, self.rules.renames, place_of)
 
     def _require_key(self, key: tuple[str, ...]) -> None:
         for name in key:
@@ -92,7 +101,7 @@ class Table(Generic[R]):
         rows = self.as_records(self.joined(names), names, place.item())
         if keys and self.exact_keys:
             rows = [row | keys(row) for row in rows]
-        return Prepared(rows, place)
+        return Prepared(rows, place, side=self.side)
 
     def numeric_keys(self, record: dict[str, Value]) -> dict[str, Value]:
         """A row's key cells as numbers, which is how a wider tolerance made release 0.1 read them.

@@ -8,12 +8,14 @@ from harness.formats.table import kinds
 from harness.formats.table.kinds import ColumnKind
 from harness.formats.table.layout import AnyTable, Table
 from harness.formats.table.read_as import ReadAs
-from harness.rules import Place
+from harness.rules import Place, Policy
 from harness.values import BY_VALUE
 
 _UNSTATED = (kinds.MIXED, kinds.TEXT)
 """In these an engine keeps the values for which it has no kind, as SQLite does its dates."""
 _MOMENTS = (kinds.TEXT, kinds.DATE, kinds.TIMESTAMP, kinds.ZONED)
+_WORDS = (kinds.TEXT, kinds.BOOLEAN, kinds.INTEGER)
+"""Cells of two of these are never equal, unless `same` has them in one group."""
 
 
 class Agreement(IntEnum):
@@ -26,13 +28,11 @@ class Agreement(IntEnum):
 
 
 def agreement(ours: ColumnKind, theirs: ColumnKind, place: Place) -> Agreement:
-    if ours == theirs or kinds.NULL in (ours, theirs):
+    if ours == theirs or kinds.NULL in (ours, theirs) or _spelt_alike(ours, theirs, place.policy):
         return Agreement.SAME
     if ours.is_number and theirs.is_number:
         return Agreement.SAME if place.tolerance else Agreement.BY_VALUE
     if place.policy.ignored and not place.may_revive:
-        return Agreement.SAME
-    if place.policy.compare == "timestamp" and ours in _MOMENTS and theirs in _MOMENTS:
         return Agreement.SAME
     if ours.name != theirs.name:
         return Agreement.NONE
@@ -44,6 +44,16 @@ def agreement(ours: ColumnKind, theirs: ColumnKind, place: Place) -> Agreement:
         if name in other
     ]
     return Agreement.NONE if any(inside) else Agreement.SAME
+
+
+def _spelt_alike(ours: ColumnKind, theirs: ColumnKind, policy: Policy) -> bool:
+    """Whether a rule says how cells of these two kinds are compared."""
+    both = (ours, theirs)
+    if policy.read_as == "timestamp":
+        return all(kind in _MOMENTS for kind in both)
+    if policy.read_as == "id":
+        return not any(kind.is_nested for kind in both)
+    return bool(policy.same) and all(kind in _WORDS for kind in both)
 
 
 def _inside(place: Place, holder: ColumnKind, part: str) -> Place:
@@ -97,7 +107,7 @@ def _read_as(table: AnyTable, other: AnyTable) -> AnyTable:
     if table.kinds and not wanted:
         return table
     decimal = table.rules.policy.option("decimal") or "."
-    return Table(ReadAs(table.reader, wanted, decimal), table.context)
+    return Table(ReadAs(table.reader, wanted, decimal), table.context, table.side)
 
 
 def _gives_way(ours: ColumnKind | None, theirs: ColumnKind, strict: bool) -> bool:

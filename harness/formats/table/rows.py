@@ -43,10 +43,14 @@ class RowWalker(Walker):
         self.place = legacy.place_with(places)
         self.firm = [name for name, place in places.items() if not _is_loose(place, legacy, name)]
         self.lenient = len(self.firm) < len(self.columns)
-        self.inner_json = any(place.policy.compare == "json" for place in places.values())
+        self.needs_every_row = legacy.rules.renames.reuses_names or any(
+            place.policy.compare == "json" or place.may_hold_ids for place in places.values()
+        )
+        """Rows that are the same on both sides still bind the renaming of ids, for one."""
 
     def compare_rows(self) -> None:
-        if self.inner_json:
+        if self.needs_every_row:
+            self._count_ignored(None, None)
             self._compare(*(self._joined(table) for table in self.tables))
         elif self.legacy.reader.is_same_as(self.rewrite.reader):
             return
@@ -61,9 +65,11 @@ class RowWalker(Walker):
         row, as_records = self.place.item(), self.legacy.as_records
         a, b = (
             Prepared(
-                SparseList.of(as_records(rows.values(), self.columns, row), list(rows)), self.place
+                SparseList.of(as_records(rows.values(), self.columns, row), list(rows)),
+                self.place,
+                side=table.side,
             )
-            for rows in (ours, theirs)
+            for rows, table in zip((ours, theirs), self.tables, strict=True)
         )
         self.compare(a, b)
 

@@ -1,0 +1,1 @@
+"""Returned DataFrames, alone or inside other data, each compared as a typed table."""

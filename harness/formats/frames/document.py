@@ -1,0 +1,136 @@
+"""One side's result that holds frames among other data."""
+
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
+from typing import NamedTuple
+
+from harness.diff import WHOLE, Prepared, Trail, spell
+from harness.formats.context import Context
+from harness.formats.frames.alone import OneFrame
+from harness.formats.frames.ruling import frame_rules, root_of_data
+from harness.formats.frames.stored import FrameReader, is_reader, replaced
+from harness.formats.table.layout import Table
+from harness.model import Output
+from harness.rules import Place
+from harness.values import Repeated, Unreadable, Value, canonical
+
+AS_TABLE = OneFrame()
+
+
+class Located(NamedTuple):
+    reader: FrameReader
+    place: Place
+    path: str
+    is_named: bool
+    """False in a set, where a position says nothing of which frame it is."""
+
+
+class Inner(NamedTuple):
+    """A frame at its place in the result."""
+
+    table: Table[FrameReader]
+    place: Place
+    path: str
+
+    @property
+    def is_compared(self) -> bool:
+        return bool(self.table.compared) or not self.place.policy.ignored
+
+    def path_of(self, own: str) -> str:
+        return _below(self.path, own)
+
+    def pattern_of(self, own: str) -> str:
+        return _below(self.place.pattern, own)
+
+    def digest(self) -> str:
+        table = self.table
+        form = canonical([table.compared, table.ordered]) + AS_TABLE.canonical_form(table)
+        return Output(form.encode(errors="surrogatepass")).digest
+
+
+class DataWithFrames:
+    """`data` has a `FrameReader` in the place of each frame."""
+
+    def __init__(self, data: Value, context: Context) -> None:
+        self.data, self.side = data, context.side
+        self.root = root_of_data(context.rules)
+        located = list(_located(data, self.root, (), True))
+        key = {*(context.rules.policy.key or ())}
+        # A `key` that names no path is for the frames that have its columns, if any does.
+        keyed = {found.reader for found in located if key <= {*found.reader.header}}
+        self.frames = {
+            found.reader: _inner(found, context, takes_key=found.reader in keyed or not keyed)
+            for found in located
+        }
+        counts = Counter(found.path for found in located)
+        self.named = {
+            found.path: self.frames[found.reader]
+            for found in located
+            if found.is_named and counts[found.path] == 1
+        }
+        """The frames that can be paired with the other side's, by their paths."""
+
+    def with_each(self, stand_in: Callable[[Inner], Value]) -> Prepared:
+        """As plain data, in which something stands for each frame."""
+        data = replaced(self.data, is_reader, lambda reader: stand_in(self.frames[reader]))
+        return Prepared(data, self.root)
+
+    def summarised(self, paired: Container[str] = ()) -> Prepared:
+        """A paired frame is compared apart, and stands here as its path. Any other is its digest.
+
+        Both are keys, which no mask or tolerance reaches.
+        """
+
+        def stand_in(frame: Inner) -> Value:
+            if frame.path in paired or not frame.is_compared:
+                return {f"(table at {frame.path})": True}
+            # Equal digests would hide the frame's ids from the renaming.
+            whose = f" of {self.side}" if frame.table.rules.has_ids else ""
+            return {f"(table {frame.digest()}{whose})": b"%d" % frame.table.size}
+
+        return self.with_each(stand_in)
+
+    def with_records(self) -> Prepared:
+        """Each frame as an array of objects, with all of its columns."""
+        return self.with_each(
+            lambda frame: [
+                dict(zip(frame.table.columns, r, strict=True)) for r in frame.table.rows()
+            ]
+        )
+
+
+def _below(root: str, own: str) -> str:
+    """A frame's own path as the result's: `(header)` becomes `$.orders.(header)`."""
+    if own == WHOLE:
+        return root
+    return root + own[1:] if own.startswith("$") else f"{root}.{own}"
+
+
+def _located(data: Value, place: Place, trail: Trail, is_named: bool) -> Iterator[Located]:
+    if isinstance(data, FrameReader):
+        yield Located(data, place, spell(trail), is_named)
+    elif isinstance(data, dict):
+        field = place.fields(data)
+        for key, item in data.items():
+            yield from _located(item, field(key), (trail, key), is_named)
+    elif isinstance(data, list):
+        names = place.policy.key
+        is_named = is_named and bool(names or place.policy.compare in (None, "exact", "ignore"))
+        for index, item in enumerate(data):
+            yield from _located(
+                item, place.item(index, item), (trail, index, item, names), is_named
+            )
+    elif isinstance(data, Repeated):
+        for each in data.values:
+            yield from _located(each, place, trail, False)
+
+
+def _inner(found: Located, context: Context, *, takes_key: bool) -> Inner:
+    reader = found.reader
+    kinds = zip(reader.header, reader.kinds, strict=True)
+    flat = tuple(dict.fromkeys(name for name, kind in kinds if not kind.is_nested))
+    rules = frame_rules(context.rules, found.place, flat, takes_key)
+    try:
+        return Inner(Table(reader, Context(rules, context.side)), found.place, found.path)
+    except Unreadable as error:
+        raise Unreadable(f"the frame at {found.path}: {error}") from None

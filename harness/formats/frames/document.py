@@ -73,7 +73,7 @@ class DataWithFrames:
     def with_each(self, stand_in: Callable[[Inner], Value]) -> Prepared:
         """As plain data, in which something stands for each frame."""
         data = replaced(self.data, is_reader, lambda reader: stand_in(self.frames[reader]))
-        return Prepared(data, self.root)
+        return Prepared(data, self.root, side=self.side)
 
     def summarised(self, paired: Container[str] = ()) -> Prepared:
         """A paired frame is compared apart, and stands here as its path. Any other is its digest.

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from msgspec.structs import replace
@@ -16,10 +17,13 @@ from harness.formats import (
     compare_outputs,
     compare_paths,
     format_named,
+    format_of,
 )
 from harness.model import Comparison, Output
 from harness.rules import Tolerances
 from harness.values import (
+    WITH_FRAMES,
+    Converted,
     IteratorRaised,
     Unreadable,
     Unstorable,
@@ -47,16 +51,43 @@ def compare(
     `tolerances` is the path of a tolerances file, or a list of rules as dicts. `name` is the
     output name that rules see, and its suffix gives the format unless `format` does.
     """
-    rulebook = Rulebook(_tolerances(tolerances), format=format)
-    sides = (legacy, rewrite)
+    rules = _tolerances(tolerances)
+    rulebook = Rulebook(rules, format=format)
     if isinstance(legacy, os.PathLike) and isinstance(rewrite, os.PathLike) and name is None:
         return compare_paths(Path(legacy), Path(rewrite), rulebook)
+    sides = _as_given(legacy), _as_given(rewrite)
+    if any(isinstance(side, Converted) and side.frames for side in sides):
+        return _compare_frames(sides, rules, name)
     name = name or _usual_name(sides)
     as_json = isinstance(format_named(rulebook.for_output(name).format), JsonFormat) and not any(
         map(_is_path, sides)
     )
     as_json = as_json and not all(isinstance(side, str | bytes) for side in sides)
-    ours, theirs = ({name: _output(side, as_json)} for side in sides)
+    return _compare_named(name, [_output(side, as_json) for side in sides], rulebook)
+
+
+def _compare_frames(sides: tuple[Any, Any], rules: Tolerances, name: str | None) -> Comparison:
+    """Beside a frame, the other side may be the path of a table in any format."""
+    if any(map(_is_path, sides)):
+        with TemporaryDirectory() as folder:
+            legacy, rewrite = (_as_file(side, folder) for side in sides)
+            return compare_paths(legacy, rewrite, Rulebook(rules))
+    converted = [side if isinstance(side, Converted) else _converted(side) for side in sides]
+    usual = converted[0].name if converted[0].name == converted[1].name else None
+    rulebook = Rulebook(rules, format=format_of(usual or WITH_FRAMES).name)
+    outputs = [Output(side.with_frames()) for side in converted]
+    return _compare_named(name or usual or WITH_FRAMES, outputs, rulebook)
+
+
+def _as_file(side: Any, folder: str) -> Path:
+    if _is_path(side):
+        return Path(side)
+    (path := Path(folder, side.name)).write_bytes(side.with_frames())
+    return path
+
+
+def _compare_named(name: str, outputs: list[Output], rulebook: Rulebook) -> Comparison:
+    ours, theirs = ({name: output} for output in outputs)
     comparison = compare_outputs(ours, theirs, rulebook)
     return replace(comparison, differences=comparison.differences + check_outputs(theirs, rulebook))
 
@@ -130,20 +161,26 @@ def _output(side: object, as_json: bool) -> Output:
         return Output(side)
     if isinstance(side, str) and not as_json:
         return Output(side.encode(errors="surrogatepass"))
-    return _as_data(side)
-
-
-def _as_data(side: object) -> Output:
+    converted = side if isinstance(side, Converted) else _converted(side)
     try:
-        converted = convert(side, stored=False)
         return Output(canonical(parse_json(converted.text)).encode())
+    except Unreadable as error:
+        raise UnreadableError(f"a result cannot be compared: {error}") from None
+
+
+def _as_given(side: object) -> object:
+    """Data is converted once, since that uses up an iterator."""
+    return side if isinstance(side, os.PathLike | str | bytes) else _converted(side)
+
+
+def _converted(side: object) -> Converted:
+    try:
+        return convert(side, stored=False)
     except IteratorRaised as error:
         raise error.__cause__ or error from None
     except RecursionError as error:
         cause = f"{error}, so " if isinstance(error, Unstorable) else ""
         raise UnreadableError(f"a result cannot be compared: {cause}{too_deep()}") from None
-    except Unreadable as error:
-        raise UnreadableError(f"a result cannot be compared: {error}") from None
     except Unstorable as error:
         raise ConfigError(
             f"a {error.kind.__qualname__} cannot be compared ({error}). "

@@ -36,10 +36,9 @@ def test_the_python_functions():
         harness.assert_html_semantically_equal(a, b, attributes=["href"])
 
 
-def test_a_series_is_refused_rather_than_compared_without_its_index():
+def test_a_series_is_compared_with_its_index():
     import pandas as pd
 
     ours, theirs = pd.Series({"a": 1}), pd.Series({"b": 1})
-    with pytest.raises(harness.ConfigError, match="a Series cannot be compared"):
-        harness.compare(ours, theirs)
+    assert not harness.compare(ours, theirs).equal
     assert harness.compare(ours.to_numpy(), theirs.to_numpy()).equal

@@ -4,6 +4,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from harness.model import OBSERVED_OUTPUTS
+from harness.values import ONE_FRAME, WITH_FRAMES
 
 
 class BuiltIn(NamedTuple):
@@ -25,6 +26,8 @@ BUILT_IN = {
     "csv": BuiltIn(
         "table.csv_format:Csv", (".csv", ".tsv"), ("header", "quoting", "ordered_columns")
     ),
+    "frame": BuiltIn("frames.alone:OneFrame", options=("ordered_columns",)),
+    "frames": BuiltIn("frames.inside:Frames", options=("ordered_columns",)),
     "fixed": BuiltIn("fixed_width:FixedWidth", options=("ordered_columns", "widths")),
     "spreadsheet": BuiltIn(
         "spreadsheet.format:Spreadsheet",
@@ -50,6 +53,7 @@ BUILT_IN = {
     ),
 }
 _BY_SUFFIX = {suffix: name for name, row in BUILT_IN.items() for suffix in row.suffixes}
+_BY_NAME = {ONE_FRAME: "frame", WITH_FRAMES: "frames"}
 
 
 def name_by_suffix(file_name: str) -> str:
@@ -57,6 +61,8 @@ def name_by_suffix(file_name: str) -> str:
     if observable := OBSERVED_OUTPUTS.get(file_name):
         return "json" if observable.is_json else "text"
     path = PurePosixPath(file_name.lower())
+    if path.name in _BY_NAME:
+        return _BY_NAME[path.name]
     double = "".join(path.suffixes[-2:]) or path.suffix
     return _BY_SUFFIX.get(double) or _BY_SUFFIX.get(path.suffix, "bytes")
 

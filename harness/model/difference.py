@@ -122,6 +122,12 @@ class Comparison(Struct, frozen=True, kw_only=True):
     def equal(self) -> bool:
         return self.compared > 0 and not self.differences
 
+    def to_frame(self) -> Any:
+        """The differences as a pandas DataFrame, with a row for each."""
+        from harness.model.to_frame import differences_as_frame
+
+        return differences_as_frame(self.differences)
+
     def __bool__(self) -> bool:
         """Or `assert compare(a, b)` would always pass."""
         raise TypeError("a Comparison is neither true nor false. Use its `equal`.")

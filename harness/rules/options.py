@@ -115,7 +115,7 @@ CORE_OPTIONS: list[Option] = [
         "attributes", _Texts, Looser.WHEN_SHORTER, places=("whole", "select"), used_by=("select",)
     ),
     Option("embedded_json", dict[str, str], places=("whole", "select"), used_by=("select",)),
-    Option("ordered", bool, Looser.WHEN_UNSET, neutral=(True,), places=("whole",)),
+    Option("ordered", bool, Looser.WHEN_UNSET, neutral=(True,), places=("whole", "path")),
     Option(
         "skip_rows",
         Annotated[int, Meta(ge=0)],

@@ -16,6 +16,8 @@ class Ending(Struct, frozen=True, kw_only=True):
     """It ran to its own end, so its exit code can mean success."""
     result: bytes | None = None
     result_is_json: bool = False
+    result_name: str | None = None
+    """Where `result` can be read under no other name."""
     field_names: Outline = {}
     """Those of the named tuples in `result`."""
     problem: str = ""

@@ -210,6 +210,7 @@ def _ending(reply: Message) -> Ending:
             finished=True,
             result=reply.get("result"),
             result_is_json="json" in reply,
+            result_name=reply.get("name"),
             field_names=reply.get("field_names", {}),
             problem=describe_status(reply["exit"] & 0xFF),
         )

@@ -243,6 +243,8 @@ class Runner:
         return {name: self._tokens.applied_to(content) for name, content in outputs.items()}, traits
 
     def _result_name(self, ending: Ending) -> str:
+        if ending.result_name:
+            return ending.result_name
         if isinstance(self._suite.result, str):
             return self._suite.result
         is_json = ending.result_is_json or self._suite.baseline == "expected"

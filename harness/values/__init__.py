@@ -1,5 +1,6 @@
 """JSON values and numbers, held so that no digit is lost, and the limits on their size."""
 
+from harness.values.frames import FRAME, FRAMES_VERSION, ONE_FRAME, WITH_FRAMES, heading
 from harness.values.json_text import dump
 from harness.values.json_values import (
     ABSENT,
@@ -43,6 +44,7 @@ from harness.values.numbers import (
 )
 from harness.values.to_json import (
     FIELDS,
+    Converted,
     IteratorRaised,
     Outline,
     Unstorable,
@@ -55,11 +57,12 @@ from harness.values.to_json import (
 )
 
 __all__ = [
-    "ABSENT", "BY_VALUE", "FIELDS", "MAX_DEPTH", "MAX_FILE_BYTES", "NOT_FINITE", "NUMBER",
-    "ROUNDING", "UNDERFLOW", "ZERO", "Encoded", "IteratorRaised", "Outline", "Repeated",
-    "SparseList", "Tolerance", "Unreadable", "Unstorable", "Value", "canonical", "canonical_number",
-    "convert", "delta", "dump", "exact", "fingerprint", "from_python", "indices_of", "is_integer",
-    "of_item", "of_key", "parse_json", "parse_json_at", "python_as_json", "read_number",
-    "read_state", "require_depth", "require_pairs", "require_size", "same_number", "state_of",
-    "too_deep", "too_large", "type_name", "write_notes",
+    "ABSENT", "BY_VALUE", "FIELDS", "FRAME", "FRAMES_VERSION", "MAX_DEPTH", "MAX_FILE_BYTES",
+    "NOT_FINITE", "NUMBER", "ONE_FRAME", "ROUNDING", "UNDERFLOW", "WITH_FRAMES", "ZERO",
+    "Converted", "Encoded", "IteratorRaised", "Outline", "Repeated", "SparseList", "Tolerance",
+    "Unreadable", "Unstorable", "Value", "canonical", "canonical_number", "convert", "delta",
+    "dump", "exact", "fingerprint", "from_python", "heading", "indices_of", "is_integer", "of_item",
+    "of_key", "parse_json", "parse_json_at", "python_as_json", "read_number", "read_state",
+    "require_depth", "require_pairs", "require_size", "same_number", "state_of", "too_deep",
+    "too_large", "type_name", "write_notes",
 ]  # fmt: skip

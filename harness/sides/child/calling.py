@@ -67,6 +67,8 @@ def returned(value: Any, wants_json: bool) -> dict[str, Any]:
     except Exception as error:
         return {"unstorable": str(error)}
     reply = {"exit": 0, "types": as_json(converted.types), "was_lazy": converted.was_lazy}
+    if converted.name:
+        return {**reply, "result": converted.with_frames(), "name": converted.name}
     text = value if isinstance(value, str) else None if wants_json else converted.string
     if text is not None:
         return {**reply, "result": text.encode("utf-8", "surrogatepass")}

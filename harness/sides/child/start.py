@@ -5,7 +5,6 @@ module of the user's. No other part of the harness is, so they use the standard 
 """
 
 import importlib
-import importlib.util
 import os
 import sys
 import types
@@ -19,12 +18,10 @@ def mount() -> None:
     for name in (ROOT, f"{ROOT}.sides", f"{ROOT}.sides.child"):
         package = sys.modules[name] = types.ModuleType(name)
         package.__path__ = [child]
-    converter = os.path.join(child, "..", "..", "values", "to_json", "__init__.py")
-    spec = importlib.util.spec_from_file_location(f"{ROOT}.values", converter)
-    assert spec is not None
-    assert spec.loader is not None
-    values = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(values)
+    values = sys.modules[f"{ROOT}.values"] = types.ModuleType(f"{ROOT}.values")
+    values.__path__ = [os.path.join(child, "..", "..", "values")]
+    converter = importlib.import_module(f"{ROOT}.values.to_json")
+    vars(values).update({name: getattr(converter, name) for name in converter.__all__})
 
 
 if __name__ == "__main__":

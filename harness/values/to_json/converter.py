@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, MappingView
 from contextlib import contextmanager
 from typing import Any
 
+from .. import frames
 from . import objects
 from .outlines import ATTRIBUTES, FIELDS, KEYS, TYPE, Noted, Outline, field_names_of, types_of
 from .scalars import DIGITS, is_a, scalar, unmarked
@@ -54,7 +55,14 @@ class Converted:
     """A result as JSON `text`, with what that loses."""
 
     def __init__(self, data: Any, walk: _Walk) -> None:
-        self.text = _text(data, walk.stored)
+        self.text = _text(data, walk.stored and not walk.frames)
+        self.frames = walk.frames
+        """Each stands in `text` as its number."""
+        self.name: str | None = None
+        """What the output must be called, if it is or holds a frame."""
+        if walk.frames:
+            is_alone = isinstance(data, Noted) and data.notes.get(TYPE) == "table"
+            self.name = frames.ONE_FRAME if is_alone else frames.WITH_FRAMES
         self.types: Outline = types_of(data) if walk.has_notes else {}
         self.field_names: Outline = field_names_of(data) if walk.has_named_tuples else {}
         self.string: str | None = None
@@ -63,6 +71,10 @@ class Converted:
             self.string = data.data
         self.was_lazy = walk.was_lazy
         """It held an iterator, so some of the user's work was done only now."""
+
+    def with_frames(self) -> bytes:
+        """The content of such an output."""
+        return frames.stored_text(self.text, self.frames).encode("utf-8", "backslashreplace")
 
 
 def convert(value: Any, *, stored: bool) -> Converted:
@@ -77,7 +89,11 @@ def convert(value: Any, *, stored: bool) -> Converted:
 
 def to_json(value: Any, *, stored: bool) -> str:
     """As `convert`, for the text alone."""
-    return _text(_Walk(stored).data(value), stored)
+    walk = _Walk(stored)
+    text = _text(walk.data(value), stored)
+    if walk.frames:
+        raise Unstorable(value, "is or holds a frame")
+    return text
 
 
 def state_of(value: Any) -> str:
@@ -107,6 +123,7 @@ class _Walk:
     def __init__(self, stored: bool) -> None:
         self.stored = stored
         self.has_notes = self.has_named_tuples = self.was_lazy = False
+        self.frames: list[frames.Frame] = []
         self._count = 0
         self._within: set[int] = set()
 
@@ -165,7 +182,17 @@ class _Walk:
 
     def _table(self, value: Any) -> Any:
         """A DataFrame, a Series or the like, whose fields are not its data."""
-        raise Unstorable(value)
+        if not frames.is_frame(value):
+            is_lazy = hasattr(type(value), "collect")
+            raise Unstorable(value, "is not yet collected" if is_lazy else "")
+        try:
+            return self._frame(frames.as_frame(value))
+        except frames.NoColumnKind as error:
+            raise Unstorable(value, f"has {error} in a column") from None
+
+    def _frame(self, frame: frames.Frame) -> Any:
+        self.frames.append(frame)
+        return self._noted({frames.FRAME: len(self.frames) - 1}, "table")
 
     def _numpy(self, value: Any) -> Any:
         """`tolist` alone would drop the names of fields and the unit of a time."""
@@ -284,6 +311,9 @@ class _Glance(_Walk):
 
     def _iterator(self, value: Iterator[Any]) -> Any:
         return NOT_STORED
+
+    def _frame(self, frame: frames.Frame) -> Any:
+        return {"(columns)": [name for name, _ in frame.columns], **frames.digests(frame)}
 
 
 class _OwnKey(str):

@@ -1,5 +1,6 @@
 """The two TOML files and the corpora they name, as validated, immutable settings."""
 
+from harness.config.calls import CALL, builders_of
 from harness.config.contracts import (
     check_contracts,
     contract_tolerances,
@@ -20,10 +21,10 @@ from harness.config.settings import Project, Side, Suite
 from harness.config.tolerances import load_tolerances, make_rule, parse_tolerances
 
 __all__ = [
-    "READING_METHODS", "TOLERANCES", "Project", "Selection", "Side", "Suite", "asked_for",
-    "case_matches", "check_contracts", "contract_tolerances", "expected_json", "files_at",
-    "find_config", "fixture_files", "fixture_places", "in_sight", "list_cases", "load_project",
-    "load_tolerances", "made_strict", "make_rule", "narrow", "parse_tolerances", "parse_toml",
-    "read_contract", "read_conversation", "read_json", "read_text", "require_demands_in_force",
-    "require_version", "result_name", "select_suites", "validate",
+    "CALL", "READING_METHODS", "TOLERANCES", "Project", "Selection", "Side", "Suite", "asked_for",
+    "builders_of", "case_matches", "check_contracts", "contract_tolerances", "expected_json",
+    "files_at", "find_config", "fixture_files", "fixture_places", "in_sight", "list_cases",
+    "load_project", "load_tolerances", "made_strict", "make_rule", "narrow", "parse_tolerances",
+    "parse_toml", "read_contract", "read_conversation", "read_json", "read_text",
+    "require_demands_in_force", "require_version", "result_name", "select_suites", "validate",
 ]  # fmt: skip

@@ -11,6 +11,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.config.calls import FUNCTION, JSON_PLACEHOLDER, check_calls
 from harness.config.lines import with_line
 from harness.config.observing import check_observe, made_strict
 from harness.config.schema import parse_toml, read_text, require_version, take_extra, validate
@@ -27,8 +28,6 @@ CONFIG = "harness.toml"
 TOLERANCES = "tolerances.toml"
 
 _SUITE_NAME = re.compile(r"\w[\w.-]*")
-_FUNCTION = re.compile(r"[\w.]+:\w+(\(\))?(\.\w+(\(\))?)*")
-_JSON_PLACEHOLDER = re.compile(r"\{json(\.[^{}]+)?\}")
 _DIMENSION = re.compile(r"python|platform|(packages|probes)\..+")
 
 
@@ -175,7 +174,7 @@ def _side(
         if own.keys() & {"args", "kwargs"}:
             raise ConfigError(f"{where}: `args` and `kwargs` are for functions. Use `command`.")
         return replace(side, command=_words(side.command, where), args=None, kwargs=None)
-    if not _FUNCTION.fullmatch(side.function or ""):
+    if not FUNCTION.fullmatch(side.function or ""):
         raise ConfigError(f'{where}: write `function` as "module:name" or "module:Class().method".')
     if "stdin" in own:
         raise ConfigError(f"{where}: `stdin` is for commands. Give a function its input in `args`.")
@@ -205,8 +204,11 @@ def _with_defaults(own: dict[str, Any], defaults: dict[str, Any]) -> dict[str, A
 def _with_arguments(side: Side, suite: Suite, where: str) -> Side:
     args = suite.args if side.args is None else side.args
     kwargs = suite.kwargs if side.kwargs is None else side.kwargs
+    for key, template in (("args", args), ("kwargs", kwargs)):
+        is_own = getattr(side, key) is not None
+        check_calls(template, key, where if is_own else where.rpartition(": ")[0])
     if isinstance(kwargs, str):
-        if not _JSON_PLACEHOLDER.fullmatch(kwargs):
+        if not JSON_PLACEHOLDER.fullmatch(kwargs):
             raise ConfigError(
                 f'{where}: write `kwargs` as a table, "{{json}}" or "{{json.field}}".'
             )

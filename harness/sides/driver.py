@@ -21,6 +21,8 @@ class Identity(Struct, frozen=True, kw_only=True):
     file: str | None = None
     definition: str | None = None
     """The place in `file` of code that behaves the same under any name."""
+    builders: dict[str, str] = {}
+    """For each function that a `$call` names, a name that is the same however it was imported."""
     prefix: str | None = None
     """The environment that the code was loaded into, if the driver can see that."""
     files: AbstractSet[str] = frozenset()

@@ -1,25 +1,14 @@
 """A function's arguments for one case, and the names by which two sides' arguments are paired."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from harness.config import Side, Suite
-from harness.errors import ConfigError, did_you_mean
+from harness.config import Side
 from harness.sides.case_folder import CaseFolder
-from harness.sides.placeholders import (
-    CALL,
-    calls_in,
-    fill_keywords,
-    fill_value,
-    names_in,
-    spread_name,
-)
+from harness.sides.placeholders import fill_keywords, fill_value, names_in, spread_name
 
 Name = tuple[str, ...]
 """The keys that lead to an argument in `(arguments)`, such as `json` and `items`."""
-
-_KEYWORDS = re.compile(r"\{json(\.[^{}]+)?\}")
 
 
 def arguments_for(side: Side, case: CaseFolder) -> dict[str, Any]:
@@ -27,30 +16,6 @@ def arguments_for(side: Side, case: CaseFolder) -> dict[str, Any]:
     args = fill_value(side.args, case.lookup)
     kwargs = fill_keywords(side.kwargs or {}, case.lookup)
     return {"args": args, "kwargs": kwargs, "names": _apart(_names(side, case, kwargs))}
-
-
-def builders_of(side: Side, suite: Suite) -> list[str]:
-    """The functions that the side's `$call` tables name."""
-    calls = list(calls_in([side.args, side.kwargs]))
-    for call in calls:
-        if fault := _fault(call, is_keywords=call is side.kwargs):
-            raise ConfigError(f"[suite.{suite.name}]: `{CALL}` = {call[CALL]!r}: {fault}")
-    return sorted({call[CALL] for call in calls})
-
-
-def _fault(call: dict[str, Any], *, is_keywords: bool) -> str | None:
-    keywords = call.get("kwargs", {})
-    if unknown := sorted(call.keys() - {CALL, "args", "kwargs"}):
-        return f"unknown key `{unknown[0]}`{did_you_mean(unknown[0], ['args', 'kwargs'])}"
-    if is_keywords:
-        return "it builds one argument. Put it under a keyword, or in `args`."
-    if not isinstance(call[CALL], str) or ":" not in call[CALL]:
-        return 'write it as "module:name" or "module:Class.method".'
-    if not isinstance(call.get("args", []), list):
-        return "write its `args` as a list."
-    if not (isinstance(keywords, dict) or _KEYWORDS.fullmatch(str(keywords))):
-        return 'write its `kwargs` as a table, "{json}" or "{json.field}".'
-    return None
 
 
 def _names(side: Side, case: CaseFolder, kwargs: dict[str, Any]) -> Iterator[Name]:

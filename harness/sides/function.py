@@ -10,7 +10,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harness.sides.arguments import arguments_for, builders_of
+from harness.config import builders_of
+from harness.sides.arguments import arguments_for
 from harness.sides.case_folder import CaseFolder
 from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
@@ -45,7 +46,7 @@ class FunctionDriver(Driver):
         self._files: set[str] = set()
         self._identity = Identity(call=name, entry_point=name, files=self._files, dimensions=None)
         self._timeout = float(suite.timeout)
-        self._builders = builders_of(self.side, suite)
+        self._builders = builders_of(self.side)
         self._wants_json = str(suite.result).endswith(".json") or suite.baseline == "expected"
         self._worker: _WorkerProcess | None = None
         self._started_with: dict[str, str] = {}
@@ -145,6 +146,7 @@ class _WorkerProcess:
                 launcher.scratch,
                 cwd=launcher.cwd,
                 env=env,
+                umask=launcher.umask,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,

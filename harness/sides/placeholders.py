@@ -7,13 +7,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import astuple
 
-from harness.config import Side, Suite
+from harness.config import CALL, Side, Suite
 from harness.values import python_as_json
 
 PROVIDED_BY = {"port": "service", "database": "database"}
 """Placeholders that exist only where a suite or side has a key. See `CaseFolder.provided`."""
-CALL = "$call"
-"""The key of a table in `args` or `kwargs` that stands for what a function returns."""
 
 _NAMES = ("input", "text", "output", "case", "seed", "python", "root", "json")
 _JSON = r"json(?:\.[^{}]+)?"
@@ -79,14 +77,6 @@ def spread_name(template: Any) -> str | None:
     """`*json.args`, if the template is `{*json.args}` and nothing else."""
     alone = _SPREAD.fullmatch(template) if isinstance(template, str) else None
     return alone[1] if alone else None
-
-
-def calls_in(template: Any) -> Iterator[dict[str, Any]]:
-    """Each `$call` table, at any depth."""
-    if isinstance(template, dict) and CALL in template:
-        yield template
-    for part in _parts(template):
-        yield from calls_in(part)
 
 
 def as_text(value: Any) -> str:

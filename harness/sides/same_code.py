@@ -11,7 +11,7 @@ def same_settings(legacy: Runner, rewrite: Runner) -> bool:
     hidden = ours.cwd == theirs.cwd and any(map(_cwd_hides_its_module, (ours, theirs)))
     return (
         (hidden or _place(ours) == _place(theirs))
-        and _invocation(ours) == _invocation(theirs)
+        and _invocation(legacy) == _invocation(rewrite)
         and legacy.driver.identity().entry_point == rewrite.driver.identity().entry_point
     )
 
@@ -44,7 +44,7 @@ def same_when_run(legacy: Runner, rewrite: Runner) -> str | None:
         return _same_installed_program(legacy, rewrite) if first.call == second.call else None
     if (first.file, first.prefix) != (second.file, second.prefix):
         return None
-    if _invocation(legacy.location) != _invocation(rewrite.location):
+    if _invocation(legacy) != _invocation(rewrite):
         return None
     same_definition = first.definition is not None and first.definition == second.definition
     if (same_definition and _place(legacy.location) == _place(rewrite.location)) or (
@@ -70,7 +70,7 @@ def _same_installed_program(legacy: Runner, rewrite: Runner) -> str | None:
     for runner in (legacy, rewrite):
         if (
             runner.watch is not None
-            and _invocation(legacy.location) == _invocation(rewrite.location)
+            and _invocation(legacy) == _invocation(rewrite)
             and runner.watch.ignored_its_revision
         ):
             ref = runner.location.side.ref
@@ -96,9 +96,11 @@ def _place(location: Location) -> tuple[object, ...]:
     return location.root, location.cwd, location.pythonpath
 
 
-def _invocation(location: Location) -> tuple[object, ...]:
-    side = location.side
+def _invocation(runner: Runner) -> tuple[object, ...]:
+    location, side = runner.location, runner.location.side
     keywords = sorted(side.kwargs.items()) if isinstance(side.kwargs, dict) else side.kwargs
     # `repr`, because 1, 1.0 and True are equal in Python and are different calls.
     arguments = repr((side.args, keywords or []))
+    for name, origin in runner.driver.identity().builders.items():
+        arguments = arguments.replace(repr(name), repr(origin))
     return executable_key(location.python), side.stdin, arguments

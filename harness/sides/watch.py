@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from harness.config import builders_of
 from harness.sides.imports import holds_module, module_files, module_names
 from harness.sides.location import Location, is_own_code, with_python_path
 from harness.vcs import exports, git
@@ -106,6 +107,7 @@ class Watch:
     def _entry_files(self) -> list[Path]:
         location = self._location
         folders = [location.cwd, *map(Path, location.pythonpath)]
-        modules = [(location.side.function or "").partition(":")[0], *module_names(location.side)]
+        functions = [location.side.function or "", *builders_of(location.side)]
+        modules = [*(name.partition(":")[0] for name in functions), *module_names(location.side)]
         named = [location.cwd / word for word in location.named_words() if "\0" not in word]
         return named + [file for module in modules for file in module_files(module, folders)]

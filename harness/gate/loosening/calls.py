@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harness.config import Side, Suite
+from harness.config import Side, Suite, builders_of
 from harness.gate.loosening.state import Loosening, Program, SuiteEvidence
 from harness.gate.loosening.suites import looser_setting
 
@@ -20,6 +20,18 @@ def looser_calls(
     if new.baseline == "snapshot" and (how := _how_it_became_legacy(old, new, was, now)):
         detail = "legacy's code agrees with its own snapshots, so the suite could not fail"
         yield Loosening(("rewrite", new.name), f"the rewrite {how}", suite=new.name, detail=detail)
+    for name in _borrowed_builders(old, new):
+        words = f"the rewrite's arguments are now built by legacy's {name}"
+        detail = "what the rewrite's own code makes of a case is no longer compared"
+        yield Loosening(("builder", new.name, name), words, suite=new.name, detail=detail)
+
+
+def _borrowed_builders(old: Suite, new: Suite) -> list[str]:
+    """Each `$call` that was legacy's alone, and that the rewrite now makes."""
+    if old.legacy is None:
+        return []
+    only_legacy = {*builders_of(old.legacy)} - {*builders_of(old.rewrite)}
+    return [name for name in builders_of(new.rewrite) if name in only_legacy]
 
 
 def _inputs(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:

@@ -40,6 +40,18 @@ def describe(function: Any, spec: str) -> dict[str, Any]:
     }
 
 
+def origin(target: Any) -> str | None:
+    """Where a class, a plain function or a class method is defined."""
+    if isinstance(target, types.MethodType) and isinstance(target.__self__, type):
+        return f"{origin(target.__self__)}.{target.__name__}"
+    is_plain = isinstance(target, types.FunctionType) and not target.__closure__
+    if not (is_plain or isinstance(target, type)):
+        return None
+    file = getattr(sys.modules.get(target.__module__), "__file__", target.__module__)
+    line = target.__code__.co_firstlineno if is_plain else ""
+    return f"{file}:{line}:{target.__qualname__}"
+
+
 def packages() -> dict[str, str]:
     """From the names of metadata folders: reading each one would cost more than most cases do."""
     found: dict[str, str] = {}

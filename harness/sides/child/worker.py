@@ -15,7 +15,7 @@ import sys
 from typing import Any, BinaryIO
 
 from .calling import call, raised
-from .loading import Modules, describe, load
+from .loading import Modules, describe, load, origin
 from .observing import show_warnings
 
 HEADER_BYTES = 8
@@ -41,7 +41,9 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
     except BaseException as error:
         send(outgoing, raised(error))
         return
-    send(outgoing, {**describe(function, setup["function"]), "files": modules.new_files()})
+    identity = describe(function, setup["function"])
+    identity["builders"] = {name: origin(each) or name for name, each in builders.items()}
+    send(outgoing, {**identity, "files": modules.new_files()})
     worker = Worker(function, builders, modules, setup["isolated"])
     while request := receive(incoming):
         send(outgoing, worker.answer(request))

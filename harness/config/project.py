@@ -28,6 +28,9 @@ CONFIG = "harness.toml"
 TOLERANCES = "tolerances.toml"
 
 _SUITE_NAME = re.compile(r"\w[\w.-]*")
+_OF_ONE_EXECUTION = re.compile(
+    r"(?<!\$)\{(input|text|output|case|seed|tmp|port|database|\*?json(\.[^{}]+)?)\}"
+)
 _DIMENSION = re.compile(r"python|platform|(packages|probes)\..+")
 
 
@@ -95,6 +98,8 @@ def _suite(name: str, table: object, file: _ProjectFile, where: str) -> Suite:
         raise ConfigError(f"{where}: expected a table. Put the suite's keys under this header.")
     for key in table.keys() & {"strict", "seed"}:
         raise ConfigError(f"{where}: `{key}` is for the whole project. Move it above every table.")
+    if "build" in table:
+        raise ConfigError(f"{where}: `build` belongs to one side. Write `rewrite.build`.")
     for side in ("legacy", "rewrite"):
         _as_side(table.get(side, {}), f"{where}: `{side}`")
     suite = validate({**table, "legacy": {}, "rewrite": {}}, Suite, where, name=name)
@@ -165,6 +170,7 @@ def _side(
         )
     probes = {key: _words(probe, f"{where}: probe `{key}`") for key, probe in side.probes.items()}
     side = replace(side, probes=probes, **_steps(side, ("build", "setup", "teardown"), where))
+    _check_build(side, where)
     if side.plugin:
         return side
     if side.service is not None:
@@ -179,6 +185,14 @@ def _side(
     if "stdin" in own:
         raise ConfigError(f"{where}: `stdin` is for commands. Give a function its input in `args`.")
     return _with_arguments(side, suite, where)
+
+
+def _check_build(side: Side, where: str) -> None:
+    if found := _OF_ONE_EXECUTION.search(" ".join(side.build or ())):
+        raise ConfigError(
+            f"{where}: `build` runs once for all cases, so it has no {found[0]}. "
+            "Use `setup` for what each case needs."
+        )
 
 
 def _as_side(table: object, where: str) -> Side:

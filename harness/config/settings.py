@@ -1,10 +1,12 @@
 """What `harness.toml` can say."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from harness.config.service import Service
 from harness.model import SideName
@@ -37,6 +39,16 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     teardown: tuple[str, ...] | str | None = None
     plugin: dict[str, Any] = {}
     """For a kind of side that a plugin adds: its key, with what was written under that."""
+
+    @property
+    def alone(self) -> "Side":
+        """The call, without what only describes it or runs around it."""
+        return replace(self, sources=(), probes={}, build=None, setup=None, teardown=None)
+
+    @property
+    def steps(self) -> tuple[Sequence[str], ...]:
+        """The words of `build`, `setup` and `teardown`."""
+        return self.build or (), self.setup or (), self.teardown or ()
 
     @property
     def templates(self) -> list[object]:

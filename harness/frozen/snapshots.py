@@ -24,6 +24,7 @@ MANIFEST = "manifest.json"
 # Separators, what Windows refuses, names that git acts on, and the escape sign itself.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\<>:"|?*%]|^\.(?=git|$)|[. ]$', re.IGNORECASE)
 _LONGEST_NAME = 150
+_LEGACY_CALL = "legacy's `build`, `setup`, `teardown`, arguments, `stdin` or `ref`"
 
 
 class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -50,11 +51,11 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
                 return f"the {part}"
         if self.steps != then.steps:
             return "the suite's `setup` or `teardown`"
-        if added := [name for name in self.observed if name not in then.observed]:
-            return f"it lacks {', '.join(added)}, since `observe` or `strict`"
+        if not self.observed_outputs <= then.observed_outputs:
+            return "what `observe` or `strict` compares"
         calls = (self.legacy_call, then.legacy_call), (self.suite_call, then.suite_call)
         differ = next((now != before for now, before in calls if now and before), False)
-        return "legacy's `setup`, `teardown`, arguments, `stdin` or `ref`" if differ else None
+        return _LEGACY_CALL if differ else None
 
 
 def call_digests(suite: Suite) -> tuple[str | None, str | None, str | None, tuple[str, ...]]:
@@ -75,7 +76,7 @@ def _arguments(side: Side) -> object:
     script = next((word for word in words if not word.startswith("-")), "")
     if Path(script).suffix and not names_in(script) - {"root"}:
         words.remove(script)
-    steps = (side.setup, side.teardown) if side.setup or side.teardown else ()
+    steps = side.steps if any(side.steps) else ()
     return words, side.args, side.kwargs, side.stdin, *steps
 
 
@@ -152,6 +153,7 @@ class SnapshotStore:
             traffic=Traffic(frozenset(snapshot.exchanges), stored=True)
             if snapshot.conditions.fixtures
             else None,
+            observed=snapshot.conditions.observed_outputs,
         )
 
     def remember(self, environment: dict[str, str]) -> str:

@@ -43,7 +43,14 @@ def changed_legacy_code(
             watched[suite.name] = {
                 name for name in names if name in files or _is_source(project.root, name, globs)
             }
+        watched[suite.name] |= _named_by_steps(project, suite) & {*names}
     return watched
+
+
+def _named_by_steps(project: Project, suite: Suite) -> set[str]:
+    """The suite's `setup` and `teardown` decide what both sides get, and what is seen of them."""
+    step = Side(setup=suite.setup, teardown=suite.teardown)
+    return files_of_legacy(project, suite, step, (), project.root)
 
 
 def _started_by_scripts(project: Project, suite: Suite, side: Side) -> set[str]:

@@ -84,5 +84,11 @@ class Outcome(Struct, frozen=True, kw_only=True):
             if name not in self.observed or OBSERVED_OUTPUTS[name].holds_content(output)
         }
 
+    @property
+    def with_silent_outputs(self) -> dict[str, Output]:
+        """The outputs, and an empty one for each that was observed and had nothing to say."""
+        silent = self.observed - ({"(error)"} if self.status == "ok" else set())
+        return self.outputs | {name: self.observed_output(name) for name in silent}
+
     def observed_output(self, name: str) -> Output:
         return self.outputs.get(name) or Output(OBSERVED_OUTPUTS[name].empty)

@@ -20,6 +20,7 @@ from harness.verdict import (
     Match,
     Parity,
     ParityFinding,
+    aligned,
     compare_outcomes,
     decide_verdict,
     distinct,
@@ -125,8 +126,10 @@ class Judging(Work[CaseResult]):
         rulebook = rulebook.by_digest(self.waivers.pinned_by_digest(case_id, reference.folded))
         comparison = compare_outcomes(baseline, run, rulebook)
         refused = run.status == "rejected"
-        if failed := check_outputs(run.outputs, books.baseline, case=case_id, rejected=refused):
+        checked = run.with_silent_outputs if books.baseline.checks else {}
+        if failed := check_outputs(checked, books.baseline, case=case_id, rejected=refused):
             comparison = replace(comparison, differences=comparison.differences + failed)
+        baseline, run = aligned(baseline, run, rulebook)
         return self.waivers.apply(
             case_id,
             comparison,

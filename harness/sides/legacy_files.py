@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 from harness.config import Project, Side, Suite
@@ -38,9 +39,8 @@ def own_names(project: Project, suite: Suite, side: Side) -> set[str]:
 def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str]:
     location = work_tree_location(project, side)
     # A shell's script is one word of the command, and may name the program.
-    words = [
-        part for word in location.named_words() for part in (word, *re.split(r"[\s;|&]+", word))
-    ]
+    named = location.named_words([*(side.command or ()), *chain(*side.steps)])
+    words = [part for word in named for part in (word, *re.split(r"[\s;|&]+", word))]
     paths = [location.cwd / word for word in words if word and "\0" not in word]
     paths += [project.root / name for name in loaded]
     spellings = (spelt for path in paths for spelt in (path, os.path.realpath(path)))

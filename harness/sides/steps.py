@@ -19,6 +19,7 @@ from harness.sides.case_folder import CaseFolder
 from harness.sides.command import run_command
 from harness.sides.ending import Ending
 from harness.sides.launcher import Launcher
+from harness.sides.location import require_folders
 from harness.sides.placeholders import fill_words
 from harness.system.atomic_files import state_folder, write_whole
 from harness.system.processes import KEPT_TAIL
@@ -56,6 +57,8 @@ class Steps:
         if self._build_failure is not None:
             problem, printed = self._build_failure
             raise StepError(problem, printed, Cause.PREREQUISITE_MISSING)
+        if self._side.build:
+            require_folders(self._launcher.location, self._launcher.location.pythonpath)
 
     def set_up(self, case: CaseFolder) -> bool:
         """Returns whether there was anything to run."""
@@ -79,6 +82,8 @@ class Steps:
         location, folder = self._launcher.location, state_folder(self._root, "builds")
         words = [location.fixed(word) for word in self._side.build]
         key = (self._run, words, location.cwd, location.own_variables, location.pythonpath)
+        if self._launcher.watch is not None:
+            self._launcher.watch.saw_command(words)
         answer = folder / f"{hashlib.sha256(repr(key).encode()).hexdigest()}.json"
         # One at a time, since two targets of one makefile may share their files.
         with taking_turns(self._root, "build"):

@@ -3,14 +3,17 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from harness.system.atomic_files import state_folder
+from harness.system.atomic_files import state_folder, write_whole
 from harness.system.scratch import scratch_folder
 from harness.vcs.git import GitError, git, git_folder_of, write_tree
+
+_MADE = ".git/harness-made"
+_WRITTEN = ".git/harness-written"
 
 
 class Tree(Struct, frozen=True):
@@ -23,11 +26,14 @@ class Tree(Struct, frozen=True):
     """`None` for a submodule that this clone does not use. It stays empty, as it is there."""
 
 
-def export(root: Path, top: Path, commit: str, added: Sequence[Path] = ()) -> Path:
-    """`added` are files of the work tree, from its `top`, that the commit does not have."""
+def export(root: Path, top: Path, commit: str, added: Sequence[Path] = (), build: str = "") -> Path:
+    """`added` are files of the work tree, from its `top`, that the commit does not have.
+
+    Each `build` gets a copy of its own, in which it finds nothing that another has made.
+    """
     trees = [tree for tree in trees_of(top, commit) if tree.git_folder]
     exports = state_folder(root, "exports")
-    target = exports / _name(top, trees, added)
+    target = exports / (_name(top, trees, added) + (build and f"-{_digest(build)}"))
     if not target.exists():
         with scratch_folder(exports) as scratch:
             draft = scratch / "tree"
@@ -35,12 +41,31 @@ def export(root: Path, top: Path, commit: str, added: Sequence[Path] = ()) -> Pa
                 _write(tree, top / tree.path, draft / tree.path)
             for name in added:
                 _add(top, name, draft, commit)
+            (draft / _MADE).touch()
             try:
                 draft.rename(target)
             except OSError:
                 if not target.exists():  # Otherwise another run exported it first.
                     raise
     return target
+
+
+def made_at(export: Path) -> float:
+    """By the clock of files: none of the revision's is later. 0 if that is not known."""
+    try:
+        return (export / _MADE).stat().st_ctime
+    except OSError:
+        return 0.0
+
+
+def note_written(export: Path, paths: Iterable[str]) -> list[str]:
+    """Remembers that a side wrote these. Returns all that were ever noted and are still there."""
+    record = export / _WRITTEN
+    known = set(record.read_bytes().split(b"\0")) if record.exists() else set()
+    names = known | {os.fsencode(os.path.relpath(path, export)) for path in paths}
+    if names != known:
+        write_whole(record, b"\0".join(sorted(names)))
+    return list(filter(os.path.lexists, (str(export / os.fsdecode(name)) for name in names)))
 
 
 def trees_of(top: Path, commit: str) -> list[Tree]:
@@ -57,8 +82,11 @@ def _name(top: Path, trees: list[Tree], added: Sequence[Path]) -> str:
     files = [(str(name), (top / name).stat().st_mode, (top / name).read_bytes()) for name in added]
     if not submodules and not files:
         return trees[0].commit
-    digest = hashlib.sha256(repr((submodules, files)).encode()).hexdigest()
-    return f"{trees[0].commit}-{digest[:16]}"
+    return f"{trees[0].commit}-{_digest((submodules, files))}"
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
 
 
 def _add(top: Path, name: Path, draft: Path, commit: str) -> None:

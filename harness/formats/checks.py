@@ -44,7 +44,7 @@ def check_outputs(
     waiting = [
         (each, set(check.places or [WHOLE]))
         for check in checks
-        if check.rejected is None and (not rejected or "(error)" in check.output)
+        if check.rejected is None and _speaks_of(check, rejected=rejected)
         # Each table that a check names must hold something to check.
         for each in [replace(check, table=(glob,)) for glob in check.table] or [check]
     ]
@@ -56,6 +56,11 @@ def check_outputs(
             lack = "no value to check" + "".join(f" in the table `{t}`" for t in check.table)
             failures.append(_failure(check, output, Found(place, place, ABSENT), lack))
     return tuple(failures)
+
+
+def _speaks_of(check: Check, *, rejected: bool) -> bool:
+    """A refused case has its message to check, and an accepted one all the rest."""
+    return "(error)" in check.output if rejected else check.output != ("(error)",)
 
 
 def _refusal(check: Check) -> str:

@@ -21,7 +21,7 @@ class DoubtWatch:
         self._doubts = Doubts()
 
     def add(self, done: Done[Any], results: Iterable[CaseResult]) -> None:
-        self._tree.ran(done.suite, done.seconds, done.observed.steps)
+        self._tree.ran(done.suite, done.seconds, done.observed.steps, done.observed.exports)
         self._observe(done.suite, done.observed)
         for result in results:
             self._doubts.count(result)

@@ -34,7 +34,7 @@ def _varies(suite: Suite, cases: list[Case]) -> bool:
     sides = suite.sides.values()
     if suite.in_place or suite.fixtures or suite.has_service or any(side.plugin for side in sides):
         return True
-    if names_in([side.templates for side in sides]) - _SAME_FOR_EVERY_CASE:
+    if names_in(suite.templates) - _SAME_FOR_EVERY_CASE:
         return True
     # Several contracts may each speak of one and the same call.
     contracts = list(map(read_contract, cases)) if suite.baseline == "expected" else []

@@ -56,7 +56,7 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
         with closing(_execute(assignment, plan, options)) as batches:
             for done in batches:
                 tally.observe(done.suite, done.observed)
-                tree.ran(done.suite, done.seconds, done.observed.steps)
+                tree.ran(done.suite, done.seconds, done.observed.steps, done.observed.exports)
                 for result in done.results:
                     tally.add(result)
                 if progress is not None:

@@ -5,6 +5,7 @@ from harness.pipeline.findings import Findings
 from harness.sides import Runner, reads_a_variable, same_settings, same_when_run, unlike_variables
 
 _SAME_CALL = "both sides are the same call of the same files"
+_OTHER_STEPS = ", whatever their `build`, `setup` or `teardown` does"
 
 
 class SameCodeCheck:
@@ -17,11 +18,14 @@ class SameCodeCheck:
         sides = legacy.location.side, rewrite.location.side
         addresses = [each.service and each.service.address for each in sides]
         self._same_url = addresses[0] is not None and addresses[0] == addresses[1]
+        self._steps_differ = sides[0].steps != sides[1].steps
         self._read: bool | None = None
         self._files_read = -1
 
     def apply(self, findings: Findings) -> None:
         how = _SAME_CALL if self._same_settings else same_when_run(*self._sides)
+        if how and self._steps_differ:
+            how += _OTHER_STEPS
         if self._same_url:
             findings.fault(Cause.SAME_CODE, "both sides are the server at one `url`")
         elif how and not self._variables:

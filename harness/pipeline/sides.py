@@ -32,6 +32,7 @@ class Observed(Struct, frozen=True):
     signs: Signs = Signs()
     steps: tuple[tuple[float, float], ...] = ()
     """When each `build`, `setup` and `teardown` ran, of those that were not yet told."""
+    exports: frozenset[Path] = frozenset()
 
 
 class Sides:
@@ -106,7 +107,9 @@ class Sides:
         firsts = self.first_runners()
         records = {side: self._record(runner) for side, runner in firsts.items()}
         spans = [span for runner in self._runners.values() for span in runner.steps.take_spans()]
-        return Observed(records, self._replay.network if self._replay else None, steps=tuple(spans))
+        exports = frozenset(filter(None, (runner.location.export for runner in firsts.values())))
+        network = self._replay.network if self._replay else None
+        return Observed(records, network, steps=tuple(spans), exports=exports)
 
     def close(self) -> None:
         for runner in self._runners.values():

@@ -4,7 +4,7 @@ import glob
 import os
 import shutil
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -124,8 +124,9 @@ class Location(Struct, frozen=True, kw_only=True):
             if os.path.isfile(path) and is_own_code(path, self.root) and str(path) != self.python
         )
 
-    def named_words(self) -> list[str]:
-        words = map(self.fixed, self.side.command or ())
+    def named_words(self, command: Sequence[str] | None = None) -> list[str]:
+        """The words of the side's command, or of another, with an option's value for the option."""
+        words = map(self.fixed, (self.side.command or ()) if command is None else command)
         return [word.partition("=")[2] if word.startswith("-") else word for word in words]
 
 
@@ -135,18 +136,25 @@ def locate(project: Project, side: Side) -> Location:
     if side.ref is not None:
         commit, top = git.resolve_ref(root, side.ref), git.top_level(root)
         added = [_adapter(root, top, name) for name in side.adapters]
-        export = exports.export(root, top, commit, added)
+        build = repr((side.build, side.cwd, sorted(side.env.items()))) if side.build else ""
+        export = exports.export(root, top, commit, added, build)
         link_workspaces(root, top, export)
         root = export / root.relative_to(top)
     python = _interpreter(project.root, side.interpreter)
     location = Location(
         side=side, root=root, export=export, commit=commit, python=python, seed=project.seed
     )
-    for folder in (str(location.cwd), *location.pythonpath):
-        if not os.path.exists(folder):
-            name = os.path.relpath(folder, root) + (f" at {side.ref}" if side.ref else "")
-            raise PrerequisiteError(f"there is no folder {name}. Correct `cwd` or `pythonpath`.")
+    # A build may make the folders of `pythonpath`, which are looked for after it.
+    require_folders(location, [str(location.cwd), *(() if side.build else location.pythonpath)])
     return location
+
+
+def require_folders(location: Location, folders: list[str]) -> None:
+    ref = location.side.ref
+    for folder in folders:
+        if not os.path.exists(folder):
+            name = os.path.relpath(folder, location.root) + (f" at {ref}" if ref else "")
+            raise PrerequisiteError(f"there is no folder {name}. Correct `cwd` or `pythonpath`.")
 
 
 def _adapter(root: Path, top: Path, name: str) -> Path:

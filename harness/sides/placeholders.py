@@ -95,7 +95,9 @@ def unknown_placeholders(suite: Suite) -> set[str]:
     return {
         word
         for side in suite.sides.values()
-        for word in near_misses(side.templates, _provided_names(suite, side))
+        for word in near_misses(
+            [side.templates, side.build, suite.setup, suite.teardown], _provided_names(suite, side)
+        )
     }
 
 

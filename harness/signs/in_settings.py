@@ -77,7 +77,7 @@ def _outside(files: Iterable[str], cases: list[Case]) -> list[str]:
 
 
 def _one_call(project: Project, suite: Suite) -> Iterator[Suspicion]:
-    calls = [replace(side, ref=None, sources=(), probes={}) for side in suite.sides.values()]
+    calls = [replace(side.alone, ref=None) for side in suite.sides.values()]
     if len(calls) < 2 or calls[0] != calls[1]:
         return
     if refs := [side.ref for side in suite.sides.values() if side.ref]:

@@ -37,7 +37,7 @@ def _borrowed_builders(old: Suite, new: Suite) -> list[str]:
 def _inputs(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
     """What the snapshots answer. How the rewrite alone is given a case is its own business."""
     if old.legacy and new.legacy:
-        for key in ("args", "kwargs", "stdin"):
+        for key in ("args", "kwargs", "stdin", "setup", "teardown"):
             yield f"legacy.{key}", getattr(old.legacy, key), getattr(new.legacy, key)
         return
     for key in ("args", "kwargs"):
@@ -86,4 +86,4 @@ def _is_same_call(a: Side, b: Side, switches: set[str]) -> bool:
 def _call(side: Side) -> Side:
     folders = tuple(map(posixpath.normpath, side.pythonpath))
     cwd = posixpath.normpath(side.cwd)
-    return replace(side, env={}, sources=(), probes={}, cwd=cwd, pythonpath=folders)
+    return replace(side.alone, env={}, cwd=cwd, pythonpath=folders)

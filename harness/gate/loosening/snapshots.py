@@ -140,7 +140,13 @@ def _outcome(evidence: SuiteEvidence, case: str, snapshot: Snapshot, names: set[
         if output is None or output.digest != snapshot.outputs[name]:
             raise UnusableError(f"{name} is missing, or is not the file that was frozen")
         outputs[name] = output
-    return Outcome(status=snapshot.status, ending=snapshot.ending, by=snapshot.by, outputs=outputs)
+    return Outcome(
+        status=snapshot.status,
+        ending=snapshot.ending,
+        by=snapshot.by,
+        outputs=outputs,
+        observed=snapshot.conditions.observed_outputs,
+    )
 
 
 def _in_words(differences: Sequence[Difference]) -> str:

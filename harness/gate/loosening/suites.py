@@ -66,6 +66,8 @@ def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
     if new.rewrite.service and new.rewrite.service.url:  # Nor is it then.
         before = old.rewrite.service and old.rewrite.service.url
         yield "rewrite.service.url", before, new.rewrite.service.url
+    if not new.rewrite.build:  # What runs may then be older than its source.
+        yield "rewrite.build", old.rewrite.build, None
     yield "rewrite.probes", _required_probes(old, old.rewrite), _required_probes(old, new.rewrite)
     if old.baseline == new.baseline == "live" and old.legacy and new.legacy:
         yield "legacy.probes", _required_probes(old, old.legacy), _required_probes(old, new.legacy)

@@ -20,6 +20,11 @@ def service_side(side: Side, own_keys: Collection[str], where: str) -> Side:
         if "ref" in own_keys:
             raise ConfigError(f"{where}: a `url` runs no code of a `ref`. Remove one of them.")
         side = replace(side, ref=None)
+    elif "{port}" not in f"{service.command} {side.env}":
+        raise ConfigError(
+            f"{where}: nothing tells the server its port. "
+            'Put {port} in its `command`, or add `env.PORT = "{port}"`.'
+        )
     side = replace(side, args=None, kwargs=None, stdin=None)
     return replace(side, command=service.command, service=replace(service, command=None))
 
@@ -38,5 +43,8 @@ def with_services(suite: Suite, where: str) -> Suite:
         raise ConfigError(f"{where}: {setting} does not work with a `service`. Remove it.")
     if not suite.corpus:
         raise ConfigError(f"{where}: a service needs a `corpus` of .http or .har files. Add one.")
+    # All jobs share a server at a `url`, and one's reset would fall into another's conversation.
+    if any(side.service and side.service.writes for side in suite.sides.values()):
+        suite = replace(suite, serial=True)
     # For a service the list holds statuses, and a conversation that was held ends as 0.
     return replace(suite, ok_codes=tuple(dict.fromkeys((0, *suite.ok_codes))))

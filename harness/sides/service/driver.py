@@ -80,7 +80,7 @@ class ServiceDriver(Driver):
             finished=is_sound,
             problem=problem,
             stderr=hiding.text(log)[-KEPT_TAIL:],
-            seconds=sum(sent.seconds or 0 for sent in talk.sent),
+            seconds=talk.seconds,
             outputs=talk.outputs,
             requests=tuple(talk.sent),
         )
@@ -165,7 +165,7 @@ class ServiceDriver(Driver):
         if self._keeps_its_server:
             own["TMPDIR"] = launcher.env["TMPDIR"]
         argv, env = launcher.wire(argv, own)
-        self._server = Server(argv, cwd, env, port, launcher.scratch)
+        self._server = Server(argv, cwd, env, port, launcher)
         return self._server.await_origin(self._seconds)
 
     def _await_ready(self, client: Client, path: str) -> None:

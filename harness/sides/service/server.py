@@ -9,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from harness.sides.launcher import Launcher
 from harness.sides.service.errors import PortLostError, ServiceError
 from harness.sides.service.listeners import Listener, is_taken, listener_under
 from harness.system.processes import KEPT_TAIL, PRINT_LIMIT, describe_status, end_tree
@@ -26,10 +27,10 @@ class Server:
     """Its log goes to a file, so that it never waits for a reader."""
 
     def __init__(
-        self, argv: list[str], cwd: Path, env: dict[str, str], port: int, scratch: str
+        self, argv: list[str], cwd: Path, env: dict[str, str], port: int, launcher: Launcher
     ) -> None:
         self._port = port
-        self._scratch = scratch
+        self._scratch = scratch = launcher.scratch
         self._listener: Listener | None = None
         self._log = tempfile.TemporaryFile("a+b", buffering=0, dir=scratch)  # noqa: SIM115
         try:
@@ -38,6 +39,7 @@ class Server:
                 scratch,
                 cwd=cwd,
                 env=env,
+                umask=launcher.umask,
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=subprocess.STDOUT,

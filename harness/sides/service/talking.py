@@ -35,6 +35,8 @@ class Talk:
     ) -> None:
         self.sent: list[SentRequest] = []
         self.outputs: dict[str, bytes] = {}
+        self.seconds = 0.0
+        """Spent waiting for the side, whether or not it answered."""
         self._conversation = conversation
         self._files = files
         self._hiding = hiding
@@ -57,8 +59,12 @@ class Talk:
         sent = SentRequest(name=request.name, route=request.route, text=self._text(outgoing))
         self.sent.append(sent)
         started = time.perf_counter()
-        response = client.send(outgoing)
-        self.sent[-1] = replace(sent, seconds=time.perf_counter() - started)
+        try:
+            response = client.send(outgoing)
+        finally:
+            waited = time.perf_counter() - started
+            self.seconds += waited
+        self.sent[-1] = replace(sent, seconds=waited)
         filler.remember(request, response)
         self.outputs |= outputs_of(request.name, response, self._hiding.compared)
 

@@ -1,4 +1,4 @@
-"""Under `isolation = "worker"`: finding a function or server whose result depends on earlier cases.
+"""Finding a function under `isolation = "worker"`, or a kept server, that remembers earlier cases.
 
 Which cases share a worker depends on how the work is split, and with enough jobs none do. So the
 worker that repeats a case is first given a past that is the same for every split.
@@ -19,13 +19,19 @@ _RECHECKS = 3
 _ADVICE = 'verdicts can then change with --jobs: remove the state, or set isolation = "case"'
 _MAY_KEEP_STATE = f"a side may keep state from the cases that its worker ran before; {_ADVICE}"
 _KEEPS_STATE = f"run alone, the rewrite gives another result: it may keep state; {_ADVICE}"
+_SURVIVES_RESET = (
+    "a server may keep state that its `reset` does not clear, such as the next id; "
+    "clear that too, or remove `reset` to get a new server for each execution"
+)
 
 
 def shares_a_worker(suite: Suite, name: SideName) -> bool:
     side = suite.side(name)
-    if suite.isolation != "worker" or side is None:
+    if side is None:
         return False
-    return side.kind == "function" or (side.service is not None and side.service.url is None)
+    if side.service is not None:
+        return side.service.url is None and bool(side.service.reset or suite.isolation == "worker")
+    return side.kind == "function" and suite.isolation == "worker"
 
 
 def give_a_past(runner: Runner, sample: Sequence[Case], current: Case) -> None:
@@ -47,19 +53,21 @@ class StateHints:
         self._rechecks_left = _RECHECKS
 
     def add_to(self, findings: Findings) -> None:
-        if findings.suite.isolation != "worker":
+        if not any(shares_a_worker(findings.suite, side) for side in findings.outcomes):
             return
         cause = decide_verdict(findings.evidence).cause
+        by_isolation = findings.suite.isolation == "worker"
         if cause in (Cause.REAL_INSTABILITY, Cause.NUMERIC_RESIDUE):
-            if any(shares_a_worker(findings.suite, side) for side in findings.outcomes):
-                findings.hints += (_MAY_KEEP_STATE,)
+            findings.hints += (_MAY_KEEP_STATE if by_isolation else _SURVIVES_RESET,)
         elif cause in (Cause.LOGIC_FIDELITY_GAP, Cause.REPLAY_ERROR) and self._differs(findings):
             findings.hints += (_KEEPS_STATE,)
 
     def _differs(self, findings: Findings) -> bool:
         """Only a job's first failures are run alone, since that can cost a whole import each."""
         warm = findings.outcomes.get("rewrite")
-        if not self._rechecks_left or not shares_a_worker(findings.suite, "rewrite"):
+        if not self._rechecks_left or findings.suite.isolation != "worker":
+            return False
+        if not shares_a_worker(findings.suite, "rewrite"):
             return False
         if warm is None or warm.ending in ("timeout", ""):
             return False

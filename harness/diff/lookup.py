@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from harness.diff.prepare import Prepared, Trail, inner_json, key_of, spell
 from harness.diff.shapes import is_unordered
-from harness.rules import Item, JsonPath, Key, Place, item_matches, parse_path, shown
+from harness.rules import JsonPath, Key, Place, item_matches, parse_path, shown
 from harness.values import ABSENT, Encoded, Repeated, Value, indices_of
 
 
@@ -75,7 +75,7 @@ def _children(
             yield item, field(key), (trail, key), anew | hits
     elif isinstance(value, list):
         for index, item in enumerate(value):
-            hits = {n for n, s in steps if isinstance(s, Item) and item_matches(s, index, item)}
+            hits = {n for n, s in steps if place.leads_to_item(s, index, item)}
             yield item, place.item(index, item), (trail, index, item, key_of(place)), anew | hits
 
 

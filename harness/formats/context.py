@@ -7,7 +7,7 @@ from typing import Any
 from harness.diff import Collector, Prepared, Walker
 from harness.model import Kind, SideName
 from harness.rules import OutputRules
-from harness.values import Unreadable, from_python
+from harness.values import Outline, Unreadable, from_python
 
 _BLOCK = 1 << 16
 
@@ -20,6 +20,8 @@ class Context:
         self.side = side
         """The side that is being read."""
         self.rules = rules
+        self.field_names: Outline = {}
+        """Those of the side that is read first. So a rewrite cannot move a rule to another item."""
         self.collector = Collector(rules.name)
         self.has_content = not rules.policy.ignored
         """False once the rules turn out to ignore all that the output holds."""

@@ -35,7 +35,8 @@ class PathFormat(Format[Prepared]):
 
     def read(self, output: Output, context: Context) -> Prepared:
         value = self.parse(context.decode(output.read()), context)
-        return Prepared(value, context.rules.root, side=context.side)
+        root = context.rules.root.with_field_names(context.field_names)
+        return Prepared(value, root, side=context.side)
 
     def compare(self, legacy: Prepared, rewrite: Prepared, context: Context) -> None:
         Walker(context.collector).compare(legacy, rewrite)

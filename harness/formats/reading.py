@@ -40,6 +40,8 @@ class Reading:
             # Parsed data has no cycles, and looking for them in it makes large files slow.
             self._paused = True
             gc.disable()
+        if not self.documents:
+            self.context.field_names = output.field_names
         outer, self.side, self.context.side = self.side, side, side
         document = with_reserve(self.format.read, output, self.context)
         self.side = outer

@@ -17,6 +17,7 @@ from harness.model import OBSERVABLES, Outcome, Output, SideName, Traffic
 from harness.sides import names_in
 from harness.system.atomic_files import replacing
 from harness.system.lfs import is_lfs_pointer, not_fetched
+from harness.values import Outline
 
 SNAPSHOTS = "frozen/snapshots"
 MANIFEST = "manifest.json"
@@ -96,6 +97,8 @@ class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     reason: str = ""
     folded: tuple[int, ...] = ()
     """Issues whose promoted values are in the files themselves."""
+    field_names: dict[str, Outline] = {}
+    """By output, those of its named tuples."""
 
     @property
     def content(self) -> tuple[object, ...]:
@@ -143,6 +146,8 @@ class SnapshotStore:
             name: _verified(name, stored.pop(_stored_path(name), None), digest)
             for name, digest in snapshot.outputs.items()
         }
+        for name in outputs.keys() & snapshot.field_names.keys():
+            outputs[name] = outputs[name].with_field_names(snapshot.field_names[name])
         if stored:
             raise UnusableError(f"the snapshot was edited: {min(stored)} was added to it")
         return Outcome(

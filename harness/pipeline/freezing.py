@@ -200,6 +200,7 @@ class _SuiteSnapshots:
             commit=taken.commit or self._commit,
             reason=self._reason,
             folded=taken.folded,
+            field_names={n: o.field_names for n, o in outcome.outputs.items() if o.field_names},
         )
 
 

@@ -4,6 +4,7 @@ Rule paths are matched a step at a time on the way down, and places are cached, 
 are worked out once for each kind of place and not once for each value.
 """
 
+import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
@@ -27,10 +28,12 @@ from harness.rules.policy import (
 from harness.rules.renames import Renames
 from harness.rules.respelt import Respelt, shown
 from harness.rules.rule import Rule
+from harness.rules.tuple_fields import NO_FIELDS, TupleFields
 from harness.values import (
     ABSENT,
     BY_VALUE,
     Encoded,
+    Outline,
     Repeated,
     Tolerance,
     Value,
@@ -68,6 +71,8 @@ class PathRules:
         self.has_rows = False
         """Whether the output is a table, whose rows are a set without any rule."""
         self.paths = [(parse_path(text), rule) for rule in rules for text in rule.path]
+        steps = (step for path, _ in self.paths for step in path.steps)
+        self.key_names = {step.name for step in steps if isinstance(step, Key)}
         self.anchored = [(n, 0) for n, (path, _) in enumerate(self.paths) if path.anchored]
         self.anywhere = [(n, 0) for n, (path, _) in enumerate(self.paths) if not path.anchored]
         self.preparing = {n for n, (_, rule) in enumerate(self.paths) if _prepares(rule)}
@@ -100,7 +105,13 @@ class PathRules:
             self._roots[policy] = self.place("$", policy, self.anchored)
         return self._roots[policy]
 
-    def place(self, pattern: str, policy: Policy, states: Iterable[PathState]) -> "Place":
+    def place(
+        self,
+        pattern: str,
+        policy: Policy,
+        states: Iterable[PathState],
+        tuples: TupleFields = NO_FIELDS,
+    ) -> "Place":
         arrived: dict[int, Rule] = {}
         under_way = list(self.anywhere)
         for number, done in states:
@@ -110,22 +121,30 @@ class PathRules:
             else:
                 under_way.append((number, done))
         policy = self.refine(policy, list(arrived.values()), pattern)
-        return Place(self, pattern, policy, under_way)
+        return Place(self, pattern, policy, under_way, tuples)
 
 
 class Place:
     """A kind of place in JSON data: its pattern, and the options in force there."""
 
     def __init__(
-        self, rules: PathRules, pattern: str, policy: Policy, states: list[PathState]
+        self,
+        rules: PathRules,
+        pattern: str,
+        policy: Policy,
+        states: list[PathState],
+        tuples: TupleFields = NO_FIELDS,
     ) -> None:
+        self.tuples = tuples
         self.rules = rules
         self.pattern = pattern
         self.policy = policy
         self.tolerance = rules.tolerance(policy, pattern)
         self.next_steps = [((n, done + 1), rules.paths[n][0].steps[done]) for n, done in states]
         items = [step for _, step in self.next_steps if isinstance(step, Item)]
-        self.by_index = any(step.index is not None for step in items)
+        self.by_index = any(step.index is not None for step in items) or tuples.set_items_apart(
+            [step for _, step in self.next_steps], rules.key_names
+        )
         self.selective = self.by_index or any(step.fields for step in items)
         """Whether a rule tells one item of an array here from another."""
         self.may_harden = any(number in rules.hardening for number, _ in states)
@@ -144,7 +163,11 @@ class Place:
         """Whether the keys here are known to be names, as a table's columns are."""
         self.keys: dict[str, Place] = {}
         self.any_item: Place | None = None
-        self._children: dict[tuple[str, tuple[PathState, ...]], Place] = {}
+        self._children: dict[tuple[str, tuple[PathState, ...], TupleFields], Place] = {}
+
+    def with_field_names(self, outline: Outline) -> "Place":
+        """The same place, in a result that has these named tuples."""
+        return _with_field_names(self, json.dumps(outline)) if outline else self
 
     def fields(self, record: dict[str, Value]) -> Callable[[str], "Place"]:
         """What gives the place of each key of this object."""
@@ -160,11 +183,11 @@ class Place:
                 self.keys.clear()
                 self._children.clear()
             step = ".*" if is_data_key(key, self.pattern) else key_step(key)
-            place = self.keys[key] = self._child(step, self.after_key(key))
+            place = self.keys[key] = self._child(step, self.after_key(key), self.tuples.of_key(key))
         return place
 
     def entry(self, key: str) -> "Place":
-        return self._child(".*", self.after_key(key))
+        return self._child(".*", self.after_key(key), self.tuples.of_key(key))
 
     def after_key(self, key: str) -> tuple[PathState, ...]:
         steps = self.next_steps
@@ -173,21 +196,22 @@ class Place:
     def item(self, index: int = -1, value: Value = ABSENT) -> "Place":
         if self.any_item:
             return self.any_item
-        states = [
-            to
-            for to, step in self.next_steps
-            if isinstance(step, Item) and item_matches(step, index, value)
-        ]
-        place = self._child("[*]", tuple(states))
-        if not self.selective:
+        states = [to for to, step in self.next_steps if self.leads_to_item(step, index, value)]
+        place = self._child("[*]", tuple(states), self.tuples.of_item(index))
+        if not (self.selective or self.tuples.vary_by_item):
             self.any_item = place
         return place
 
-    def _child(self, step: str, states: tuple[PathState, ...]) -> "Place":
-        if (step, states) not in self._children:
-            child = self.rules.place(self.pattern + step, below(self.policy), states)
-            self._children[step, states] = child
-        return self._children[step, states]
+    def leads_to_item(self, step: Key | Item, index: int, value: Value) -> bool:
+        if isinstance(step, Item):
+            return item_matches(step, index, value)
+        return self.tuples.names_item(step, index)
+
+    def _child(self, step: str, states: tuple[PathState, ...], tuples: TupleFields) -> "Place":
+        if (step, states, tuples) not in self._children:
+            child = self.rules.place(self.pattern + step, below(self.policy), states, tuples)
+            self._children[step, states, tuples] = child
+        return self._children[step, states, tuples]
 
     def within(self, value: Value) -> Iterator[tuple["Place", Value]]:
         """This place and every place below it, each with its value."""
@@ -210,6 +234,12 @@ class Place:
         if self.policy.hard:
             return True
         return self.may_harden and any(place.policy.hard for place, _ in self.within(value))
+
+
+@lru_cache(maxsize=64)
+def _with_field_names(place: Place, outline: str) -> Place:
+    states = [(number, done - 1) for (number, done), _ in place.next_steps]
+    return Place(place.rules, place.pattern, place.policy, states, TupleFields(json.loads(outline)))
 
 
 def item_matches(step: Item, index: int, value: Value) -> bool:

@@ -235,7 +235,7 @@ class Runner:
         if ending.result is not None:
             name = self._result_name(ending)
             if name not in outputs:
-                outputs[name] = Output(ending.result)
+                outputs[name] = Output(ending.result, field_names=ending.field_names)
             elif not Output(ending.result).is_blank:
                 raise UnreadableError(
                     f"wrote {name}, which is also the name of its result; set `result` to another"

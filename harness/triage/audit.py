@@ -132,7 +132,7 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
         if task.position < PLANTED_CASES and document is not None:
             survey.names.update(reading.format.names(document))
             random = Random(f"{self.assignment.project.seed} {task.case.id} {name}")
-            survey.trials += plant(book, name, content.size, document, random)
+            survey.trials += plant(book, name, content, document, random)
 
 
 def audit(

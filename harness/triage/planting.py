@@ -26,7 +26,9 @@ class Trial(NamedTuple):
     """For a miss, those that let it through."""
 
 
-def plant(book: Rulebook, name: str, size: int, document: Any, random: Random) -> Iterator[Trial]:
+def plant(
+    book: Rulebook, name: str, output: Output, document: Any, random: Random
+) -> Iterator[Trial]:
     """Each change is held against the document as it is written back, so that writing it back
     can never pass for a catch."""
     rules = book.for_output(name)
@@ -37,12 +39,12 @@ def plant(book: Rulebook, name: str, size: int, document: Any, random: Random) -
         if isinstance(content, str):
             # The byte-order mark outranks whatever encoding a page declares.
             content = content.encode(rules.encoding("legacy") or "utf-8-sig", "xmlcharrefreplace")
-        return {name: Output(content)}
+        return {name: Output(content, field_names=output.field_names)}
 
     unchanged = stored(edits[0])
     # Were this unreadable, every change would seem to be caught.
     compare_outputs(unchanged, unchanged, book)
-    most = min(_MOST_CHANGES, max(_FEWEST_CHANGES, _BYTES_COMPARED // (size + 1)))
+    most = min(_MOST_CHANGES, max(_FEWEST_CHANGES, _BYTES_COMPARED // (output.size + 1)))
     for change in _spread(edits[1], random, most):
         pair = unchanged, stored(change.make())
         comparison = _passing(*pair, book)

@@ -53,7 +53,7 @@ class DataWithFrames:
 
     def __init__(self, data: Value, context: Context) -> None:
         self.data, self.side = data, context.side
-        self.root = root_of_data(context.rules)
+        self.root = root_of_data(context.rules).with_field_names(context.field_names)
         located = list(_located(data, self.root, (), True))
         key = {*(context.rules.policy.key or ())}
         # A `key` that names no path is for the frames that have its columns, if any does.

@@ -78,6 +78,7 @@ class SnapshotChanges:
         changed = {
             "the kind of side": before.by != now.by,
             "the cloud exchanges": before.exchanges != now.exchanges,
+            "the fields of its named tuples": before.field_names != now.field_names,
             "the promoted issues that it holds": before.folded != now.folded,
             **{f"`{name}`": was.get(name) != environment.get(name) for name in self._suite.parity},
         }
@@ -139,7 +140,7 @@ def _outcome(evidence: SuiteEvidence, case: str, snapshot: Snapshot, names: set[
         output = files.output(case, name) if files else None
         if output is None or output.digest != snapshot.outputs[name]:
             raise UnusableError(f"{name} is missing, or is not the file that was frozen")
-        outputs[name] = output
+        outputs[name] = output.with_field_names(snapshot.field_names.get(name))
     return Outcome(
         status=snapshot.status,
         ending=snapshot.ending,

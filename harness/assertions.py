@@ -75,7 +75,7 @@ def _compare_frames(sides: tuple[Any, Any], rules: Tolerances, name: str | None)
     converted = [side if isinstance(side, Converted) else _converted(side) for side in sides]
     usual = converted[0].name if converted[0].name == converted[1].name else None
     rulebook = Rulebook(rules, format=format_of(usual or WITH_FRAMES).name)
-    outputs = [Output(side.with_frames()) for side in converted]
+    outputs = [Output(side.with_frames(), field_names=side.field_names) for side in converted]
     return _compare_named(name or usual or WITH_FRAMES, outputs, rulebook)
 
 
@@ -163,9 +163,10 @@ def _output(side: object, as_json: bool) -> Output:
         return Output(side.encode(errors="surrogatepass"))
     converted = side if isinstance(side, Converted) else _converted(side)
     try:
-        return Output(canonical(parse_json(converted.text)).encode())
+        content = canonical(parse_json(converted.text)).encode()
     except Unreadable as error:
         raise UnreadableError(f"a result cannot be compared: {error}") from None
+    return Output(content, field_names=converted.field_names)
 
 
 def _as_given(side: object) -> object:

@@ -5,7 +5,7 @@ import io
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 IN_MEMORY_BYTES = 8 * 2**20
 BLOCK_BYTES = 2**20
@@ -14,7 +14,15 @@ BLOCK_BYTES = 2**20
 class Output:
     """Content that is held in memory if it is small, and otherwise stays in the file at `path`."""
 
-    def __init__(self, content: bytes = b"", path: Path | None = None) -> None:
+    def __init__(
+        self,
+        content: bytes = b"",
+        path: Path | None = None,
+        *,
+        field_names: dict[str, Any] | None = None,
+    ) -> None:
+        self.field_names = field_names or {}
+        """For a function's result, an outline of the named tuples that its JSON has as arrays."""
         self._content = content
         self.path = path
         self.size = len(content) if path is None else path.stat().st_size
@@ -27,6 +35,9 @@ class Output:
             if os.fstat(file.fileno()).st_size > IN_MEMORY_BYTES:
                 return cls(path=Path(path))
             return cls(file.read())
+
+    def with_field_names(self, field_names: dict[str, Any] | None) -> "Output":
+        return Output(self._content, self.path, field_names=field_names) if field_names else self
 
     @property
     def digest(self) -> str:

@@ -53,6 +53,7 @@ from harness.values.to_json import (
     of_key,
     read_state,
     state_of,
+    tells_items_apart,
     write_notes,
 )
 
@@ -63,6 +64,6 @@ __all__ = [
     "Unreadable", "Unstorable", "Value", "canonical", "canonical_number", "convert", "delta",
     "dump", "exact", "fingerprint", "from_python", "heading", "indices_of", "is_integer", "of_item",
     "of_key", "parse_json", "parse_json_at", "python_as_json", "read_number", "read_state",
-    "require_depth", "require_pairs", "require_size", "same_number", "state_of", "too_deep",
-    "too_large", "type_name", "write_notes",
+    "require_depth", "require_pairs", "require_size", "same_number", "state_of",
+    "tells_items_apart", "too_deep", "too_large", "type_name", "write_notes",
 ]  # fmt: skip

@@ -67,13 +67,14 @@ def returned(value: Any, wants_json: bool) -> dict[str, Any]:
     except Exception as error:
         return {"unstorable": str(error)}
     reply = {"exit": 0, "types": as_json(converted.types), "was_lazy": converted.was_lazy}
+    reply["field_names"] = converted.field_names
     if converted.name:
         return {**reply, "result": converted.with_frames(), "name": converted.name}
     text = value if isinstance(value, str) else None if wants_json else converted.string
     if text is not None:
         return {**reply, "result": text.encode("utf-8", "surrogatepass")}
     result = f"{converted.text}\n".encode("utf-8", "backslashreplace")
-    return {**reply, "result": result, "json": True, "field_names": converted.field_names}
+    return {**reply, "result": result, "json": True}
 
 
 def exited(error: SystemExit) -> dict[str, Any]:

@@ -14,9 +14,9 @@ from .converter import (
     to_json,
     write_notes,
 )
-from .outlines import FIELDS, Outline, of_item, of_key
+from .outlines import FIELDS, Outline, of_item, of_key, tells_items_apart
 
 __all__ = [
     "FIELDS", "Converted", "IteratorRaised", "Outline", "Unstorable", "convert", "of_item",
-    "of_key", "read_state", "state_of", "to_json", "write_notes",
+    "of_key", "read_state", "state_of", "tells_items_apart", "to_json", "write_notes",
 ]  # fmt: skip

@@ -45,6 +45,11 @@ def of_item(outline: Outline, index: int) -> Outline | None:
     return outline.get(_EVERY_ITEM) or outline.get(f"[{index}]")
 
 
+def tells_items_apart(outline: Outline) -> bool:
+    """Whether it is of an array whose items are not alike."""
+    return any(key.startswith("[") and key != _EVERY_ITEM for key in outline)
+
+
 class _Shape:
     """An outline that still has its plain values, since one of them makes items unlike."""
 

@@ -78,7 +78,11 @@ class Text(Format[Lines]):
     max_bytes = 256 << 20
 
     def read(self, output: Output, context: Context) -> Lines:
-        raw = text = context.decode(output.read()).replace("\r\n", "\n")
+        return self.lines_of(context.decode(output.read()).replace("\r\n", "\n"), context)
+
+    def lines_of(self, raw: str, context: Context) -> Lines:
+        """For a format that has text inside it."""
+        text = raw
         hidden: Hidden = {}
         policy, spellings, respelt = context.rules.policy, Spellings(context.side), None
         if policy.masks:

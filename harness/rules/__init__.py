@@ -24,6 +24,7 @@ from harness.rules.policy import (
     option_behind,
     rank,
     refine,
+    revives,
     settings,
     tolerance_of,
     without_options,
@@ -53,6 +54,6 @@ __all__ = [
     "check_faults", "contains", "covers", "glob_covers", "globs_may_meet", "in_scope", "is_data",
     "is_deeper", "is_exact", "is_hard", "is_in_group", "item_matches", "key_step", "may_coincide",
     "may_overlap", "names_ids", "option_behind", "parse_path", "rank", "record_step", "refine",
-    "rule_faults", "same_place", "scopes_of", "settings", "shown", "tolerance_of",
+    "revives", "rule_faults", "same_place", "scopes_of", "settings", "shown", "tolerance_of",
     "without_options",
 ]  # fmt: skip

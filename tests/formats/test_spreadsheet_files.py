@@ -99,9 +99,11 @@ def test_a_formula_that_was_filled_down_is_what_each_cell_shows(formula):
 
 def test_an_ods_file():
     cells = """
-        <table:table-cell office:value-type="float" office:value="1.0" table:number-columns-repeated="2"/>
+        <table:table-cell office:value-type="float" office:value="1.0"
+            table:number-columns-repeated="2"/>
         <table:table-cell><office:annotation><text:p>note</text:p></office:annotation></table:table-cell>
-        <table:table-cell><text:p>a<text:s text:c="2"/>b</text:p><text:p>c</text:p></table:table-cell>
+        <table:table-cell
+            ><text:p>a<text:s text:c="2"/>b</text:p><text:p>c</text:p></table:table-cell>
         <table:table-cell office:value-type="date" office:date-value="2024-03-01T00:00:00"/>
         <table:table-cell office:value-type="time" office:time-value="PT06H30M00S"/>
         <table:table-cell office:value-type="boolean" office:boolean-value="false"/>

@@ -58,6 +58,13 @@ def integration(session: nox.Session) -> None:
     session.run("pytest", *(session.posargs or ["-n", "auto", "integration"]))
 
 
+@nox.session(default=False)
+def postgres(session: nox.Session) -> None:
+    """The part of `integration` that starts a PostgreSQL server of its own, on loopback."""
+    install(session, "-e", ".[test,postgres]")
+    session.run("pytest", *(session.posargs or ["integration/postgres"]))
+
+
 @nox.session
 def workflows(session: nox.Session) -> None:
     """actionlint on this repository's workflows."""

@@ -46,8 +46,9 @@ class Replay:
 
 
 def _network_for(suite: Suite) -> Literal["blocked", "proxy"]:
-    # A server in a namespace of its own could not be reached.
-    if suite.network == "proxy" or suite.has_service:
+    # Neither a service nor PostgreSQL can be reached across the edge of a namespace.
+    has_server = suite.has_service or any(not each.is_sqlite for each in suite.databases)
+    if suite.network == "proxy" or has_server:
         return "proxy"
     obstacle = namespace.obstacle()
     if obstacle and suite.network == "blocked":

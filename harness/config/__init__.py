@@ -9,6 +9,8 @@ from harness.config.contracts import (
     result_name,
 )
 from harness.config.corpus import list_cases
+from harness.config.database import Database
+from harness.config.database_sides import seed_path
 from harness.config.demands import require_demands_in_force
 from harness.config.fixtures import files_at, fixture_files, fixture_places
 from harness.config.observing import asked_for, in_sight, made_strict
@@ -21,10 +23,11 @@ from harness.config.settings import Project, Side, Suite
 from harness.config.tolerances import load_tolerances, make_rule, parse_tolerances
 
 __all__ = [
-    "CALL", "READING_METHODS", "TOLERANCES", "Project", "Selection", "Side", "Suite", "asked_for",
-    "builders_of", "case_matches", "check_contracts", "contract_tolerances", "expected_json",
-    "files_at", "find_config", "fixture_files", "fixture_places", "in_sight", "list_cases",
-    "load_project", "load_tolerances", "made_strict", "make_rule", "narrow", "parse_tolerances",
-    "parse_toml", "read_contract", "read_conversation", "read_json", "read_text",
-    "require_demands_in_force", "require_version", "result_name", "select_suites", "validate",
+    "CALL", "READING_METHODS", "TOLERANCES", "Database", "Project", "Selection", "Side", "Suite",
+    "asked_for", "builders_of", "case_matches", "check_contracts", "contract_tolerances",
+    "expected_json", "files_at", "find_config", "fixture_files", "fixture_places", "in_sight",
+    "list_cases", "load_project", "load_tolerances", "made_strict", "make_rule", "narrow",
+    "parse_tolerances", "parse_toml", "read_contract", "read_conversation", "read_json",
+    "read_text", "require_demands_in_force", "require_version", "result_name", "seed_path",
+    "select_suites", "validate",
 ]  # fmt: skip

@@ -12,6 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config.calls import FUNCTION, JSON_PLACEHOLDER, check_calls
+from harness.config.database_sides import with_databases
 from harness.config.lines import with_line
 from harness.config.observing import check_observe, made_strict
 from harness.config.schema import parse_toml, read_text, require_version, take_extra, validate
@@ -84,7 +85,7 @@ def _config_path(config: str | os.PathLike[str] | None) -> Path:
 def _checked_suite(name: str, file: _ProjectFile, label: str, text: str) -> Suite:
     where = f"{label}: [suite.{name}]"
     try:
-        suite = _suite(name, file.suite[name], file, where)
+        suite = with_databases(_suite(name, file.suite[name], file, where), where)
         check_observe(suite, where)
     except ConfigError as error:
         raise ConfigError(with_line(str(error), label, text, name)) from None

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from harness.config.database import Database
 from harness.config.service import Service
 from harness.model import SideName
 from harness.rules import Tolerances
@@ -37,6 +38,7 @@ class Side(Struct, frozen=True, kw_only=True, omit_defaults=True):
     build: tuple[str, ...] | str | None = None
     setup: tuple[str, ...] | str | None = None
     teardown: tuple[str, ...] | str | None = None
+    database: Database | None = None
     plugin: dict[str, Any] = {}
     """For a kind of side that a plugin adds: its key, with what was written under that."""
 
@@ -94,6 +96,8 @@ class Suite(Struct, frozen=True, kw_only=True):
     setup: tuple[str, ...] | str | None = None
     teardown: tuple[str, ...] | str | None = None
     serial: bool = False
+    database: Database | None = None
+    """What its sides have where they do not say otherwise."""
 
     @property
     def templates(self) -> list[object]:
@@ -114,6 +118,10 @@ class Suite(Struct, frozen=True, kw_only=True):
     def has_service(self) -> bool:
         """Whether its cases are conversations."""
         return any(side.service is not None for side in self.sides.values())
+
+    @property
+    def databases(self) -> list[Database]:
+        return [side.database for side in self.sides.values() if side.database]
 
     def side(self, name: SideName) -> Side | None:
         return self.legacy if name == "legacy" else self.rewrite

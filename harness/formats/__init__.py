@@ -10,6 +10,8 @@ from harness.formats.confined_rules import confined, former_bytes, reaching_any
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_list, holds_with
 from harness.formats.disk import compare_paths
+from harness.formats.dump.sources import is_as_seeded, sqlite_tables
+from harness.formats.dump.writing import SourceTable, fingerprints_of, write_dump
 from harness.formats.json_data import DataFormat, JsonFormat
 from harness.formats.outputs import compare_outputs
 from harness.formats.pinning import other_bytes, same_within, value_at
@@ -26,6 +28,7 @@ from harness.formats.registry import (
 from harness.formats.rulebook import Rulebook
 from harness.formats.shuffles import spreads_once_sorted
 from harness.formats.sqlite.logs import WithLogsApplied
+from harness.formats.table.kinds import KindName
 from harness.formats.text import LINES
 
 __all__ = [
@@ -38,9 +41,11 @@ __all__ = [
     "Format",
     "Holds",
     "JsonFormat",
+    "KindName",
     "Reach",
     "Reading",
     "Rulebook",
+    "SourceTable",
     "Target",
     "WithLogsApplied",
     "add_format",
@@ -50,11 +55,13 @@ __all__ = [
     "compare_paths",
     "confined",
     "cut_list",
+    "fingerprints_of",
     "format_faults",
     "format_named",
     "format_of",
     "former_bytes",
     "holds_with",
+    "is_as_seeded",
     "load_options",
     "other_bytes",
     "reaching_any",
@@ -62,8 +69,10 @@ __all__ = [
     "row_by_suffix",
     "same_within",
     "spreads_once_sorted",
+    "sqlite_tables",
     "targets",
     "value_at",
     "with_ids",
     "with_own_outputs",
+    "write_dump",
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from harness.model import OBSERVED_OUTPUTS
+from harness.model import DATABASE_OUTPUT, OBSERVED_OUTPUTS
 from harness.values import ONE_FRAME, WITH_FRAMES
 
 
@@ -38,6 +38,7 @@ BUILT_IN = {
     "sqlite": BuiltIn(
         "sqlite.format:Sqlite", (".sqlite", ".sqlite3", ".db"), ("ordered_columns",), was_bytes=True
     ),
+    "database": BuiltIn("dump.format:DatabaseDump", options=("ordered_columns",)),
     "html": BuiltIn("markup.format:Html", (".html", ".htm")),
     "svg": BuiltIn("markup.format:Svg", (".svg",)),
     "xml": BuiltIn("markup.format:Xml", (".xml",)),
@@ -58,6 +59,8 @@ _BY_NAME = {ONE_FRAME: "frame", WITH_FRAMES: "frames"}
 
 def name_by_suffix(file_name: str) -> str:
     """The built-in format of a file. A double suffix, such as `.tar.gz`, comes before its end."""
+    if file_name == DATABASE_OUTPUT:
+        return "database"
     if observable := OBSERVED_OUTPUTS.get(file_name):
         return "json" if observable.is_json else "text"
     path = PurePosixPath(file_name.lower())

@@ -1,6 +1,6 @@
 """How the rules and checks that do not name an observed output reach it."""
 
-from harness.model import OBSERVED_OUTPUTS
+from harness.model import DATABASE_OUTPUT, OBSERVED_OUTPUTS
 from harness.rules import Check, Rule
 
 
@@ -11,7 +11,7 @@ def meant_for(entry: Rule | Check, output: str) -> bool:
 
 def as_it_reaches(rule: Rule, output: str) -> Rule:
     """How to read a side's own outputs says nothing of those that the harness writes."""
-    if meant_for(rule, output):
+    if meant_for(rule, output) and output != DATABASE_OUTPUT:
         return rule
     as_json = not rule.places and rule.compare == "json"
     reading = {"format", "encoding", *(["compare"] if as_json else [])}

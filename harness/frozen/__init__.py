@@ -21,6 +21,7 @@ from harness.frozen.lock import (
     write_lock,
 )
 from harness.frozen.noise import NOISE, Noise, noise_key, read_noise, why_stale
+from harness.frozen.seeds import SuiteSeeds
 from harness.frozen.snapshots import (
     MANIFEST,
     SNAPSHOTS,
@@ -40,7 +41,7 @@ from harness.frozen.stored import FROZEN, keep_line_ends, today, write_json
 
 __all__ = [
     "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Lock", "LockCheck",
-    "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures",
+    "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures", "SuiteSeeds",
     "UnusableError", "call_digests", "code_digests", "current_lock", "digest_of", "frozen_digest",
     "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_key", "read_lock",
     "read_noise", "safe_name", "sha256", "snapshot_file", "text_digest", "today",

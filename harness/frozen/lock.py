@@ -22,6 +22,7 @@ from harness.frozen.digests import (
     measure_case,
     only_line_ends_differ,
 )
+from harness.frozen.seeds import SuiteSeeds
 from harness.frozen.stored import keep_line_ends, write_json
 from harness.model import Case, SideName
 from harness.system.lfs import not_fetched
@@ -35,6 +36,7 @@ class LockedSuite(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     cases: dict[str, str]
     fixtures: dict[str, str] = {}
     refs: dict[SideName, str] = {}
+    seeds: dict[str, str] = {}
 
 
 class Lock(Struct, frozen=True, forbid_unknown_fields=True):
@@ -96,10 +98,12 @@ def _lock_suite(
     for pointer in filter(None, (lfs_pointer_of(project.root, case, fixtures) for case in cases)):
         raise PrerequisiteError(not_fetched(pointer))
     files = {name: digest for case in cases for name, digest in fixtures.of(case.id).items()}
+    seeds = SuiteSeeds(project.root, suite)
     return LockedSuite(
         dict(sorted((case.id, measure_case(project.root, case)[0]) for case in cases)),
         dict(sorted(files.items())),
         ref_commits(project.root, suite),
+        dict(sorted({each for case in cases for each in seeds.of(case).items()})),
     )
 
 
@@ -112,7 +116,8 @@ def _with_unselected(
         key: value for key, value in old.cases.items() if not _is_selected(suite, key, selection)
     }
     cases, fixtures = kept | new.cases, old.fixtures | new.fixtures
-    return LockedSuite(dict(sorted(cases.items())), dict(sorted(fixtures.items())), new.refs)
+    seeds = dict(sorted((old.seeds | new.seeds).items()))
+    return LockedSuite(dict(sorted(cases.items())), dict(sorted(fixtures.items())), new.refs, seeds)
 
 
 def _is_selected(suite: str, case_id: str, selection: Selection) -> bool:
@@ -132,7 +137,7 @@ class LockCheck:
             for place in (Path(name), *Path(name).parents):
                 self._under[str(place)][name] = digest
 
-    def problem(self, case: Case, digest: str) -> str:
+    def problem(self, case: Case, digest: str, seeds: dict[str, str]) -> str:
         locked = self._locked.cases.get(case.id)
         if case.missing:
             return "the case is in the lock, but no longer in the corpus"
@@ -143,7 +148,17 @@ class LockCheck:
             if is_file and only_line_ends_differ(self._root / str(case.path), locked):
                 return _LINE_ENDS.format("the case")
             return "the case has changed since it was locked"
-        return self._moved or self._fixture_problem(case)
+        return self._moved or self._seed_problem(seeds) or self._fixture_problem(case)
+
+    def _seed_problem(self, now: dict[str, str]) -> str:
+        then = self._locked.seeds
+        for name in (name for name in now if now[name] != then.get(name)):
+            if name not in then:
+                return f"the seed {name} is not in the lock"
+            if only_line_ends_differ(self._root / name, then[name]):
+                return _LINE_ENDS.format(name)
+            return f"the seed {name} has changed since it was locked"
+        return ""
 
     def _fixture_problem(self, case: Case) -> str:
         if self._fixtures is None:

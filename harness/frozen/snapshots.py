@@ -40,6 +40,9 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     steps: str | None = None
     """A digest of the suite's `setup` and `teardown`."""
     observed: tuple[str, ...] = ()
+    suite_seeds: str | None = None
+    legacy_seeds: str | None = None
+    """A digest of what fills the `database`. Here too the second decides where it is known."""
 
     @property
     def observed_outputs(self) -> frozenset[str]:
@@ -54,6 +57,11 @@ class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
             return "the suite's `setup` or `teardown`"
         if not self.observed_outputs <= then.observed_outputs:
             return "what `observe` or `strict` compares"
+        both_known = self.legacy_seeds and then.legacy_seeds
+        if both_known and self.legacy_seeds != then.legacy_seeds:
+            return "a `seed` of legacy's `database`"
+        if not both_known and self.suite_seeds not in (None, then.suite_seeds, then.legacy_seeds):
+            return "a `seed` of the suite's `database`"
         calls = (self.legacy_call, then.legacy_call), (self.suite_call, then.suite_call)
         differ = next((now != before for now, before in calls if now and before), False)
         return _LEGACY_CALL if differ else None

@@ -32,6 +32,8 @@ def write_json(path: Path, value: object) -> None:
 def keep_line_ends(root: Path, suites: Sequence[Suite]) -> list[str]:
     """Has git keep what has a digest byte for byte. Returns what the user should know of that."""
     entries = [entry for suite in suites for entry in (*suite.corpus, *suite.fixtures)]
+    seeds = (entry for suite in suites for each in suite.databases for entry in each.seeds)
+    entries += [entry for entry in seeds if not entry.startswith("{input}")]
     places = list(dict.fromkeys(_place(root, entry) for entry in (FROZEN, *entries)))
     _mark(root, [name for name in places if name.split("/")[0] != ".."])
     # A line's digest leaves out its end.

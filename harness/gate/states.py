@@ -262,10 +262,10 @@ def _within(folder: str, name: str) -> str:
 
 
 def _lock(project: Project, name: str) -> LockedSuite:
-    """Of the cases and fixtures alone: an export has no history to look a `ref` up in."""
+    """Of the files alone: an export has no history to look a `ref` up in."""
     suite = project.suites[name]
-    plain = replace(suite.rewrite, ref=None)
-    suites = {name: replace(suite, legacy=None, rewrite=plain)}
+    plain = {role: replace(side, ref=None) for role, side in suite.sides.items()}
+    suites = {name: replace(suite, **plain)}
     return current_lock(replace(project, suites=suites)).suites[name]
 
 

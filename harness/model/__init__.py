@@ -13,7 +13,7 @@ from harness.model.difference import (
 from harness.model.exchange import HEAD_SUFFIX, Exchange, SentRequest
 from harness.model.observed import OBSERVABLES, OBSERVED_OUTPUTS
 from harness.model.outcome import Outcome, Traffic
-from harness.model.output import BLOCK_BYTES, Output, Outputs
+from harness.model.output import BLOCK_BYTES, DATABASE_OUTPUT, Output, Outputs
 from harness.model.run import (
     Bound,
     CaseResult,
@@ -28,9 +28,9 @@ from harness.model.signs import Signs, Suspicion
 from harness.model.verdict import Cause, Doubt, Verdict
 
 __all__ = [
-    "BLOCK_BYTES", "BY_FORMAT", "HEAD_SUFFIX", "OBSERVABLES", "OBSERVED_OUTPUTS", "Allowance",
-    "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference", "Doubt", "Exchange",
-    "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs", "Provenance",
-    "SentRequest", "Shard", "SideName", "SideRecord", "Signs", "Spread", "SuiteRecord", "Suspicion",
-    "Traffic", "Verdict",
+    "BLOCK_BYTES", "BY_FORMAT", "DATABASE_OUTPUT", "HEAD_SUFFIX", "OBSERVABLES", "OBSERVED_OUTPUTS",
+    "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference", "Doubt",
+    "Exchange", "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs",
+    "Provenance", "SentRequest", "Shard", "SideName", "SideRecord", "Signs", "Spread",
+    "SuiteRecord", "Suspicion", "Traffic", "Verdict",
 ]  # fmt: skip

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
+DATABASE_OUTPUT = "(database)"
 IN_MEMORY_BYTES = 8 * 2**20
 BLOCK_BYTES = 2**20
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from harness.config import Suite
 from harness.model import (
+    DATABASE_OUTPUT,
     CaseResult,
     Cause,
     Comparison,
@@ -77,6 +78,8 @@ class Findings(Struct):
     stale: tuple[int, ...] = ()
     suspicions: list[Suspicion] = []
     unobserved: dict[str, str] = {}
+    as_seeded: bool = False
+    """No side changed anything in its database that the rules look at."""
 
     @classmethod
     def start(cls, suite: Suite, task: Task) -> "Findings":
@@ -97,6 +100,7 @@ class Findings(Struct):
             for run in self.outcomes.values()
             if run.status != "rejected"
             for name, content in run.content.items()
+            if not (name == DATABASE_OUTPUT and self.as_seeded)
         )
 
     @property

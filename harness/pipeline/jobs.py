@@ -11,6 +11,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from harness.databases import clear_up_after
 from harness.errors import HarnessError, ToolingError
 from harness.pipeline.backlog import Backlog, Tasks
 from harness.pipeline.plan import Assignment, Task
@@ -70,8 +71,14 @@ class _Pool(Generic[T]):
                 self._await_end(channel)
         finally:
             with uninterrupted():
+                was_cut_short = any(each.poll() != 0 for each, _ in self._processes.values())
                 for channel in list(self._processes):
                     self._stop_job(channel)
+                if was_cut_short:
+                    suites = map(
+                        self._assignment.project.suites.__getitem__, self._assignment.suites
+                    )
+                    clear_up_after(self._assignment.run, (d for s in suites for d in s.databases))
 
     def _start_job(self) -> Connection:
         scratch = tempfile.mkdtemp(prefix="", dir=self._scratch)

@@ -20,6 +20,12 @@ def refuse_mistakes(suite: Suite, cases: list[Case]) -> None:
             f"{where}: {min(misplaced)} gives several arguments, so it must stand alone as an "
             "argument in `command` or `args`. Move it there, or remove the `*`."
         )
+    for name, side in suite.sides.items():
+        if side.database and "database" not in names_in([side.templates, suite.setup]):
+            raise ConfigError(
+                f"{where}: `{name}` is not told where its `database` is, and would write to "
+                "another. Pass {database} in its `command`, `args` or `env`."
+            )
     present = [case for case in cases if not case.missing]
     if len(present) > 1 and not _varies(suite, present):
         misspelt = sorted(unknown_placeholders(suite))
@@ -33,6 +39,8 @@ def refuse_mistakes(suite: Suite, cases: list[Case]) -> None:
 def _varies(suite: Suite, cases: list[Case]) -> bool:
     sides = suite.sides.values()
     if suite.in_place or suite.fixtures or suite.has_service or any(side.plugin for side in sides):
+        return True
+    if any(database.varies for database in suite.databases):
         return True
     if names_in(suite.templates) - _SAME_FOR_EVERY_CASE:
         return True

@@ -24,6 +24,7 @@ from harness.frozen import (
     LockCheck,
     Noise,
     SuiteFixtures,
+    SuiteSeeds,
     call_digests,
     digest_of,
     lfs_pointer_of,
@@ -52,6 +53,13 @@ class Task(Struct, frozen=True, gc=False):
     """How the case departs from the lock."""
     lfs_pointer: str = ""
     """A file of the case, or a fixture, that Git LFS has not fetched."""
+    seeds: str | None = None
+    """A digest of the files that fill its databases."""
+
+    @property
+    def input_digest(self) -> str:
+        """Of the case with its seeds."""
+        return self.conditions.input + (self.seeds or "")
 
 
 class SuitePlan(Struct, frozen=True, kw_only=True):
@@ -154,14 +162,16 @@ def _tasks(
 ) -> list[Task]:
     fixtures = SuiteFixtures(project.root, suite)
     check = LockCheck(project.root, suite, lock, fixtures) if lock else None
-    tasks, call = [], call_digests(suite)
+    tasks, call, seeds = [], call_digests(suite), SuiteSeeds(project.root, suite)
     for position, case in enumerate(cases, first_position):
         digest, size = measure_case(project.root, case)
         frozen = digest_of(fixtures.of(case.id)) if suite.fixtures else None
-        problem = check.problem(case, digest) if check else ""
-        conditions = Conditions(digest, project.seed, frozen, *call)
+        seeded = seeds.of(case)
+        problem = check.problem(case, digest, seeded) if check else ""
+        conditions = seeds.added_to(Conditions(digest, project.seed, frozen, *call), case)
         pointer = lfs_pointer_of(project.root, case, fixtures)
-        tasks.append(Task(case, position, conditions, size, problem, pointer))
+        of_seeds = digest_of(seeded) if seeded else None
+        tasks.append(Task(case, position, conditions, size, problem, pointer, of_seeds))
     return tasks
 
 
@@ -185,7 +195,7 @@ def _suite_plan(project: Project, suite: Suite, tasks: list[Task], listed: list[
     return SuitePlan(
         corpus_cases=len(listed),
         selected_cases=len(tasks),
-        corpus_digest=digest_of({task.case.id: task.conditions.input for task in tasks}),
+        corpus_digest=digest_of({task.case.id: task.input_digest for task in tasks}),
         fixtures_digest=digest_of(fixtures) if fixtures else None,
         signs=signs_in_settings(project, suite, listed),
         noise=None if stale else noise,
@@ -201,4 +211,4 @@ def _sample(cases: list[Case]) -> tuple[Case, ...]:
 
 
 def _evidence_digest(tasks: list[Task]) -> str:
-    return digest_of({t.case.id: (t.conditions.input, t.conditions.fixtures) for t in tasks})
+    return digest_of({t.case.id: (t.input_digest, t.conditions.fixtures) for t in tasks})

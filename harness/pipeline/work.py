@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from harness.diff import with_inputs
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
-from harness.model import CaseResult, Cause, Outcome, SideName
+from harness.formats import is_as_seeded
+from harness.model import DATABASE_OUTPUT, CaseResult, Cause, Outcome, SideName
 from harness.pipeline.findings import OUR_FAULT, Findings
 from harness.pipeline.given import given_inputs
 from harness.pipeline.plan import Assignment, Task
@@ -85,6 +86,11 @@ class Work(ABC, Generic[T]):
             if not findings.evidence.faults:
                 self.investigate(findings)
                 self._state_hints.add_to(findings)
+                findings.as_seeded = all(
+                    is_as_seeded(run.outputs[DATABASE_OUTPUT], side, self.books.baseline)
+                    for side, run in findings.outcomes.items()
+                    if DATABASE_OUTPUT in run.outputs
+                )
         except PrerequisiteError as error:
             findings.fault(Cause.PREREQUISITE_MISSING, str(error))
         except UnreadableError as error:

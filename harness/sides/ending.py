@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from harness.model import SentRequest
+from harness.model import Output, SentRequest
 from harness.values import Outline
 
 
@@ -25,6 +25,8 @@ class Ending(Struct, frozen=True, kw_only=True):
     seconds: float = 0.0
     outputs: dict[str, bytes] = {}
     """By name, for a side that has more than one result."""
+    database: Output | None = None
+    """All that the side left in its `database`."""
     requests: tuple[SentRequest, ...] = ()
     observed: dict[str, bytes] = {}
     """By its name in `observe`, what else the driver saw. One that it cannot see is left out."""

@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 import weakref
-from collections.abc import Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import BinaryIO
 
 from harness.errors import UnreadableError
 from harness.formats import WithLogsApplied
@@ -90,27 +92,25 @@ def _owning(path: Path) -> Output:
     return output
 
 
-class PathTokens:
-    """Replaces the paths that differ between executions by fixed tokens."""
+def written_by(write: Callable[[BinaryIO], None], keep_in: str) -> Output:
+    """An output that the harness makes. A large one stays in a file in `keep_in`."""
+    with (path := _new_file(keep_in)).open("wb") as file:
+        write(file)
+    if (output := Output.of_file(path)).path is not None:
+        return _owning(path)
+    path.unlink()
+    return output
 
-    def __init__(self, scratch: str, cwd: str, root: str) -> None:
-        places = {root: b"@harness-root@", cwd: b"@harness-cwd@"}
-        self._tokens = {os.fsencode(path): token for path, token in places.items() if path != "/"}
+
+class Tokens(ABC):
+    """Puts fixed tokens in the text of outputs, in place of what holds one of `needles`."""
+
+    def __init__(self, scratch: str, needles: list[bytes]) -> None:
         self._scratch = scratch
-        self._needles = [os.fsencode(scratch), *self._tokens]
-        folders = b"|".join(map(re.escape, sorted(self._tokens, key=len, reverse=True))) or b"(?!)"
-        # Whole paths only: a cwd of /app must leave /application and example.invalid/app alone.
-        self._pattern = re.compile(
-            re.escape(os.fsencode(scratch))
-            + rb"/(?:\d+/)?(?P<own>input|output|tmp)|(?<![\w.-])(?:"
-            + folders
-            + rb")(?![\w\x80-\xff-]|\.\w)"
-        )
+        self._needles = needles
 
-    def apply(self, content: bytes) -> bytes:
-        if not any(needle in content for needle in self._needles) or b"\0" in content:
-            return content
-        return self._pattern.sub(self._token, content)
+    @abstractmethod
+    def apply(self, content: bytes) -> bytes: ...
 
     def applied_to(self, output: Output) -> Output:
         if output.path is None:
@@ -125,6 +125,28 @@ class PathTokens:
     def _may_be_in(self, output: Output) -> bool:
         pairs = (a + b for a, b in pairwise(chain([b""], output.blocks())))
         return any(needle in pair for pair in pairs for needle in self._needles)
+
+
+class PathTokens(Tokens):
+    """Replaces the paths that differ between executions by fixed tokens."""
+
+    def __init__(self, scratch: str, cwd: str, root: str) -> None:
+        places = {root: b"@harness-root@", cwd: b"@harness-cwd@"}
+        self._tokens = {os.fsencode(path): token for path, token in places.items() if path != "/"}
+        super().__init__(scratch, [os.fsencode(scratch), *self._tokens])
+        folders = b"|".join(map(re.escape, sorted(self._tokens, key=len, reverse=True))) or b"(?!)"
+        # Whole paths only: a cwd of /app must leave /application and example.invalid/app alone.
+        self._pattern = re.compile(
+            re.escape(os.fsencode(scratch))
+            + rb"/(?:\d+/)?(?P<own>input|output|tmp)|(?<![\w.-])(?:"
+            + folders
+            + rb")(?![\w\x80-\xff-]|\.\w)"
+        )
+
+    def apply(self, content: bytes) -> bytes:
+        if not any(needle in content for needle in self._needles) or b"\0" in content:
+            return content
+        return self._pattern.sub(self._token, content)
 
     def _token(self, found: re.Match[bytes]) -> bytes:
         return b"@harness-%s@" % found["own"] if found["own"] else self._tokens[found[0]]

@@ -13,9 +13,10 @@ from msgspec.structs import replace
 
 from harness.config import Project, Suite
 from harness.errors import ConfigError, PrerequisiteError, UnreadableError
-from harness.model import Case, Cause, Outcome, Output, SideName
+from harness.model import DATABASE_OUTPUT, Case, Cause, Outcome, Output, SideName
 from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.command import CommandDriver, run_command
+from harness.sides.database import SideDatabase
 from harness.sides.driver import Driver
 from harness.sides.ending import Ending
 from harness.sides.file_traits import Traits, describe_files, give_plain_modes
@@ -80,8 +81,13 @@ class Runner:
         self.driver = _driver_class(side.kind)(self._launcher)
         self.steps = Steps(self._launcher, project.root, run or self._scratch)
         self._observer = Observer(suite, self.driver.observes, self._tokens)
+        self._database = side.database and SideDatabase(self._launcher, project.root, run)
 
     def run(self, case: Case) -> Outcome:
+        outcome = self._observed(case)
+        return self._database.hidden_in(outcome) if self._database else outcome
+
+    def _observed(self, case: Case) -> Outcome:
         if self._tap is None:
             outcome, seen = self._run(case)
         else:
@@ -98,7 +104,11 @@ class Runner:
         return outcome
 
     def close(self) -> None:
-        self.driver.close()
+        try:
+            self.driver.close()
+        finally:
+            if self._database:
+                self._database.close()
 
     def dimensions(self) -> dict[str, str]:
         """The child's environment, as far as it is known by now."""
@@ -158,6 +168,8 @@ class Runner:
                     execution.enter_context(taking_turns(self._root, f"suite-{self._suite.name}"))
                 if self._suite.in_place:
                     self._copy_to_output(case_folder)
+                if self._database:
+                    execution.enter_context(self._database.provided_to(case_folder))
                 ending, footprint = self._between_steps(case_folder)
                 return self._outcome(ending, footprint, case_folder)
         except (InputError, StepError, PrerequisiteError, UnreadableError) as error:
@@ -179,11 +191,15 @@ class Runner:
         try:
             was_set_up = self.steps.set_up(case_folder)
             before = Footprint.of(case_folder, in_place=in_place) if was_set_up else None
+            if self._database:
+                self._database.note_seeded(was_set_up=was_set_up)
             if not self._started:
                 self.driver.start()
                 self._started = True
             ending = self.driver.run(case_folder)
             succeeded = self._status(ending) != "error"
+            if self._database and succeeded and ending.name != "timeout":
+                ending = replace(ending, database=self._database.dump())
             after = Footprint.of(case_folder, in_place=in_place)
             return ending, after.since(before) if before else after
         finally:
@@ -204,6 +220,10 @@ class Runner:
         if status == "ok":
             outputs, traits = self._outputs(ending, case_folder)
             seen["files"] = describe_files(traits, outputs)
+        if ending.database is not None:  # Even after a refusal, which may leave half its work.
+            if DATABASE_OUTPUT in outputs:
+                raise UnreadableError(f"has an output named {DATABASE_OUTPUT}; rename it")
+            outputs[DATABASE_OUTPUT] = self._tokens.applied_to(ending.database)
         outcome = Outcome(
             status=status,
             ending=ending.name,

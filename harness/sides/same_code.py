@@ -103,4 +103,6 @@ def _invocation(runner: Runner) -> tuple[object, ...]:
     arguments = repr((side.args, keywords or []))
     for name, origin in runner.driver.identity().builders.items():
         arguments = arguments.replace(repr(name), repr(origin))
-    return executable_key(location.python), side.stdin, arguments
+    # One program on two engines is a migration of its own.
+    engine = side.database and side.database.is_sqlite
+    return executable_key(location.python), side.stdin, arguments, engine

@@ -10,7 +10,7 @@ from harness.config import Side, Suite, in_sight
 from harness.frozen import LockedSuite, Manifest
 from harness.gate.loosening.options import spelt
 from harness.gate.loosening.state import Level, Loosening, SuiteEvidence
-from harness.model import OBSERVABLES
+from harness.model import DATABASE_OUTPUT, OBSERVABLES
 from harness.sides import names_in
 from harness.wording import shortened
 
@@ -22,8 +22,19 @@ _STRICTEST_FIRST = {
     "serial": (True, False),
     "network": ("blocked", "auto", "proxy"),
 }
-# Cases are compared by id, and `args` and `kwargs` as a part of the side that gets them.
-_HARMLESS = ("name", "phase", "requires", "corpus", "cases", "args", "kwargs", "legacy", "rewrite")
+# Cases are compared by id, and `args`, `kwargs` and `database` as a part of the side.
+_HARMLESS = (
+    "name",
+    "phase",
+    "requires",
+    "corpus",
+    "cases",
+    "args",
+    "kwargs",
+    "legacy",
+    "rewrite",
+    "database",
+)
 
 
 def looser_settings(old: Suite, new: Suite, hard_keys: Container[str]) -> Iterator[Loosening]:
@@ -40,7 +51,7 @@ def looser_setting(
     _, suite, key = subject
     if not _is_as_strict(key.rpartition(".")[2], now, before):
         values = " -> ".join(shortened(spelt(value), 100) for value in (before, now))
-        told = "changed" if key.endswith(".env") else values  # It may hold a secret.
+        told = "changed" if key.endswith((".env", ".database")) else values  # It may hold a secret.
         yield Loosening(subject, f"`{key}` {told}", level, suite=suite)
 
 
@@ -52,7 +63,10 @@ def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...
         return None
     frozen = snapshots.cases.values() if snapshots else ()
     observed = (OBSERVABLES[name].output for name in in_sight(suite))
-    return tuple(suite.result_names.union(observed, *(snapshot.outputs for snapshot in frozen)))
+    dumped = [DATABASE_OUTPUT] if suite.databases else []
+    return tuple(
+        suite.result_names.union(observed, dumped, *(snapshot.outputs for snapshot in frozen))
+    )
 
 
 def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
@@ -68,6 +82,8 @@ def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:
         yield "rewrite.service.url", before, new.rewrite.service.url
     if not new.rewrite.build:  # What runs may then be older than its source.
         yield "rewrite.build", old.rewrite.build, None
+    if old.rewrite.database:  # A seed could do the work that the rewrite is meant to.
+        yield "rewrite.database", old.rewrite.database, new.rewrite.database
     yield "rewrite.probes", _required_probes(old, old.rewrite), _required_probes(old, new.rewrite)
     if old.baseline == new.baseline == "live" and old.legacy and new.legacy:
         yield "legacy.probes", _required_probes(old, old.legacy), _required_probes(old, new.legacy)
@@ -119,6 +135,8 @@ def looser_evidence(
                 yield found("case", case, f"a case was {fate}")
         for name, fate in _fixtures(old.locked, new.locked):
             yield found("fixture", name, f"a fixture was {fate}")
+        seeds = _lost_or_changed(old.locked.seeds, new.locked.seeds)
+        yield from (found("seed file", name, f"a seed was {fate}") for name, fate in seeds)
         before, now = (locked.refs.get("legacy") for locked in (old.locked, new.locked))
         if live and before and now and before != now:
             yield found("ref", "", f"the legacy side's `ref` moved: {before[:7]} -> {now[:7]}")

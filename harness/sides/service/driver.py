@@ -48,7 +48,7 @@ class ServiceDriver(Driver):
         if self._service.url is not None:
             return True
         # A server cannot outlast what it was given for one execution, such as a `{database}`.
-        if self._placeholders - _SAME_FOR_EVERY_EXECUTION:
+        if self.side.database or self._placeholders - _SAME_FOR_EVERY_EXECUTION:
             return False
         return self._service.reset is not None or self.launcher.suite.isolation == "worker"
 

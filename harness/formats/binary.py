@@ -1,17 +1,21 @@
-"""Bytes, which are exact, and are never held in memory whole."""
+"""Bytes, which are exact. A large file is never held in memory whole."""
 
 import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from random import Random
 
-from harness.diff import WHOLE, Found
+from harness.diff import UNKNOWN, WHOLE, Found, Unknown
 from harness.formats.base import Format
 from harness.formats.changes import Edits, to
 from harness.formats.context import Context
+from harness.formats.text import Lines, Text
 from harness.model import BLOCK_BYTES, Kind, Output
-from harness.rules import Option, PlaceKind
-from harness.values import fingerprint
+from harness.rules import Option, OutputRules, PlaceKind, Policy, Purpose
+from harness.values import Value, fingerprint
+
+_MOST_TEXT_BYTES = 8 << 20
+_TEXT = Text()
 
 
 class Digest(Format[Output]):
@@ -42,7 +46,46 @@ class Digest(Format[Output]):
 
 
 class Bytes(Digest):
-    """The format of any other output."""
+    """The format of any other output. It is as exact, but text is told by the lines that differ."""
+
+    def compare(self, legacy: Output, rewrite: Output, context: Context) -> None:
+        if legacy == rewrite:
+            return
+        exact = _exactly(context.output, context.rules.policy)
+        if (ours := _lines(legacy, exact)) and (theirs := _lines(rewrite, exact)):
+            _TEXT.compare(ours, theirs, exact)
+        context.collector.differences += exact.collector.differences
+        if not exact.collector.differences:
+            super().compare(legacy, rewrite, context)
+
+    def value_at(self, document: Output, path: str) -> Value | Unknown:
+        lines = _lines(document, _exactly("", Policy()))
+        return _TEXT.value_at(lines, path) if lines else UNKNOWN
+
+
+def _exactly(name: str, policy: Policy) -> Context:
+    """Of `policy`, only `hard` is left."""
+    owners = {option: rule for option, rule in policy.owners.items() if option == "hard"}
+    return Context(
+        OutputRules(
+            *(name, [], Policy(hard=policy.hard, owners=owners)),
+            format="bytes",
+            places=(),
+            purpose=Purpose.BASELINE,
+            side="rewrite",
+            noise={},
+        )
+    )
+
+
+def _lines(output: Output, context: Context) -> Lines | None:
+    """Line ends and a byte-order mark stay in the text, since they count."""
+    if output.size > _MOST_TEXT_BYTES or b"\0" in (content := output.read()):
+        return None
+    try:
+        return _TEXT.lines_of(content.decode(), context)
+    except UnicodeDecodeError:
+        return None
 
 
 def report_bytes(legacy: Output, rewrite: Output, message: str, context: Context) -> None:

@@ -4,10 +4,11 @@ Such a rule was written when it could not reach them, so an upgrade would loosen
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from glob import escape
 
 from msgspec.structs import asdict, replace
 
-from harness.formats.built_in import BUILT_IN, archives_around, row_by_suffix
+from harness.formats.built_in import BUILT_IN, archives_around, folders_around, row_by_suffix
 from harness.rules import Encodings, Option, Rule, Tolerances, in_scope
 
 
@@ -49,6 +50,19 @@ def former_bytes(names: Sequence[str] | None, rules: Iterable[Rule]) -> list[str
         names = [*(f"*{suffix}" for suffix in suffixes), *spelt]
         names += [archive for glob in spelt for archive in archives_around(glob)]
     return [name for name in names if row_by_suffix(name).was_bytes]
+
+
+def leads_into(glob: str, archive: str) -> bool:
+    """Whether a glob is for members of this archive, as `*.zip/a.json` is and `*.json` is not."""
+    return any(_names(part, False) and in_scope(archive, (part,)) for part in folders_around(glob))
+
+
+def handed_down(rule: Rule, archive: str) -> Rule:
+    """What a rule that covers an archive says of its members."""
+    rule = rule.keeping(lambda option: option.name != "format")
+    if any(_names(glob, False) and in_scope(archive, (glob,)) for glob in rule.output):
+        return replace(rule, output=(f"{escape(archive)}/*",))
+    return rule
 
 
 def _in_force(rule: Rule, globs: Sequence[str], member: bool) -> Rule:

@@ -1,6 +1,6 @@
 """Which rules and checks apply to which output."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from copy import copy
 from decimal import Decimal
 from types import MappingProxyType
@@ -9,8 +9,8 @@ from typing import Any
 from harness.errors import ConfigError
 from harness.formats.base import Format
 from harness.formats.binary import Digest
-from harness.formats.built_in import archives_around, row_by_suffix
-from harness.formats.confined_rules import reaching
+from harness.formats.built_in import archives_around, folders_around, row_by_suffix
+from harness.formats.confined_rules import handed_down, leads_into, reaching
 from harness.formats.observed import as_it_reaches
 from harness.formats.reach import Reach
 from harness.formats.registry import (
@@ -29,7 +29,9 @@ from harness.rules import (
     Rule,
     Tolerances,
     in_scope,
+    is_hard,
     refine,
+    revives,
     without_options,
 )
 
@@ -94,6 +96,16 @@ class Rulebook:
         other.digested, other._outputs = names, {}
         return other
 
+    def archives_around(self, name: str) -> list[str]:
+        """Those that an output is a member of, by suffix or by rule. The outermost is first."""
+        asking = [rule.output for rule in self.rules if rule.format == "archive"]
+        asking += [()] if self.format == "archive" else []
+        return [
+            folder
+            for folder in folders_around(name)
+            if row_by_suffix(folder).has_members or any(in_scope(folder, each) for each in asking)
+        ]
+
     def _was_bytes(self, name: str, policy: Policy) -> bool:
         if archives_around(name):
             return True
@@ -108,13 +120,23 @@ class Rulebook:
         if row_by_suffix(name).was_bytes and was_bytes and policy.option("identical"):
             format = format_named("bytes")
         else:
-            format = format_for(name, self.format or policy.option("format"), policy)
+            asked = None if self.format == "archive" and "/" in name else self.format
+            format = format_for(name, asked or policy.option("format"), policy)
         if name in self.digested and (was_bytes or format.name == "bytes"):
             return add_format(_DIGEST, Digest)
         return format
 
+    def _covering(self, name: str) -> Iterator[Rule]:
+        archives = self.archives_around(name)
+        for rule in self.rules:
+            archive = next((each for each in archives if in_scope(each, rule.output)), None)
+            if archive is not None and rule.format in (None, "archive"):
+                yield handed_down(rule, archive)
+            elif in_scope(name, rule.output):
+                yield as_it_reaches(rule, name)
+
     def _rules_for(self, name: str) -> OutputRules:
-        rules = [as_it_reaches(rule, name) for rule in self.rules if in_scope(name, rule.output)]
+        rules = list(self._covering(name))
         policy = self._policy(name, rules)
         format = self._format(name, policy)
         if self._was_bytes(name, policy):
@@ -123,7 +145,7 @@ class Rulebook:
             policy = self._policy(name, rules)
             if policy.ignored and not was_ignored:  # What brought it back was itself a freedom.
                 policy = without_options(policy, ["compare"])
-        return OutputRules(
+        made = OutputRules(
             *(name, rules, policy),
             format=format.name,
             places=format.places_under(rules),
@@ -131,6 +153,12 @@ class Rulebook:
             side=self.side,
             noise=self.noise,
         )
+        if format.name == "archive":  # It stands or falls with the places inside it.
+            inner = [r for r in self.rules if any(leads_into(glob, name) for glob in r.output)]
+            inner += [rule for rule in rules if rule.output and (rule.places or rule.table)]
+            made.any_hard |= any(map(is_hard, inner))
+            made.skipped &= not any(map(revives, inner))
+        return made
 
     def needs_noise(self, output_names: Iterable[str]) -> bool:
         if self.purpose is not Purpose.BASELINE or not any(rule.noise for rule in self.rules):

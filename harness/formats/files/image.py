@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 from msgspec import Meta
 
 from harness.diff import UNKNOWN, WHOLE, Found, Unknown
-from harness.formats.base import Format, Pictures
+from harness.formats.base import Format
 from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.model import Difference, Kind, Output
@@ -86,14 +86,17 @@ class Image(Format[Frames]):
 
         return planted(document.frames[0], document.rules, random)
 
-    def pictures(self, legacy: Output, rewrite: Output, found: Difference) -> Pictures | None:
+    def draws(self, found: Difference) -> bool:
+        return _index(found.path) is not None and found.kind in (Kind.CHANGED, Kind.TYPE)
+
+    def pictures(self, legacy: Output, rewrite: Output, found: Difference) -> list[bytes]:
         from harness.formats.files.frames import read_frames
         from harness.formats.files.pixels import side_by_side
 
         ours, theirs = (read_frames(side, found.output)[0] for side in (legacy, rewrite))
         index = _index(found.path)
         if index is None or index >= min(len(ours), len(theirs)):
-            return None
+            return []
         return side_by_side(ours[index], theirs[index], found)
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from harness.diff import Collector
-from harness.formats.base import Pictures
 from harness.formats.context import Context
 from harness.formats.files.magnitudes import Bound, Mask, Values, excess, spelt
 from harness.model import Difference, Kind
@@ -104,7 +103,7 @@ def _told(legacy: Frame, rewrite: Frame, pixels: Mask, worst: tuple[int, ...]) -
     )
 
 
-def side_by_side(legacy: Frame, rewrite: Frame, found: Difference) -> Pictures:
+def side_by_side(legacy: Frame, rewrite: Frame, found: Difference) -> list[bytes]:
     """Both, and a pale copy of legacy's with the changed pixels marked, at a size for a page."""
     pictures = [_shown(legacy), _shown(rewrite)]
     if (legacy.size, legacy.depth) == (rewrite.size, rewrite.depth):
@@ -117,7 +116,7 @@ def side_by_side(legacy: Frame, rewrite: Frame, found: Difference) -> Pictures:
             changed = excess(legacy.samples, rewrite.samples, bound, Collector("")).beyond
             marked.paste(colour, mask=_marks(changed, marked.size))
         pictures.append(marked)
-    return Pictures(*map(_png, pictures))
+    return [_png(picture) for picture in pictures]
 
 
 def _marks(changed: Mask, size: tuple[int, int]) -> Image.Image:

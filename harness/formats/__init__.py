@@ -13,6 +13,7 @@ from harness.formats.disk import compare_paths
 from harness.formats.dump.sources import is_as_seeded, sqlite_tables
 from harness.formats.dump.writing import SourceTable, fingerprints_of, write_dump
 from harness.formats.json_data import DataFormat, JsonFormat
+from harness.formats.members import with_members
 from harness.formats.outputs import compare_outputs
 from harness.formats.pinning import other_bytes, same_within, value_at
 from harness.formats.reach import Reach, Target, targets
@@ -73,6 +74,7 @@ __all__ = [
     "targets",
     "value_at",
     "with_ids",
+    "with_members",
     "with_own_outputs",
     "write_dump",
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from random import Random
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from harness.diff import UNKNOWN, Found, Unknown
 from harness.formats.changes import Edits
@@ -28,15 +28,6 @@ class UntypedText(str):
     """Text from a format that has no types, which a check may also read as a number."""
 
     decimal = "."
-
-
-class Pictures(NamedTuple):
-    """One difference as PNG files, for the HTML report."""
-
-    legacy: bytes
-    rewrite: bytes
-    marked: bytes | None = None
-    """Where they differ."""
 
 
 D = TypeVar("D")
@@ -122,9 +113,13 @@ class Format(ABC, Generic[D]):
         """For `audit`: the document written back as it is, and changes that must be noticed."""
         return None
 
-    def pictures(self, legacy: Output, rewrite: Output, found: Difference) -> Pictures | None:
-        """For the HTML report: what a difference between two outputs looks like."""
-        return None
+    def draws(self, found: Difference) -> bool:
+        """Whether `pictures` can show this difference."""
+        return False
+
+    def pictures(self, legacy: Output, rewrite: Output, found: Difference) -> list[bytes]:
+        """For the HTML report: a PNG of each side, and perhaps one of where they differ."""
+        return []
 
     def shrink(self, text: str, holds: Holds[str]) -> str:
         """For `shrink`: less of an input in this format, of which `holds` is still true."""

@@ -52,6 +52,14 @@ BUILT_IN = {
         ("max_pixels",),
         was_bytes=True,
     ),
+    "array": BuiltIn("files.array:Array", (".npy", ".npz"), was_bytes=True),
+    "pdf": BuiltIn("files.pdf:Pdf", (".pdf",), ("max_pixels",), was_bytes=True),
+    "archive": BuiltIn(
+        "files.archive:Archive",
+        (".zip", ".tar", ".tar.gz", ".tgz", ".gz", ".docx", ".pptx"),
+        was_bytes=True,
+        has_members=True,
+    ),
 }
 _BY_SUFFIX = {suffix: name for name, row in BUILT_IN.items() for suffix in row.suffixes}
 _BY_NAME = {ONE_FRAME: "frame", WITH_FRAMES: "frames"}
@@ -76,6 +84,9 @@ def row_by_suffix(file_name: str) -> BuiltIn:
 
 def archives_around(name: str) -> list[str]:
     """The archives that an output's name, or a glob, leads through. The outermost is first."""
+    return [folder for folder in folders_around(name) if row_by_suffix(folder).has_members]
+
+
+def folders_around(name: str) -> list[str]:
     parts = name.split("/")
-    folders = ("/".join(parts[:count]) for count in range(1, len(parts)))
-    return [folder for folder in folders if row_by_suffix(folder).has_members]
+    return ["/".join(parts[:count]) for count in range(1, len(parts))]

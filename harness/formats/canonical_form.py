@@ -2,6 +2,7 @@
 
 from harness.errors import UnreadableError
 from harness.formats.case_ids import renaming_between
+from harness.formats.members import with_members
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Output, Outputs, SideName
@@ -11,6 +12,7 @@ from harness.values import Value, fingerprint
 
 def canonical_forms(outputs: Outputs, rulebook: Rulebook, side: SideName) -> Outputs:
     """Outputs that differ never share one. Numbers keep every digit, whatever the tolerance."""
+    outputs = with_members(outputs, rulebook)
     ruled = ((rulebook.for_output(name), content) for name, content in outputs.items())
     with renaming_between(outputs, outputs, rulebook).in_force():
         return {

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from harness.diff import WHOLE, Found
 from harness.formats.base import UntypedText
+from harness.formats.members import checks_member, with_members
 from harness.formats.observed import meant_for
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
@@ -49,7 +50,13 @@ def check_outputs(
         for each in [replace(check, table=(glob,)) for glob in check.table] or [check]
     ]
     for name in sorted(rewrite):
-        failures += _check_output(name, rewrite, rulebook, waiting)
+        named = [each for each in waiting if in_scope(name, each[0].output)]
+        failures += _check_output(name, rewrite, rulebook, named)
+    if any(check.output for check, _ in waiting):
+        members = with_members(rewrite, rulebook)
+        for name in sorted(members.keys() - rewrite.keys()):
+            named = [each for each in waiting if checks_member(each[0], name, rulebook)]
+            failures += _check_output(name, members, rulebook, named)
     for check, unseen in waiting:
         for place in sorted(unseen):
             output = ", ".join(check.output) or _CASE
@@ -72,7 +79,7 @@ def _check_output(
 ) -> list[Difference]:
     rules = rulebook.for_output(name)
     meant = (each for each in waiting if meant_for(each[0], name))
-    fitting = [(c, unseen) for c, unseen in meant if in_scope(name, c.output) and rules.fits(c)]
+    fitting = [(c, unseen) for c, unseen in meant if rules.fits(c)]
     if not fitting:
         return []
     failures = []

@@ -8,6 +8,7 @@ from harness.formats.binary import byte_change, report_bytes
 from harness.formats.canonical_form import whole_value
 from harness.formats.case_ids import renaming_between
 from harness.formats.context import Context
+from harness.formats.members import sides_with_members
 from harness.formats.reading import Reading
 from harness.formats.released import FormerBytes
 from harness.formats.rulebook import Rulebook
@@ -26,6 +27,7 @@ from harness.values import ABSENT
 
 def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Comparison:
     """Raises `UnreadableError`, or `ConfigError` where two rules own one option."""
+    legacy, rewrite = sides_with_members([legacy, rewrite], rulebook)
     renaming = renaming_between(legacy, rewrite, rulebook)
     with renaming.in_force():
         return _compare_all(legacy, rewrite, rulebook, renaming)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from harness.formats.built_in import folders_around
 from harness.formats.registry import format_named
 from harness.rules import OPTIONS, OutputRules, PlaceKind, Rule, in_scope
 
@@ -43,10 +44,12 @@ class Reach:
 
     def look(self, rules: OutputRules, documents: Sequence[Any]) -> None:
         """With no documents the output was not read, so any place that fits it may be there."""
+        names = rules.name, *folders_around(rules.name)  # A rule for an archive is for its members.
         met = {
             target
             for rule, target in self._sought
-            if in_scope(rules.name, rule.output) and _meets(rule, target, rules, documents)
+            if any(in_scope(name, rule.output) for name in names)
+            and _meets(rule, target, rules, documents)
         }
         if met:
             self.found |= met

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.formats import Reading, Rulebook
+from harness.formats import Reading, Rulebook, with_members
 from harness.gate.loosening.state import Reach
 from harness.model import Outcome, SideName
 from harness.pipeline import Assignment, Findings, Snapshots, Task, Work
@@ -77,9 +77,10 @@ def _hard_places(
     outcome: Outcome, side: SideName, rulebook: Rulebook, scope: Scope, reach: Reach
 ) -> Iterator[str]:
     globs = [(glob,) for glob in (reach.freedom.output, reach.hard.output) if glob]
-    for name, output in sorted(outcome.outputs.items()):
+    for name, output in sorted(with_members(outcome.outputs, rulebook).items()):
         rules = rulebook.for_output(name)
-        if scope.kind in rules.places and all(in_scope(name, glob) for glob in globs):
+        names = name, *rulebook.archives_around(name)
+        if scope.kind in rules.places and all(any(in_scope(n, g) for n in names) for g in globs):
             with Reading(rules, side) as reading:
                 values = reading.format.find(reading.read(output, side), scope.kind, scope.place)
                 path = next((found.path for found in values if found.hard), None)

@@ -20,7 +20,7 @@ from harness.config import (
     result_name,
 )
 from harness.errors import ConfigError
-from harness.formats import Reach, Reading, Rulebook, Target, compare_outputs, targets
+from harness.formats import Reach, Reading, Rulebook, Target, compare_outputs, targets, with_members
 from harness.frozen import tolerances_digest
 from harness.model import CaseResult, Cause, Output, Outputs
 from harness.pipeline import (
@@ -99,7 +99,8 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
 
     def investigate(self, findings: Findings) -> None:
         outputs, book = self._baseline(findings)
-        for name, content in {} if findings.evidence.faults else sorted(outputs.items()):
+        outputs = {} if findings.evidence.faults else with_members(outputs, book)
+        for name, content in sorted(outputs.items()):
             self._examine(findings.task, book, name, content)
 
     def result(self, findings: Findings) -> tuple[CaseResult, Survey]:

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from harness.config import Project
 from harness.diff import UNKNOWN, WHOLE, Renaming
-from harness.formats import Rulebook, other_bytes, renaming_between, value_at
-from harness.model import Comparison, Difference, Kind, Outcome, SideName
+from harness.formats import Rulebook, other_bytes, renaming_between, value_at, with_members
+from harness.model import Comparison, Difference, Kind, Outcome, Outputs, SideName
 from harness.rules import Rule, Tolerances
 from harness.verdict import OUTCOME, compare_outcomes
 from harness.waivers.ledger import Pin, read_ledger, utc_today
@@ -91,7 +91,7 @@ class Waivers:
         seen = {(pin.output, pin.byte_change) for pins in issues for pin in pins}
         now = {(found.output, found.byte_change) for found in pair.differences if found.byte_change}
         failing = {found.output for found in waived.comparison.differences if found.issue is None}
-        legacy, rewrite = pair.baseline.outputs, pair.rewrite.outputs
+        legacy, rewrite = pair.outputs() if now - seen else ({}, {})
         return [
             other_bytes(legacy[name], rewrite[name], name, pair.rulebook)
             for name, _ in sorted(now - seen)
@@ -138,9 +138,18 @@ class _Pair(Struct, frozen=True):
     """Under every rule in force, temporary ones included."""
     unlike: set[tuple[str, str]] = set()
     """The places where the two differ, whatever is promoted."""
+    unpacked: list[Outputs] = []
+
+    def outputs(self) -> list[Outputs]:
+        """Those of each side, with the members of their archives."""
+        if not self.unpacked:
+            sides = self.baseline.outputs, self.rewrite.outputs
+            self.unpacked.extend(with_members(side, self.rulebook) for side in sides)
+        return self.unpacked
 
     def renaming(self) -> Renaming:
-        return renaming_between(self.baseline.outputs, self.rewrite.outputs, self.rulebook)
+        legacy, rewrite = self.outputs()
+        return renaming_between(legacy, rewrite, self.rulebook)
 
     def lasting_differences(self) -> list[Difference]:
         """What temporary rules let through is listed too, so that it can be shown and promoted."""
@@ -190,8 +199,8 @@ class _Pair(Struct, frozen=True):
 
     def _value(self, side: SideName, pin: Pin) -> object:
         outcome = self.baseline if side == "legacy" else self.rewrite
-        if pin.output in outcome.outputs:
-            return value_at(outcome.outputs[pin.output], pin.output, pin.path, self.rulebook, side)
+        if pin.output in (outputs := self.outputs()[side == "rewrite"]):
+            return value_at(outputs[pin.output], pin.output, pin.path, self.rulebook, side)
         return None if pin.path == WHOLE and outcome.status == "ok" else UNKNOWN
 
     def _under(self, temporary: Rule | None) -> Sequence[Difference]:

@@ -41,6 +41,8 @@ def python_files(runner: Runner) -> set[Path] | None:
     starts = [script] if script else list(module_files(mains[0], folders))
     named = {*starts, *imported_by(starts, folders, location.export or Path("/"))}
     files = {file for file in named if file.is_file()}
+    if location.side.service and not files:
+        return None  # As in `-m flask`, an installed server loads the side's code by its name.
     files -= {twin for _, _, twin in hidden_modules(files, folders)} - {script}
     return None if any(_HIDDEN_IMPORTS.search(file.read_bytes()) for file in files) else files
 

@@ -18,7 +18,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 
 # The harness imports these only when it needs them, so walking its modules does not load them.
-LAZY_LIBRARIES = ("psutil", "rich.console", "rich.progress", "tomlkit")
+LAZY_LIBRARIES = ("httpcore", "psutil", "rich.console", "rich.progress", "tomlkit")
 
 
 def preload():

@@ -144,7 +144,8 @@ def problem_lines(problem: Problem) -> Iterator[Line]:
     yield _with_count(head, counted(problem.cases, "case"))
     yield from (_line(f"    {text}") for text in more[:20])
     example = problem.example
-    shown = example.stderr if problem.cause is Cause.REPLAY_ERROR else {}
+    crashed = problem.cause in (Cause.REPLAY_ERROR, Cause.PREREQUISITE_MISSING)  # Or its build did.
+    shown = example.stderr if crashed else {}
     for side, printed in shown.items():
         yield _line(f"    {example.case}  {side} printed", "dim")
         tail = [text for text in printed.splitlines() if text.strip(" ^~")][-_STDERR_LINES:]

@@ -105,6 +105,27 @@ def test_a_worker_with_other_settings_corpus_or_code_is_refused(project, checkou
     assert not list(cluster.folder.glob("harness-*"))
 
 
+def test_workers_build_once_take_turns_and_observe_under_strict(project, cluster, tmp_path):
+    busy = tmp_path / "state" / "busy"
+    busy.parent.mkdir()
+    suite = f"""
+        serial = true
+        setup = ["mkdir", "{busy}"]
+        teardown = ["rmdir", "{busy}"]
+        rewrite.build = ["sh", "-c", "echo . >>builds"]
+    """
+    rewrite = "time.sleep(0.02)\nif x == 7: print('odd')\nreturn x"
+    project.functions("return x", rewrite, suite, cases=range(1, 41))
+    checkouts = [Scratch(shutil.copytree(project.root, tmp_path / name)) for name in "ab"]
+    for checkout in (*checkouts, checkouts[0]):
+        cluster.add_worker(checkout)
+    done = project.run("--scheduler", cluster.address, "--strict")
+    assert {case: cause for case, cause in done.causes.items() if cause} == {
+        "7": "logic_fidelity_gap"
+    }
+    assert [checkout.read("builds") for checkout in checkouts] == [".\n", ".\n"]
+
+
 def test_no_scheduler(project, checkouts):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -68,6 +68,20 @@ def of_duration(nanoseconds: int) -> str:
     return f"{'-' if nanoseconds < 0 else ''}PT{size // SECOND}{_fraction(size)}S"
 
 
+def _of_midnight(nanoseconds: int) -> str:
+    """A date that is stored with a time of day keeps it."""
+    return of_timestamp(nanoseconds) if nanoseconds % DAY else of_date(nanoseconds // DAY)
+
+
+OF_NANOSECONDS = {
+    kinds.DATE: _of_midnight,
+    kinds.TIME: of_time,
+    kinds.TIMESTAMP: of_timestamp,
+    kinds.ZONED: of_instant,
+    kinds.DURATION: of_duration,
+}
+
+
 def of_binary(content: bytes) -> str:
     return "0x" + content.hex()
 

@@ -38,7 +38,8 @@ def _compare_names(walker: RowWalker) -> None:
             collector.used(place.policy, "allow", place.pattern)
         else:
             _report_column(rewrite, legacy, name, Kind.ADDED, walker)
-    if [name for name in ours if name in shared] == [name for name in theirs if name in shared]:
+    placed = {n for n in shared if not (legacy.is_partition(n) or rewrite.is_partition(n))}
+    if [name for name in ours if name in placed] == [name for name in theirs if name in placed]:
         return
     if policy.option("ordered_columns") is False:
         collector.used(policy, "ordered_columns", HEADER)

@@ -9,7 +9,7 @@ from harness.formats.cutting import Holds, cut_parts
 from harness.formats.table.csv_reader import CsvReader
 from harness.formats.table.csv_records import sep_line_delimiter
 from harness.formats.table.format import TableFormat
-from harness.formats.table.layout import Table
+from harness.formats.table.layout import AnyTable, Table
 from harness.model import Kind, Output
 from harness.rules import Option
 from harness.values import ABSENT, Value, canonical, read_number
@@ -18,8 +18,6 @@ DELIMITER = "(delimiter)"
 SEP_LINE = "(sep= line)"
 _QUOTED_CELL = r'(?<![^,;\t|\n\ufeff])"(?:[^"]|"")*+"(?![^,;\t|\r\n])'
 _ROW_TEXT = re.compile(rf"(?:{_QUOTED_CELL}|[^\n])*+\n|.+", re.DOTALL)
-
-CsvTable = Table[CsvReader]
 
 _on_by_default = partial(
     Option,
@@ -36,23 +34,22 @@ class Csv(TableFormat):
     options = (*TableFormat.options, _on_by_default("header"), _on_by_default("quoting"))
     max_bytes = 512 << 20
 
-    def read(self, output: Output, context: Context) -> CsvTable:
+    def read(self, output: Output, context: Context) -> Table[CsvReader]:
         return Table(CsvReader(output, context), context)
 
-    def compare(self, legacy: CsvTable, rewrite: CsvTable, context: Context) -> None:
-        if isinstance(rewrite.reader, CsvReader):
+    def compare(self, legacy: AnyTable, rewrite: AnyTable, context: Context) -> None:
+        if isinstance(legacy.reader, CsvReader) and isinstance(rewrite.reader, CsvReader):
             _compare_delimiters(legacy.reader, rewrite.reader, context)
         super().compare(legacy, rewrite, context)
 
-    def value_at(self, document: CsvTable, path: str) -> Value | Unknown:
-        if path == DELIMITER:
-            return document.reader.dialect.delimiter
-        if path == SEP_LINE:
-            return _sep_line(document.reader)
+    def value_at(self, document: AnyTable, path: str) -> Value | Unknown:
+        if isinstance(reader := document.reader, CsvReader) and path in (DELIMITER, SEP_LINE):
+            return reader.dialect.delimiter if path == DELIMITER else _sep_line(reader)
         return super().value_at(document, path)
 
-    def canonical_form(self, document: CsvTable) -> str:
-        reader = document.reader
+    def canonical_form(self, document: AnyTable) -> str:
+        if not isinstance(reader := document.reader, CsvReader):
+            return super().canonical_form(document)
         sep_line = [_sep_line(reader)] if reader.sep_line else []
         layout = canonical([reader.dialect.delimiter, document.compared, *sep_line])
         return layout + super().canonical_form(document)

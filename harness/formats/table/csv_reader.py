@@ -31,7 +31,7 @@ class CsvReader(TableReader):
         first_row = records.first_row_text(self._data, quoting=quoting)
         if skip_rows and declared and declared not in first_row:
             declared = None
-        usual = _usual_delimiter(context)
+        usual = _usual_delimiter(output.written_as or context.output, context)
         self.stated: str | None = (
             context.option("delimiter") or declared or records.likely_delimiter(first_row, usual)
         )
@@ -112,8 +112,8 @@ class CsvReader(TableReader):
         return alike and self.header == other.header
 
 
-def _usual_delimiter(context: Context) -> str:
-    if context.output.lower().endswith(".tsv"):
+def _usual_delimiter(name: str, context: Context) -> str:
+    if name.lower().endswith(".tsv"):
         return "\t"
     return ";" if context.option("decimal") == "," else ","
 

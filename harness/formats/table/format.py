@@ -19,12 +19,13 @@ from harness.errors import ConfigError
 from harness.formats.base import Format, UntypedText
 from harness.formats.changes import Edits
 from harness.formats.context import Context
+from harness.formats.registry import format_of
 from harness.formats.table.changes import in_table
 from harness.formats.table.columns import HEADER, compare_columns
 from harness.formats.table.layout import ROW, AnyTable
 from harness.formats.table.retyping import in_shared_kinds, shared_places
 from harness.formats.table.rows import RowWalker
-from harness.model import Difference
+from harness.model import Difference, Output
 from harness.rules import (
     Key,
     Looser,
@@ -39,6 +40,8 @@ from harness.rules import (
 )
 from harness.values import ABSENT, Value, canonical
 
+ANY_SIZE = 1 << 62
+"""The `max_bytes` of a format whose reader never holds a whole file."""
 ORDERED_COLUMNS = Option(
     "ordered_columns", bool, Looser.WHEN_SET, neutral=(True,), places=("whole",)
 )
@@ -51,11 +54,16 @@ class TableFormat(Format[AnyTable]):
     """A format whose cells can be nested has `path` as well."""
     options: tuple[Option, ...] = (ORDERED_COLUMNS,)
 
+    def reader_of(self, output: Output) -> Format[Any]:
+        own = format_of(output.written_as) if output.written_as else self
+        return own if isinstance(own, TableFormat) else self
+
     def compare(self, legacy: AnyTable, rewrite: AnyTable, context: Context) -> None:
         legacy, rewrite = in_shared_kinds(legacy, rewrite)
         walker = RowWalker(legacy, rewrite, shared_places(legacy, rewrite), context.collector)
         compare_columns(walker)
         walker.compare_rows()
+        context.collector.tables.append(walker.summary())
 
     def places_under(self, rules: list[Rule]) -> tuple[PlaceKind, ...]:
         json_in_cells = any(rule.column and rule.compare == "json" for rule in rules)

@@ -89,6 +89,9 @@ class Table(Generic[R]):
             return False
         return self.header[self.columns[column]] == other.header[other.columns[column]]
 
+    def is_partition(self, column: str) -> bool:
+        return self.reader.header[self.columns[column]] in self.reader.partitions
+
     def rows(self, chosen: Sequence[int] | None = None) -> Iterator[Row]:
         return chain.from_iterable(self.reader.batches(chosen))
 

@@ -32,7 +32,7 @@ class ReadAs(TableReader):
         self._reader, self._decimal = reader, decimal
         self.header, self.size, self.has_header = reader.header, reader.size, reader.has_header
         self.default_key, self.ordered = reader.default_key, reader.ordered
-        self.kinds_count = reader.kinds_count
+        self.kinds_count, self.partitions = reader.kinds_count, reader.partitions
         self._stated = reader.kinds or [kinds.TEXT] * len(self.header)
         self.kinds = [wanted.get(position, kind) for position, kind in enumerate(self._stated)]
         self._wanted = wanted if reader.kinds else dict(enumerate(self.kinds))

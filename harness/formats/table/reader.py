@@ -38,6 +38,8 @@ class TableReader(ABC):
     """The columns that name a row where no rule gives a `key`."""
     ordered = False
     """Whether the order of rows counts until a rule gives a `key` or `ordered = false`."""
+    partitions: frozenset[str] = frozenset()
+    """The columns that folders such as `year=2024` give. They state no kind and no position."""
     has_header = True
     """False where the file names no columns, and `header` only numbers them."""
     skipped_all = False

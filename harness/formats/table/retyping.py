@@ -102,7 +102,8 @@ def _read_as(table: AnyTable, other: AnyTable) -> AnyTable:
     wanted = {
         position: other.kinds[name]
         for name, position in table.columns.items()
-        if name in other.kinds and _gives_way(table.kinds.get(name), other.kinds[name], strict)
+        if name in other.kinds and table.kinds.get(name) != other.kinds[name]
+        if table.is_partition(name) or _gives_way(table.kinds.get(name), other.kinds[name], strict)
     }
     if table.kinds and not wanted:
         return table

@@ -16,10 +16,11 @@ from harness.diff import (
     outermost_item,
     spell,
 )
-from harness.formats.table.joining import Joined
+from harness.formats.table.joining import EXTRA, Joined
 from harness.formats.table.kinds import MIXED
 from harness.formats.table.layout import ROW, AnyTable
-from harness.model import Former, Kind
+from harness.formats.table.tally import Tally
+from harness.model import Former, Kind, TableSummary
 from harness.rules import Place
 from harness.values import ABSENT, BY_VALUE, SparseList, Tolerance, Value, canonical, read_number
 
@@ -40,6 +41,7 @@ class RowWalker(Walker):
         self.tables = self.legacy, self.rewrite = legacy, rewrite
         self.policy = legacy.rules.policy
         self.columns = list(places)
+        self.tally = Tally()
         self.place = legacy.place_with(places)
         self.firm = [name for name, place in places.items() if not _is_loose(place, legacy, name)]
         self.lenient = len(self.firm) < len(self.columns)
@@ -164,11 +166,29 @@ class RowWalker(Walker):
         self, kind: Kind, a: Value, b: Value, place: Place, trail: Trail, *told: Any, **more: Any
     ) -> None:
         super().report(kind, a, b, place, trail, *told, **more)
+        self._add_to_tally(kind, a, b, trail)
         if kind is Kind.ADDED and _is_row(trail) and self.legacy.ordered and self.names:
             self.collector.amend(anchor=f"row {outermost_item(trail)[1] + 1}")
         if self.legacy.exact_keys and not self.legacy.kinds:
             values = (self._former_value(value, trail) for value in (a, b))
             amend_former(self.collector, self.path(self._former_trail(trail)), *values)
+
+    def _add_to_tally(self, kind: Kind, a: Value, b: Value, trail: Trail) -> None:
+        if _is_row(trail):
+            self.tally.rows[kind] += 1
+        elif column := _column_of(trail):
+            self.tally.add_cell(column[0], outermost_item(trail)[1], self.collector.differences[-1])
+            if kind is not Kind.ORDER:
+                self.tally.add_delta(column[0], self._as_number(a), self._as_number(b))
+
+    def _as_number(self, cell: Value) -> Value:
+        if self.legacy.kinds or not isinstance(cell, str):
+            return cell
+        return read_number(cell, self.policy.option("decimal") or ".")
+
+    def summary(self) -> TableSummary:
+        sizes = self.legacy.size, self.rewrite.size
+        return self.tally.summary(self.collector.output, sizes, [*self.columns, EXTRA])
 
     def _former_trail(self, trail: Trail) -> Trail:
         if len(trail) == 4:
@@ -204,9 +224,7 @@ class RowWalker(Walker):
         side = "rewrite" if kind is Kind.ADDED and trail is row else "legacy"
         cause = f": {_EMPTY_LINE}" if self._is_empty_line(trail) else ""
         table = self.rewrite if side == "rewrite" else self.legacy
-        while len(trail) > 1 and trail[0] and trail[0] is not row:
-            trail = trail[0]
-        column = table.columns.get(trail[1]) if len(trail) == 2 else None
+        column = table.columns.get(name[0]) if (name := _column_of(trail)) else None
         return f"{side} {table.reader.whereabouts(row[1], column)}{cause}"
 
     def reordered(self, place: Place, option: str) -> None:
@@ -233,6 +251,13 @@ def amend_former(collector: Collector, path: str, legacy: Value, rewrite: Value)
 
 def _is_row(trail: Trail) -> bool:
     return len(trail) == 4 and not trail[0]
+
+
+def _column_of(trail: Trail) -> tuple[str] | None:
+    """The column that a trail leads through, in a tuple since its name may be empty."""
+    while trail and trail[0] and trail[0][0]:
+        trail = trail[0]
+    return (trail[1],) if len(trail) == 2 else None
 
 
 def _number_hint(legacy: bytes, rewrite: bytes) -> str:

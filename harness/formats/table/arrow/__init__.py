@@ -1,0 +1,1 @@
+"""Parquet and Arrow files, both read as Arrow batches."""

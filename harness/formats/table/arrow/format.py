@@ -1,0 +1,66 @@
+"""The formats `parquet` and `arrow`."""
+
+from random import Random
+from typing import TYPE_CHECKING
+
+from harness.formats.changes import Edits
+from harness.formats.context import Context
+from harness.formats.cutting import Holds, cut_binary, cut_list
+from harness.formats.table.changes import in_table
+from harness.formats.table.drafts import drafted, read_drafts, written
+from harness.formats.table.format import ANY_SIZE, TableFormat
+from harness.formats.table.layout import AnyTable, Table
+from harness.formats.table.reader import Row
+from harness.model import Output
+
+if TYPE_CHECKING:
+    from harness.formats.table.arrow.files import BatchFile
+
+
+class Arrow(TableFormat):
+    places = ("column", "path")
+    max_bytes = ANY_SIZE
+
+    def file_type(self) -> type["BatchFile"]:
+        from harness.formats.table.arrow.files import BatchFile
+
+        return BatchFile
+
+    def read(self, output: Output, context: Context) -> AnyTable:
+        from harness.formats.table.arrow.reader import ArrowReader
+
+        drafts = read_drafts(output)
+        return Table(drafts[""] if drafts else ArrowReader(output, self.file_type()), context)
+
+    def changes(self, document: AnyTable, random: Random) -> Edits[bytes]:
+        def write(rows: list[Row]) -> bytes:
+            return written({"": drafted(document.reader, rows)})
+
+        rows, changes = in_table(document, random)
+        return write(rows), (change.then(write) for change in changes)
+
+    def shrink(self, text: str, holds: Holds[str]) -> str:
+        return cut_binary(text, holds, self._with_fewer_rows)
+
+    def _with_fewer_rows(self, content: bytes, holds: Holds[bytes]) -> bytes:
+        from arro3.core import Array, DataType, Table
+
+        file = self.file_type()(Output(content))
+        batches = Table.from_batches(list(file.batches()), schema=file.schema)
+        if not file.size:
+            return content
+        [whole] = batches.combine_chunks().to_batches()
+
+        def keeping(rows: list[int]) -> bytes:
+            fewer = whole.take(Array(rows, DataType.int64()))
+            return file.written(Table.from_batches([fewer], schema=file.schema))
+
+        kept = cut_list(list(range(file.size)), lambda fewer: holds(keeping(fewer)))
+        return keeping(kept) if len(kept) < file.size else content
+
+
+class Parquet(Arrow):
+    def file_type(self) -> type["BatchFile"]:
+        from harness.formats.table.arrow.files import ParquetFile
+
+        return ParquetFile

@@ -5,13 +5,17 @@ from collections.abc import Mapping
 from harness.formats.rulebook import Rulebook
 from harness.formats.table.arrow.parts import Parts, WithPartsGathered, has_parts
 from harness.model import Output, Outputs
+from harness.rules import in_scope
 
 
 def with_parts_gathered(outputs: Outputs, rulebook: Rulebook) -> Outputs:
-    """Each folder of Parquet parts as one table, unless a rule or a pin takes its files singly."""
+    """Each folder of Parquet parts as one table, unless a rule, check or pin takes its files."""
 
     def may_gather(folder: str, parts: list[str]) -> bool:
         if rulebook.for_output(folder).format != "parquet" or rulebook.digested.intersection(parts):
+            return False
+        inner = (check for check in rulebook.checks if not in_scope(folder, check.output))
+        if any(in_scope(name, check.output) for check in inner for name in parts):
             return False
         policies = [rulebook.for_output(name).policy for name in parts]
         return not any(

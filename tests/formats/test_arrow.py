@@ -234,6 +234,6 @@ def test_shrink_cuts_the_rows_of_a_parquet_input(project):
         'corpus = "cases"\nlegacy.function = "old:f"\nrewrite.function = "new:f"\n'
         'args = ["{input}"]\nisolation = "worker"'
     )
-    done = project.harness("shrink", "s/a.parquet", "--to", "small.parquet")
+    done = project.harness("shrink", "s/a", "--to", "small.parquet")
     assert done.code == 0, done.text
     assert pyarrow.parquet.read_table(project.root / "small.parquet").to_pydict() == {"v": [7]}

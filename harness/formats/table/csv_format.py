@@ -8,6 +8,7 @@ from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_parts
 from harness.formats.table.csv_reader import CsvReader
 from harness.formats.table.csv_records import sep_line_delimiter
+from harness.formats.table.drafts import read_drafts
 from harness.formats.table.format import TableFormat
 from harness.formats.table.layout import AnyTable, Table
 from harness.model import Kind, Output
@@ -34,8 +35,9 @@ class Csv(TableFormat):
     options = (*TableFormat.options, _on_by_default("header"), _on_by_default("quoting"))
     max_bytes = 512 << 20
 
-    def read(self, output: Output, context: Context) -> Table[CsvReader]:
-        return Table(CsvReader(output, context), context)
+    def read(self, output: Output, context: Context) -> AnyTable:
+        drafts = read_drafts(output)  # For `audit`, of a typed table that is paired with this name.
+        return Table(drafts[""] if drafts else CsvReader(output, context), context)
 
     def compare(self, legacy: AnyTable, rewrite: AnyTable, context: Context) -> None:
         if isinstance(legacy.reader, CsvReader) and isinstance(rewrite.reader, CsvReader):

@@ -1,16 +1,12 @@
 """The formats `parquet` and `arrow`."""
 
-from random import Random
 from typing import TYPE_CHECKING
 
-from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_binary, cut_list
-from harness.formats.table.changes import in_table
-from harness.formats.table.drafts import drafted, read_drafts, written
+from harness.formats.table.drafts import read_drafts
 from harness.formats.table.format import ANY_SIZE, TableFormat
 from harness.formats.table.layout import AnyTable, Table
-from harness.formats.table.reader import Row
 from harness.model import Output
 
 if TYPE_CHECKING:
@@ -31,13 +27,6 @@ class Arrow(TableFormat):
 
         drafts = read_drafts(output)
         return Table(drafts[""] if drafts else ArrowReader(output, self.file_type()), context)
-
-    def changes(self, document: AnyTable, random: Random) -> Edits[bytes]:
-        def write(rows: list[Row]) -> bytes:
-            return written({"": drafted(document.reader, rows)})
-
-        rows, changes = in_table(document, random)
-        return write(rows), (change.then(write) for change in changes)
 
     def shrink(self, text: str, holds: Holds[str]) -> str:
         return cut_binary(text, holds, self._with_fewer_rows)

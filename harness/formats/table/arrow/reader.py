@@ -10,6 +10,7 @@ from harness.formats.table import kinds
 from harness.formats.table.arrow.files import BatchFile
 from harness.formats.table.arrow.parts import Parts
 from harness.formats.table.arrow.sources import Source, sources_of
+from harness.formats.table.drafts import drafted, written
 from harness.formats.table.kinds import ColumnKind
 from harness.formats.table.reader import Row, TableReader
 from harness.model import Output
@@ -70,6 +71,9 @@ class ArrowReader(TableReader):
                 arrays = [array.take(wanted) for array in arrays]
             columns = [s.decoding.cells(array) for s, array in zip(sources, arrays, strict=True)]
             yield list(map(list, zip(*columns, strict=True))) or [[] for _ in range(size)]
+
+    def write(self, rows: list[Row]) -> bytes:
+        return written({"": drafted(self, rows)})
 
     def is_same_as(self, other: TableReader) -> bool:
         return isinstance(other, ArrowReader) and self.output == other.output

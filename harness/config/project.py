@@ -87,9 +87,20 @@ def _checked_suite(name: str, file: _ProjectFile, label: str, text: str) -> Suit
     try:
         suite = with_databases(_suite(name, file.suite[name], file, where), where)
         check_observe(suite, where)
+        _check_pairs(suite.pairs, where)
     except ConfigError as error:
         raise ConfigError(with_line(str(error), label, text, name)) from None
     return suite
+
+
+def _check_pairs(pairs: dict[str, str], where: str) -> None:
+    names = [*pairs, *pairs.values()]
+    for name in names:
+        if not name or names.count(name) > 1 or "*" in name:
+            raise ConfigError(
+                f"{where}: `pairs` cannot have `{name}`. Give each output's whole name, and only "
+                'once, as in `pairs = { "out.csv" = "out.parquet" }`.'
+            )
 
 
 def _suite(name: str, table: object, file: _ProjectFile, where: str) -> Suite:

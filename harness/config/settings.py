@@ -80,6 +80,8 @@ class Suite(Struct, frozen=True, kw_only=True):
     kwargs: dict[str, Any] | str | None = None
     result: str | bool | None = None
     outputs: tuple[str, ...] = ()
+    pairs: dict[str, str] = {}
+    """By legacy's name for an output, the name that the rewrite writes it under."""
     in_place: bool = False
     ok_codes: tuple[int, ...] = (0,)
     rejects: tuple[int | str, ...] = ()

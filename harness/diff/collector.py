@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from harness.model import Allowance, Difference, Kind, Movement
+from harness.model import Allowance, Difference, Kind, Movement, TableSummary
 from harness.rules import Policy
 from harness.values import ABSENT, BY_VALUE, NOT_FINITE, ZERO, Tolerance, Value, canonical, delta
 
@@ -61,6 +61,7 @@ class Collector:
     def __init__(self, output: str) -> None:
         self.output = output
         self.differences: list[Difference] = []
+        self.tables: list[TableSummary] = []
         self.log: list[Any] = []
         """Uses and moved numbers, in order, so that a failed trial can be taken back."""
         self.on_trial = False
@@ -177,6 +178,7 @@ class Collector:
             replace(found, path=placed(found.path), pattern=placed(found.pattern))
             for found in part.differences
         ]
+        self.tables += [replace(table, path=placed(table.path)) for table in part.tables]
         self.log += [e._replace(pattern=placed(e.pattern)) for e in part.log if type(e) is Use]
         self.log += [(at._replace(pattern=placed(at.pattern)), m) for at, m in part._moves()]
 

@@ -14,6 +14,7 @@ from harness.formats.dump.sources import is_as_seeded, sqlite_tables
 from harness.formats.dump.writing import SourceTable, fingerprints_of, write_dump
 from harness.formats.json_data import DataFormat, JsonFormat
 from harness.formats.members import with_members
+from harness.formats.naming import paired, unpaired
 from harness.formats.outputs import compare_outputs
 from harness.formats.pinning import other_bytes, same_within, value_at
 from harness.formats.reach import Reach, Target, targets
@@ -65,6 +66,7 @@ __all__ = [
     "is_as_seeded",
     "load_options",
     "other_bytes",
+    "paired",
     "reaching_any",
     "renaming_between",
     "row_by_suffix",
@@ -72,6 +74,7 @@ __all__ = [
     "spreads_once_sorted",
     "sqlite_tables",
     "targets",
+    "unpaired",
     "value_at",
     "with_ids",
     "with_members",

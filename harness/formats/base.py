@@ -57,6 +57,10 @@ class Format(ABC, Generic[D]):
     def compare(self, legacy: D, rewrite: D, context: Context) -> None:
         """Tells `context` of every difference between two documents."""
 
+    def reader_of(self, output: Output) -> "Format[Any]":
+        """The format that reads an output, which may have been `written_as` another."""
+        return self
+
     def require_size(self, output: Output) -> None:
         """Quickly refuses an output that is too large to `read`."""
         require_size(output.size, self.max_bytes)

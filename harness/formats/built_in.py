@@ -28,6 +28,12 @@ BUILT_IN = {
     ),
     "frame": BuiltIn("frames.alone:OneFrame", options=("ordered_columns",)),
     "frames": BuiltIn("frames.inside:Frames", options=("ordered_columns",)),
+    "parquet": BuiltIn(
+        "table.arrow.format:Parquet", (".parquet",), ("ordered_columns",), was_bytes=True
+    ),
+    "arrow": BuiltIn(
+        "table.arrow.format:Arrow", (".arrow", ".feather"), ("ordered_columns",), was_bytes=True
+    ),
     "fixed": BuiltIn("fixed_width:FixedWidth", options=("ordered_columns", "widths")),
     "spreadsheet": BuiltIn(
         "spreadsheet.format:Spreadsheet",

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from harness.diff import WHOLE, Found
 from harness.formats.base import UntypedText
 from harness.formats.members import checks_member, with_members
+from harness.formats.naming import with_parts_gathered
 from harness.formats.observed import meant_for
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
@@ -49,6 +50,7 @@ def check_outputs(
         # Each table that a check names must hold something to check.
         for each in [replace(check, table=(glob,)) for glob in check.table] or [check]
     ]
+    rewrite = with_parts_gathered(rewrite, rulebook)
     for name in sorted(rewrite):
         named = [each for each in waiting if in_scope(name, each[0].output)]
         failures += _check_output(name, rewrite, rulebook, named)

@@ -9,17 +9,24 @@ from msgspec.structs import replace
 
 from harness.errors import ConfigError, UnreadableError
 from harness.formats.checks import check_outputs
+from harness.formats.naming import paired, renamed
 from harness.formats.outputs import compare_outputs
+from harness.formats.registry import format_named
 from harness.formats.rulebook import Rulebook
 from harness.formats.sqlite.logs import WithLogsApplied, with_its_logs
-from harness.model import Comparison, Output, SideName
+from harness.model import Comparison, Output, Outputs, SideName
 from harness.values import MAX_FILE_BYTES, Unreadable, require_size
+
+_SIDES: tuple[SideName, ...] = ("legacy", "rewrite")
+_TABLE = ".parquet"
+"""A folder with this suffix holds the parts of one table."""
 
 
 class _Files(Mapping[str, Output]):
     """Read when asked for, so that only one pair is in memory at a time."""
 
     def __init__(self, paths: dict[str, Path], side: SideName, in_folder: bool) -> None:
+        self._written_as: dict[str, str] = {}
         self.in_folder = in_folder
         self.paths = paths
         self.side = side
@@ -32,8 +39,7 @@ class _Files(Mapping[str, Output]):
                 return self._from_pipe(name)
             if not path.is_file():
                 raise Unreadable("it is not a regular file. Remove it, or ignore it in a rule.")
-            require_size(path.stat().st_size)
-            return Output.of_file(path)
+            return renamed(Output.of_file(path), self._written_as.get(name, ""))
 
     def _from_pipe(self, name: str) -> Output:
         """A shell's `<(…)`, which can be read only once. A pipe in a folder may never end."""
@@ -47,9 +53,16 @@ class _Files(Mapping[str, Output]):
     def require_sizes(self, rulebook: Rulebook) -> None:
         """Refuses a file past the limit before anything at all is read."""
         for name, path in self.paths.items():
-            if not rulebook.for_output(name).skipped and os.path.isfile(path):
+            rules = rulebook.for_output(name)
+            if not rules.skipped and os.path.isfile(path):
                 with self._naming(path):
-                    require_size(path.stat().st_size)
+                    if (size := path.stat().st_size) > MAX_FILE_BYTES:
+                        require_size(size, format_named(rules.format).max_bytes)
+
+    def tell_name(self, name: str) -> None:
+        """Lets one file that is compared under `name` be read as its own suffix says."""
+        if (own := _label(self.paths[name].name)) != name:
+            self._written_as[name] = own
 
     @contextmanager
     def _naming(self, path: Path) -> Iterator[None]:
@@ -77,20 +90,36 @@ def compare_paths(a: Path, b: Path, rulebook: Rulebook) -> Comparison:
             path.stat()
         except OSError as error:
             raise ConfigError(f"{path}: {error.strerror}. Check the path.") from None
-    if a.is_dir() != b.is_dir():
+    single = all(_is_table_folder(path) or not path.is_dir() for path in (a, b))
+    if not single and a.is_dir() != b.is_dir():
         raise ConfigError(f"only one of {a} and {b} is a folder. Give two files or two folders.")
-    folders = a.is_dir()
-
-    def files(path: Path, side: SideName) -> _Files:
-        paths = dict(_below(path, side)) if folders else with_its_logs(_label(a.name), path)
-        found = _Files(paths, side, folders)
-        found.require_sizes(rulebook)
-        return found
-
-    legacy, rewrite = map(WithLogsApplied, [files(a, "legacy"), files(b, "rewrite")])
+    name = _label(a.name)
+    legacy, rewrite = (
+        _outputs(path, side, name if single else None, rulebook)
+        for path, side in zip((a, b), _SIDES, strict=True)
+    )
     comparison = compare_outputs(legacy, rewrite, rulebook)
     failures = check_outputs(rewrite, rulebook)
     return replace(comparison, differences=comparison.differences + failures)
+
+
+def _outputs(path: Path, side: SideName, name: str | None, rulebook: Rulebook) -> Outputs:
+    """`name` is that of the one output, if there is only one."""
+    if name is not None and not path.is_dir():
+        files = _Files(with_its_logs(name, path), side, in_folder=False)
+        if rulebook.format is None:
+            files.tell_name(name)
+    else:
+        folder = name if name is None or name.lower().endswith(_TABLE) else _label(path.name)
+        files = _Files(dict(_below(path, side, f"{folder}/" if folder else "")), side, True)
+        if name and folder and folder != name:
+            return paired(dict(files), {name: folder})
+    files.require_sizes(rulebook)
+    return WithLogsApplied(files)
+
+
+def _is_table_folder(path: Path) -> bool:
+    return path.suffix.lower() == _TABLE and path.is_dir()
 
 
 def _below(

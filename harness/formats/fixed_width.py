@@ -8,10 +8,10 @@ from msgspec import Meta
 
 from harness.errors import ConfigError
 from harness.formats.context import Context
+from harness.formats.table.drafts import drafted, read_drafts, written
 from harness.formats.table.format import TableFormat
 from harness.formats.table.layout import AnyTable, Table
 from harness.formats.table.reader import Row, TableReader, in_batches
-from harness.formats.table_set.drafts import drafted, read_drafts, written
 from harness.model import Output
 from harness.rules import Option
 from harness.values import read_number

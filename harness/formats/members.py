@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from harness.formats.confined_rules import leads_into
+from harness.formats.naming import with_parts_gathered
 from harness.formats.rulebook import Rulebook
 from harness.model import Output, Outputs
 from harness.rules import Check, in_scope
@@ -38,6 +39,7 @@ def with_members(outputs: Outputs, rulebook: Rulebook) -> Outputs:
 
 def sides_with_members(sides: list[Outputs], rulebook: Rulebook) -> list[Outputs]:
     """An archive that a side lacks, or that it cannot unpack, has no members on any side."""
+    sides = [with_parts_gathered(side, rulebook) for side in sides]
     if not (names := _shared_archives(sides, rulebook)):
         return sides
     from harness.formats.unpacking import Unpacker

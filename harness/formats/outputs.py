@@ -21,6 +21,7 @@ from harness.model import (
     Output,
     Outputs,
     SideName,
+    TableSummary,
 )
 from harness.values import ABSENT
 
@@ -39,6 +40,7 @@ def _compare_all(
     differences: list[Difference] = []
     allowances: list[Allowance] = []
     movements: list[Movement] = []
+    tables: list[TableSummary] = []
     former = FormerBytes(legacy, rewrite, rulebook)
     names, passed_over = sorted({*legacy, *rewrite}), set()
     for name in names:
@@ -52,6 +54,7 @@ def _compare_all(
             differences += (
                 map(renaming.explained, found) if reading.context.rules.has_ids else found
             )
+            tables += collector.tables
             if collector.log:
                 allowed, moved = collector.summary()
                 allowances += allowed
@@ -60,6 +63,7 @@ def _compare_all(
         differences=tuple(differences),
         allowances=tuple(allowances),
         movements=tuple(movements),
+        tables=tuple(tables),
         compared=len(names) - len(passed_over),
         passed_over=frozenset(passed_over),
     )
@@ -85,6 +89,7 @@ def _two_sided(legacy: Output, rewrite: Output, reading: Reading) -> bool:
     reading.require_size(rewrite, "rewrite")  # Before any time goes into legacy's.
     ours = theirs = reading.read(legacy, "legacy")
     read_alike = rules.encoding("legacy") == rules.encoding("rewrite")
+    read_alike &= format.reader_of(legacy) is format.reader_of(rewrite)
     if not (same_bytes and read_alike) or rules.has_ids or rules.renames:
         theirs = reading.read(rewrite, "rewrite")
     reading.compare(ours, theirs)

@@ -31,7 +31,7 @@ class Reading:
     def require_size(self, output: Output, side: SideName) -> None:
         """Refuses an output that is past its format's limit, without parsing it."""
         outer, self.side = self.side, side
-        self.format.require_size(output)
+        self.format.reader_of(output).require_size(output)
         self.side = outer
 
     def read(self, output: Output, side: SideName) -> Any:
@@ -43,7 +43,7 @@ class Reading:
         if not self.documents:
             self.context.field_names = output.field_names
         outer, self.side, self.context.side = self.side, side, side
-        document = with_reserve(self.format.read, output, self.context)
+        document = with_reserve(self.format.reader_of(output).read, output, self.context)
         self.side = outer
         self.documents.append(document)
         return document

@@ -25,12 +25,13 @@ from harness.model.run import (
     SuiteRecord,
 )
 from harness.model.signs import Signs, Suspicion
+from harness.model.tables import CellExample, ColumnSummary, TableSummary
 from harness.model.verdict import Cause, Doubt, Verdict
 
 __all__ = [
     "BLOCK_BYTES", "BY_FORMAT", "DATABASE_OUTPUT", "HEAD_SUFFIX", "OBSERVABLES", "OBSERVED_OUTPUTS",
-    "Allowance", "Bound", "Case", "CaseResult", "Cause", "Comparison", "Difference", "Doubt",
-    "Exchange", "Former", "Kind", "Movement", "Notice", "Outcome", "Output", "Outputs",
-    "Provenance", "SentRequest", "Shard", "SideName", "SideRecord", "Signs", "Spread",
-    "SuiteRecord", "Suspicion", "Traffic", "Verdict",
+    "Allowance", "Bound", "Case", "CaseResult", "Cause", "CellExample", "ColumnSummary",
+    "Comparison", "Difference", "Doubt", "Exchange", "Former", "Kind", "Movement", "Notice",
+    "Outcome", "Output", "Outputs", "Provenance", "SentRequest", "Shard", "SideName", "SideRecord",
+    "Signs", "Spread", "SuiteRecord", "Suspicion", "TableSummary", "Traffic", "Verdict",
 ]  # fmt: skip

@@ -7,6 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from harness.model.tables import TableSummary
+
 
 class Kind(StrEnum):
     CHANGED = "changed"
@@ -57,6 +59,12 @@ class Difference(Struct, frozen=True, kw_only=True, gc=False):
     """Only where that is not how they are written today."""
     issue: int | None = None
     """The issue whose exception accepts it."""
+    unlisted: int = 0
+    """If not 0, it has no values, and stands for so many at its pattern that were only counted."""
+
+    @property
+    def count(self) -> int:
+        return self.unlisted or 1
 
     @property
     def legacy(self) -> Any:
@@ -104,11 +112,12 @@ class Movement(Struct, frozen=True, kw_only=True, gc=False):
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
-    """The whole result of comparing two sets of outputs. Nothing in it is cut."""
+    """The whole result of comparing two sets of outputs. Every difference is in it or counted."""
 
     differences: tuple[Difference, ...] = ()
     allowances: tuple[Allowance, ...] = ()
     movements: tuple[Movement, ...] = ()
+    tables: tuple[TableSummary, ...] = ()
     compared: int = 0
     """How many outputs had anything left to compare once the rules' ignores were applied."""
     passed_over: frozenset[str] = frozenset()
@@ -117,6 +126,10 @@ class Comparison(Struct, frozen=True, kw_only=True):
     """For each output that passed as identical bytes and cannot be read, its name and the fault."""
     other_bytes: tuple[str, ...] = ()
     """The outputs that passed, though release 0.1 would have failed them for their bytes."""
+
+    @property
+    def difference_count(self) -> int:
+        return sum(found.count for found in self.differences)
 
     @property
     def equal(self) -> bool:

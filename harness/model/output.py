@@ -27,6 +27,8 @@ class Output:
         self._content = content
         self.path = path
         self.size = len(content) if path is None else path.stat().st_size
+        self.written_as = ""
+        """Its file's own name, where it is compared under another."""
         self._digest = ""
 
     @classmethod

@@ -8,6 +8,7 @@ from msgspec import Struct
 from harness.model.difference import Allowance, Difference, Movement
 from harness.model.exchange import Exchange
 from harness.model.signs import Signs
+from harness.model.tables import TableSummary
 from harness.model.verdict import Cause, Doubt, Verdict
 
 
@@ -28,6 +29,8 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """Accepted ones included. Under `NON_DETERMINISTIC`, between two runs of one side."""
     allowances: tuple[Allowance, ...] = ()
     movements: tuple[Movement, ...] = ()
+    tables: tuple[TableSummary, ...] = ()
+    """In a run, only those whose rows differ."""
     hints: tuple[str, ...] = ()
     stale: tuple[int, ...] = ()
     """Issues whose exception pins a difference that this case no longer has."""

@@ -14,6 +14,7 @@ from harness.config import (
     read_contract,
     result_name,
 )
+from harness.formats import paired
 from harness.frozen import SNAPSHOTS, SnapshotStore, UnusableError
 from harness.model import Cause, Outcome, Output
 from harness.pipeline.findings import Findings
@@ -67,15 +68,19 @@ class Snapshots(Baseline):
 
     def __init__(self, project: Project, suite: Suite) -> None:
         self._snapshots = SnapshotStore(project.root / SNAPSHOTS, suite.name)
+        self._pairs = suite.pairs
 
     def reference(self, findings: Findings) -> Reference | None:
         task = findings.task
         try:
             snapshot = self._snapshots.current(task.case.id, task.conditions)
-            findings.outcomes["legacy"] = outcome = self._snapshots.outcome(task.case.id, snapshot)
+            outcome = self._snapshots.outcome(task.case.id, snapshot)
         except UnusableError as error:
             findings.problems[Cause.CANONICAL_ABSENT] = str(error)
             return None
+        # A snapshot that was taken from the rewrite has its names.
+        outcome = replace(outcome, outputs=paired(outcome.outputs, self._pairs))
+        findings.outcomes["legacy"] = outcome
         findings.require_outputs(outcome)
         return Reference(outcome, self._snapshots.environment(snapshot), snapshot.folded)
 

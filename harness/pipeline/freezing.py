@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from harness.config import Project, Selection, select_suites
 from harness.errors import ConfigError, ToolingError, UnreadableError
+from harness.formats import unpaired
 from harness.frozen import SNAPSHOTS, Snapshot, SnapshotStore, UnusableError, keep_line_ends, today
 from harness.model import CaseResult, Cause, Doubt, Notice, Outcome, SideName, Signs
 from harness.pipeline.doubting import DoubtWatch
@@ -85,7 +86,8 @@ class Freezing(Work[Taken]):
     def _handed_over(self, outcome: Outcome) -> Outcome:
         """A large output's file ends with this job's work on it, and the snapshot comes later."""
         assert self.assignment.keep_in is not None
-        outputs = {n: linked_into(self.assignment.keep_in, o) for n, o in outcome.outputs.items()}
+        files = unpaired(outcome.outputs)
+        outputs = {name: linked_into(self.assignment.keep_in, o) for name, o in files.items()}
         return replace(outcome, outputs=outputs)
 
     def _like_the_old(self, task: Task, outcome: Outcome) -> bool:

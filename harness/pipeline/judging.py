@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.config import case_matches
-from harness.formats import Rulebook, check_outputs
+from harness.formats import Rulebook, check_outputs, unpaired
 from harness.frozen import kept_folder, write_outputs
 from harness.model import OBSERVED_OUTPUTS, CaseResult, Cause, Comparison, Kind, Outcome
 from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snapshots
@@ -165,17 +165,16 @@ class Judging(Work[CaseResult]):
             findings.note_stability("legacy", books.stability("legacy", [first, again]))
 
     def _keep_outputs(self, findings: Findings) -> None:
-        runs, case = findings.outcomes, findings.task.case
-        size = sum(content.size for run in runs.values() for content in run.outputs.values())
+        case = findings.task.case
+        sides = {side: unpaired(run.outputs) for side, run in findings.outcomes.items()}
+        size = sum(content.size for files in sides.values() for content in files.values())
         full = self._kept_cases >= KEPT_CASES or self._kept_bytes + size > _KEPT_BYTES
         if self.assignment.keep_in is None or full or not size:
             return
         self._kept_cases += 1
         self._kept_bytes += size
-        for side, run in runs.items():
-            write_outputs(
-                kept_folder(self.assignment.keep_in, case.suite, case.id, side), run.outputs
-            )
+        for side, files in sides.items():
+            write_outputs(kept_folder(self.assignment.keep_in, case.suite, case.id, side), files)
 
 
 def _only_describes(comparison: Comparison) -> bool:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from harness.config import Project, Suite
 from harness.errors import PrerequisiteError
+from harness.formats import paired
 from harness.model import Case, Cause, Outcome, SideName, SideRecord, Signs
 from harness.pipeline.findings import Findings
 from harness.pipeline.shared_state import give_a_past, shares_a_worker
@@ -94,6 +95,8 @@ class Sides:
         if is_new and repeat and shares_a_worker(self._suite, side):
             give_a_past(runner, self._past, findings.task.case)
         outcome = runner.run(findings.task.case)
+        if side == "rewrite" and self._suite.pairs:
+            outcome = replace(outcome, outputs=paired(outcome.outputs, self._suite.pairs))
         findings.note_outcome(side, outcome, ", when run again," if repeat else "")
         if how := wrong_revision(runner, succeeded=outcome.status == "ok"):
             findings.fault(Cause.SAME_CODE, f"{side} {how}")

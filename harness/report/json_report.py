@@ -23,6 +23,7 @@ from harness.model import (
     Notice,
     Provenance,
     SideName,
+    TableSummary,
     Verdict,
 )
 from harness.verdict import Group, Run
@@ -53,6 +54,7 @@ class ReportedDifference(Struct, kw_only=True, omit_defaults=True, gc=False):
     byte_change: str = ""
     anchor: str = ""
     former: Former | None = None
+    unlisted: int = 0
     absent: tuple[SideName, ...] = ()
     as_text: tuple[SideName, ...] = ()
 
@@ -79,6 +81,7 @@ class ReportedCase(Struct, kw_only=True, omit_defaults=True):
     exchanges: tuple[Exchange, ...] = ()
     allowances: tuple[Allowance, ...] = ()
     movements: tuple[Movement, ...] = ()
+    tables: tuple[TableSummary, ...] = ()
 
 
 class _Report(Struct):
@@ -120,6 +123,7 @@ def write_comparison(run: Run, stream: BinaryIO) -> None:
         "difference_count": result.difference_count,
         "differences": list(map(_reported, result.differences[:LISTED_DIFFERENCES])),
         "allowances": result.allowances,
+        "tables": result.tables,
         "problem": result.problem or None,
         "notices": run.notices,
     }

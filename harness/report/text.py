@@ -65,10 +65,11 @@ def as_result(comparison: Comparison, name: str) -> CaseResult:
         verdict=verdict,
         cause=cause,
         problem=problem,
-        difference_count=len(comparison.differences),
+        difference_count=comparison.difference_count,
         differences=comparison.differences,
         allowances=comparison.allowances,
         movements=comparison.movements,
+        tables=comparison.tables,
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from harness.errors import UnreadableError
-from harness.formats import WithLogsApplied
+from harness.formats import WithLogsApplied, format_of
 from harness.model import BLOCK_BYTES, Output
 from harness.sides.file_traits import Traits, traits_in
 from harness.system.disk import require_room
@@ -49,7 +49,7 @@ def _files(folder: str, prefix: str, links_within: str | None) -> Iterator[tuple
             if links_within and _is_link_within(entry.path, links_within):
                 continue
             raise UnreadableError(f"left {name}, which is not a plain file; write only files")
-        elif entry.stat().st_size > MAX_FILE_BYTES:
+        elif (size := entry.stat().st_size) > MAX_FILE_BYTES and size > format_of(name).max_bytes:
             limit = f"{MAX_FILE_BYTES >> 30} GiB"
             raise UnreadableError(f"wrote {name}, which is past the limit of {limit}; split it")
         else:

@@ -13,8 +13,8 @@ class Unreadable(Exception):
 
 
 def require_size(size: int, format_limit: int = MAX_FILE_BYTES) -> None:
-    """Refuses a number of bytes past the limit for any file, or that for its format."""
-    if size > MAX_FILE_BYTES:
+    """Refuses a number of bytes past its format's limit, which only tables set above 1 GiB."""
+    if size > max(MAX_FILE_BYTES, format_limit):
         raise Unreadable(
             f"it has {size:,} bytes, past the limit of 1 GiB a file. "
             "Write it as several files, or write its digest instead."

@@ -183,11 +183,12 @@ class Summary:
         for first, *others in alike.values():
             key = self._key(result, first)
             group = self._with_example(key, result, first)
-            group.differences += 1 + len(others)
+            count = sum(found.count for found in (first, *others))
+            group.differences += count
             group.cases += key not in seen
             seen.add(key)
             if first.pattern in group.places or len(group.places) < _MOST_PLACES:
-                group.places[first.pattern] = group.places.get(first.pattern, 0) + 1 + len(others)
+                group.places[first.pattern] = group.places.get(first.pattern, 0) + count
 
     def _with_example(self, key: _GroupKey, result: CaseResult, found: Difference) -> Group:
         group = self._groups.get(key)

@@ -118,7 +118,7 @@ class Waivers:
         for issue, pins in self._open.get(case_id, {}).items():
             claimed, unused = claim(pins, left)
             stale += [issue] if unused else []
-            claimed = {index for index in claimed if not left[index].hard}
+            claimed = {index for index in claimed if not (left[index].hard or left[index].unlisted)}
             pinned += [replace(left[index], issue=issue) for index in sorted(claimed)]
             left = [found for index, found in enumerate(left) if index not in claimed]
         failing, excused = pair.excuse(left, excusable, temporary)

@@ -62,6 +62,11 @@ def require_same_rules(project: Project, run: Run) -> None:
 
 
 def require_whole(result: CaseResult) -> None:
+    if any(found.unlisted for found in result.differences):
+        raise ConfigError(
+            f"{result.name} has {result.difference_count:,} differences, too many to list or to "
+            "pin. Repair the commonest cause first, or write a rule for it in tolerances.toml."
+        )
     if result.difference_count > len(result.differences):
         raise ConfigError(
             f"the report lists only {len(result.differences):,} of the "

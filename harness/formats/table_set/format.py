@@ -12,12 +12,12 @@ from harness.formats.base import Format
 from harness.formats.changes import Change, Edits
 from harness.formats.context import Context
 from harness.formats.table import changes
+from harness.formats.table.drafts import Draft, drafted, read_drafts, written
 from harness.formats.table.format import TableFormat, require_whole_column
 from harness.formats.table.layout import ROW
 from harness.formats.table.reader import Row, TableReader
 from harness.formats.table_set.comparing import ONE_TABLE, ORDER, SetComparer, summary, table_form
 from harness.formats.table_set.document import TableSet
-from harness.formats.table_set.drafts import Draft, drafted, read_drafts, written
 from harness.formats.table_set.paths import in_table, split_table
 from harness.model import Difference, Output
 from harness.rules import Key, Option, PlaceKind, Rule, in_scope, parse_path

@@ -37,8 +37,11 @@ def escaped(text: str) -> str:
 def mark_whole(text: str, written: Value, policy: Policy) -> WithIds:
     """Under `compare = "id"`. White space around an id is no part of it."""
     rule = policy.owners["read_as"]
-    span = len(text) - len(text.lstrip()), len(text.rstrip()), rule.namespace or "", rule.origin
-    return _marked(text, written, [span], policy)
+    before, name, after = text.partition(text.strip())
+    marked = WithIds.of(text, written)
+    marked.words, marked.ids = (before, after), ((rule.namespace or "", name),)
+    marked.origins, marked.policy = (rule.origin,), policy
+    return marked
 
 
 def mark_matches(text: str, written: str, policy: Policy) -> WithIds | None:

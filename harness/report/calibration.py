@@ -13,15 +13,21 @@ from harness.report.text import Line
 from harness.verdict import OUTCOME
 from harness.wording import counted, number, visible
 
+_UUID = {"an id": r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"}
 _MASKS = {
-    "an id": r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
     "a date and time": r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?",
     "a time": r"\b\d\d:\d\d:\d\d(?:[.,]\d+)?",
     "a date": r"\d{4}-\d\d-\d\d",
     "a Unix time": r"\b1\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b",
     "an address": r"\b0x[0-9a-fA-F]{6,}\b",
-    "a random name": r"\b[0-9a-f]{16,}\b",
 }
+_GENERATED = {
+    "a random name": r"\b[0-9a-f]{16,}\b",
+    "a prefixed id": r"\b[a-z]{2,10}[-_](?=[0-9A-Za-z]*[0-9A-Z])[0-9A-Za-z]{12,}\b",
+    "a generated name": r"\b[a-z][0-9a-f]{10}\b",
+}
+_VARYING = _UUID | _MASKS | _GENERATED
+"""In the order in which they are tried. All but the masks are ids, whose references must hold."""
 _MOST_SPREADS = 30
 
 RuleTable = dict[str, object]
@@ -68,13 +74,21 @@ def _options(examples: list[Difference], numeric: bool, variation: Variation) ->
         return {**place, "noise": "measured", "why": "legacy's own numbers vary from run to run"}
     if first.pattern == LINES and first.output in variation.reordered:
         return {"ordered": False, "why": "legacy's order of lines varies from run to run"}
-    if masks := _masks(examples):
-        why = f"{' and '.join(masks)}, different in each run"
-        return {**place, "mask": [_MASKS[name] for name in masks], "why": why}
+    if varying := _varying(examples):
+        return {**place, **_freeing(varying)}
     in_array = "[*]" in first.pattern and "path" in place
     if in_array and (first.output in variation.reordered or _moved(examples)):
         return _as_set(first.pattern)
     return None
+
+
+def _freeing(varying: list[str]) -> RuleTable:
+    options: RuleTable = {
+        "ids": [_VARYING[name] for name in varying if name not in _MASKS],
+        "mask": [_MASKS[name] for name in varying if name in _MASKS],
+        "why": f"{' and '.join(varying)}, different in each run",
+    }
+    return {option: value for option, value in options.items() if value}
 
 
 def _as_set(pattern: str) -> RuleTable:
@@ -98,11 +112,11 @@ def _moved(examples: list[Difference]) -> bool:
     return swapped or any(found.kind is Kind.ORDER for found in examples)
 
 
-def _masks(examples: list[Difference]) -> list[str]:
-    """The masks that make the examples equal, if there are such."""
+def _varying(examples: list[Difference]) -> list[str]:
+    """The names of the parts without which the examples are equal, if there are such."""
     pairs = [(found.legacy_json or "", found.rewrite_json or "") for found in examples]
     needed = []
-    for name, mask in _MASKS.items():
+    for name, mask in _VARYING.items():
         if any(re.findall(mask, first) != re.findall(mask, second) for first, second in pairs):
             needed.append(name)
             pairs = [(re.sub(mask, "", first), re.sub(mask, "", second)) for first, second in pairs]

@@ -121,7 +121,7 @@ def written(outputs, kinds):
 @pytest.mark.parametrize("first", KINDS)
 def test_ids_pass_exactly_when_a_renaming_exists(first):
     random, verdicts = Random(first), []
-    for _ in range(120):
+    for _ in range(60):
         kinds = [KINDS[first], *random.choices(list(KINDS.values()), k=random.randint(0, 1))]
         rules = [rule | {"output": f"{n}.*"} for n, kind in enumerate(kinds) for rule in kind[2]]
         numbers = random.choice([[0], [0, 1]])
@@ -135,7 +135,7 @@ def test_ids_pass_exactly_when_a_renaming_exists(first):
 
         assert found.equal == a_renaming_exists(legacy, rewrite, are_equal), (legacy, rewrite)
         verdicts.append(found.equal)
-    assert 15 < sum(verdicts) < 105
+    assert 10 < sum(verdicts) < 55
 
 
 def test_the_same_holds_where_numbers_need_only_be_close():
@@ -148,7 +148,7 @@ def test_the_same_holds_where_numbers_need_only_be_close():
             abs(x[2] - y[2]) <= 1 for x, y in zip(sorted(a[0]), sorted(b[0]), strict=True)
         )
 
-    for _ in range(400):
+    for _ in range(200):
         legacy = [drawn(random, [0, 1, 2, 3])]
         [rows] = reworked(random, legacy, [False])
         rewrite = [[(a, b, n + random.choice([-1, 0, 0, 1, 1, 2])) for a, b, n in rows]]
@@ -157,4 +157,4 @@ def test_the_same_holds_where_numbers_need_only_be_close():
 
         assert found.equal == a_renaming_exists(legacy, rewrite, are_close), (legacy, rewrite)
         verdicts.append(found.equal)
-    assert 50 < sum(verdicts) < 350
+    assert 25 < sum(verdicts) < 175

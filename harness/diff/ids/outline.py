@@ -126,6 +126,9 @@ class Outline:
             self.add_data(inner, "", item, place.item(index, item), free=free)
             self.close(inner)
 
+    def ids(self) -> set[Id]:
+        return {each for record in self.records for _, each in record.links}
+
     def ids_in_order(self) -> list[Id]:
         """In an order that depends neither on their texts nor, but for twins, on a set's order."""
         keys: dict[Record | None, tuple[object, ...]] = {None: ()}

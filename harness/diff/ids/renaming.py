@@ -76,24 +76,26 @@ class Renaming:
             outline.close(root)
 
     def settle(self) -> None:
-        ours, theirs = (outline.ids_in_order() for outline in self._outlines)
-        patterns = self._outlines[0].patterns | self._outlines[1].patterns
-        given = given_ids({*ours, *theirs}, patterns)
+        """Pairs the ids that it has learnt of, and labels them."""
+        legacy, rewrite = self._outlines
+        ours, theirs = legacy.ids(), rewrite.ids()
+        given = given_ids(ours | theirs, legacy.patterns | rewrite.patterns)
         for each in given:
             self._labels[0][each] = self._labels[1][each] = f"{_GIVEN}{json.dumps(each[1])[1:-1]}›"
         partners = self._partners(given)
-        for each in ours:
+        for each in legacy.ids_in_order():
             label = self._label(each, 0)
             if each in partners and each not in given:
                 self._name(partners[each], 1, label)
-        for each in theirs:
-            self._label(each, 1)
+        if not theirs <= self._labels[1].keys():
+            for each in rewrite.ids_in_order():
+                self._label(each, 1)
         self.is_settled = True
 
     def _partners(self, given: set[Id]) -> dict[Id, Id]:
         legacy, rewrite = self._outlines
         if _are_identical(legacy.records, rewrite.records):
-            return {each: each for record in legacy.records for _, each in record.links}
+            return {each: each for each in legacy.ids()}
         graph = Graph(legacy, rewrite, given)
         search = Search(graph)
         pairs = [(graph.vertices[i], graph.vertices[j]) for i, j in search.counterparts()]

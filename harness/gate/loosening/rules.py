@@ -29,9 +29,14 @@ from harness.rules import (
     same_place,
 )
 
-_COMPANIONS = {"tolerance": "attributes", "max_cer": "max_wer", "max_wer": "max_cer"}
-"""Beside the second, the first is also a demand: both rates must hold, and geometry under an ε
-is compared even where `attributes` leaves it out."""
+_COMPANIONS = {
+    "tolerance": "attributes",
+    "max_cer": "max_wer",
+    "max_wer": "max_cer",
+    "same": "read_as",
+}
+"""Beside the second, the first is also a demand: both rates must hold, geometry under an ε
+is compared even where `attributes` leaves it out, and what is in a group is no id."""
 
 
 def looser_rules(

@@ -40,11 +40,13 @@ def check_session(project, session):
         for line in filter(None, shown):
             pattern = ".*".join(map(re.escape, line.split("…")))
             assert any(re.fullmatch(pattern, each) for each in printed), f"{line}\n{done.stdout}"
-        is_red = re.search("CANONICAL_DIVERGENCE|The gate failed", step)
+        is_red = re.search("CANONICAL_DIVERGENCE|The gate failed|\n1 difference, ", step)
         assert done.returncode == (1 if is_red else 0), done.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/exceptions.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/tutorial.md", "docs/exceptions.md", "docs/spellings.md"]
+)
 def test_a_reader_can_follow_it(project, page):
     found = blocks(REPO / page)
     assert "console" in [language for _, language, _ in found]

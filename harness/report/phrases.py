@@ -15,6 +15,13 @@ _KINDS = {Kind.TYPE: "type changed", Kind.ORDER: "order changed", Kind.CHECK: "c
 _FREEDOMS = {
     "ignore": "ignored",
     "mask": "masked",
+    "same": "spelt as another value of its group",
+    "null_is_absent": "null on one side and absent on the other",
+    "ignore_case": "letter case differs",
+    "trim": "white space at the ends differs",
+    "timestamp": "the same instant, spelt otherwise",
+    "renamed": "under its new name",
+    **dict.fromkeys(("id", "ids"), "another id, under one renaming"),
     "allow": "allowed to be added",
     "whitespace": 'white space differs, which is free without `whitespace = "exact"`',
 }

@@ -95,8 +95,8 @@ class SuiteWatch:
     def _compared(self, outputs: Outputs, side: SideName) -> Iterator[tuple[str, Output]]:
         """Without what the rules hide, or a timestamp would make every answer another."""
         for name, output in outputs.items():
-            rules = self._rulebook.for_output(name).rules
-            if any(rule.mask or rule.compare == "ignore" for rule in rules):
+            rules = self._rulebook.for_output(name)
+            if rules.respells or any(rule.mask or rule.compare == "ignore" for rule in rules.rules):
                 yield from canonical_forms({name: output}, self._rulebook, side).items()
             else:
                 yield name, output

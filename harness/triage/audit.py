@@ -35,7 +35,7 @@ from harness.pipeline import (
     last_run,
     make_plan,
 )
-from harness.rules import Encodings, Rule, in_scope
+from harness.rules import Encodings, Renames, Rule, in_scope
 from harness.triage.planting import Trial, plant, with_rules
 
 PLANTED_CASES = 5
@@ -100,8 +100,8 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
     def investigate(self, findings: Findings) -> None:
         outputs, book = self._baseline(findings)
         outputs = {} if findings.evidence.faults else with_members(outputs, book)
-        for name, content in sorted(outputs.items()):
-            self._examine(findings.task, book, name, content)
+        for name in sorted(outputs):
+            self._examine(findings.task, book, name, outputs)
 
     def result(self, findings: Findings) -> tuple[CaseResult, Survey]:
         survey, self._survey = self._survey, Survey()
@@ -122,8 +122,8 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
         findings.require_outputs(outcome)
         return outcome.outputs, self._book
 
-    def _examine(self, task: Task, book: Rulebook, name: str, content: Output) -> None:
-        rules, survey = book.for_output(name), self._survey
+    def _examine(self, task: Task, book: Rulebook, name: str, outputs: Outputs) -> None:
+        rules, survey, content = book.for_output(name), self._survey, outputs[name]
         compared = compare_outputs({name: content}, {name: content}, book).compared
         survey.outputs[name] = bool(compared)
         with Reading(rules, "legacy") as reading:
@@ -133,7 +133,7 @@ class Auditing(Work[tuple[CaseResult, Survey]]):
         if task.position < PLANTED_CASES and document is not None:
             survey.names.update(reading.format.names(document))
             random = Random(f"{self.assignment.project.seed} {task.case.id} {name}")
-            survey.trials += plant(book, name, content, document, random)
+            survey.trials += plant(book, name, outputs, document, random)
 
 
 def audit(
@@ -166,6 +166,8 @@ def _reading_legacy(book: Rulebook) -> Rulebook:
         else r
         for r in book.rules
     ]
+    if Renames(rules).reuses_names:  # Or an output would differ from itself, and catch everything.
+        rules = [rule.keeping(lambda option: option.name != "renamed") for rule in rules]
     return with_rules(book, rules)
 
 

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from harness.errors import UnreadableError
-from harness.formats import PAST_EPSILON, Change, Rulebook, compare_outputs, format_named
+from harness.formats import PAST_EPSILON, Change, Rulebook, compare_outputs, format_named, with_ids
 from harness.model import BY_FORMAT, Comparison, Output, Outputs
 from harness.rules import Looser, Rule, Tolerances
 
@@ -27,19 +27,22 @@ class Trial(NamedTuple):
 
 
 def plant(
-    book: Rulebook, name: str, output: Output, document: Any, random: Random
+    book: Rulebook, name: str, outputs: Outputs, document: Any, random: Random
 ) -> Iterator[Trial]:
     """Each change is held against the document as it is written back, so that writing it back
     can never pass for a catch."""
     rules = book.for_output(name)
     if (edits := format_named(rules.format).changes(document, random)) is None:
         return
+    # A changed id may show only against the other outputs that refer to it.
+    bound = {each: outputs[each] for each in with_ids(outputs, book)} if rules.has_ids else {}
+    sum(content.size for content in (bound or {name: outputs[name]}).values())
 
     def stored(content: str | bytes) -> Outputs:
         if isinstance(content, str):
             # The byte-order mark outranks whatever encoding a page declares.
             content = content.encode(rules.encoding("legacy") or "utf-8-sig", "xmlcharrefreplace")
-        return {name: Output(content, field_names=output.field_names)}
+        return bound | {name: Output(content, field_names=outputs[name].field_names)}
 
     unchanged = stored(edits[0])
     # Were this unreadable, every change would seem to be caught.
@@ -48,7 +51,7 @@ def plant(
     for change in _spread(edits[1], random, most):
         pair = unchanged, stored(change.make())
         comparison = _passing(*pair, book)
-        owners = () if comparison is None else _owners(change.kind, comparison, pair, book)
+        owners = () if comparison is None else _owners(change.kind, comparison, pair, book, name)
         yield Trial(name, change.pattern, change.kind, comparison is None, owners)
 
 
@@ -61,7 +64,7 @@ def _passing(legacy: Outputs, rewrite: Outputs, book: Rulebook) -> Comparison | 
 
 
 def _owners(
-    kind: str, missed: Comparison, pair: tuple[Outputs, Outputs], book: Rulebook
+    kind: str, missed: Comparison, pair: tuple[Outputs, Outputs], book: Rulebook, name: str
 ) -> tuple[str, ...]:
     """The rules that own up to it, or else those without which it is caught."""
     allowances = [allowance for allowance in missed.allowances if allowance.rule != BY_FORMAT]
@@ -70,7 +73,7 @@ def _owners(
         return ()  # A bound does not explain what lies past it.
     if options:
         return tuple(dict.fromkeys(allowance.rule for allowance in allowances))
-    rules = book.for_output(*pair[0]).rules
+    rules = book.for_output(name).rules
     return tuple(rule.origin for rule in rules if _passing(*pair, _without(book, rule)) is None)
 
 

@@ -41,7 +41,7 @@ def _chosen(row: Row, positions: list[int], width: int, extra: bool, no_cell: Va
 
 
 def text_records(
-    joined: Iterable[str], columns: list[str], numeric: list[str], decimal: str
+    joined: Iterable[str], columns: list[str], numeric: list[str], padded: set[str], decimal: str
 ) -> list[dict[str, Value]]:
     found, width = [], len(columns)
     for text in joined:
@@ -52,7 +52,8 @@ def text_records(
         elif len(cells) > width:
             record[EXTRA] = cells[width:]
         for name in numeric:
-            if name in record and (number := read_number(record[name], decimal)):
+            cell = record.get(name, "")
+            if number := read_number(cell.strip() if name in padded else cell, decimal):
                 record[name] = number
         found.append(record)
     return found

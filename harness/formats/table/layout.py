@@ -143,7 +143,9 @@ class Table(Generic[R]):
         if self.kinds:
             return joining.typed_records(joined, columns)
         numeric = [name for name in columns if row.keys[name].tolerance]
-        return joining.text_records(joined, columns, numeric, row.policy.option("decimal") or ".")
+        padded = {name for name in numeric if row.keys[name].policy.trim}
+        decimal = row.policy.option("decimal") or "."
+        return joining.text_records(joined, columns, numeric, padded, decimal)
 
     def place_with(self, columns: dict[str, Place]) -> Place:
         """The place of the table as an array of objects with these keys."""

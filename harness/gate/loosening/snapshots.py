@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from harness.config import Suite
 from harness.errors import ConfigError, UnreadableError
-from harness.formats import Rulebook
+from harness.formats import Rulebook, with_ids
 from harness.frozen import Manifest, Snapshot, UnusableError
 from harness.gate.loosening.state import Level, Loosening, SuiteEvidence
 from harness.model import Difference, Outcome
@@ -110,7 +110,8 @@ class SnapshotChanges:
             yield moved_hard_value(self._suite.name, case, hard)
 
     def _differences(self, case: str, before: Snapshot, now: Snapshot) -> Sequence[Difference]:
-        names = _changed_outputs(before, now)
+        # An output that did not change still binds the renaming of ids.
+        names = {*_changed_outputs(before, now), *with_ids(before.outputs, self._rulebook)}
         old, new = _outcome(self._old, case, before, names), _outcome(self._new, case, now, names)
         return compare_outcomes(old, new, self._rulebook).differences
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping, MappingView
+from collections.abc import Container, Iterable, Iterator, Mapping, MappingView
 from contextlib import contextmanager
 from typing import Any
 
@@ -145,8 +145,8 @@ class _Walk:
     def _converted(self, value: Any) -> Any:
         if type(value) is list:
             return self._items(value)
-        if isinstance(value, (dict, Mapping)):
-            return self._mapping(value)
+        if isinstance(value, dict):
+            return self._with_attributes(self._mapping(value), value, value)
         if is_a(value, "enum", "Enum"):
             is_plain = isinstance(value, (str, int, float))
             return self._noted(value if is_plain else self.data(value.value), "enum")
@@ -168,6 +168,8 @@ class _Walk:
             )
         if hasattr(type(value), "model_dump"):
             return self._noted(self.data(objects.dumped(value, stored=self.stored)), "object")
+        if isinstance(value, Mapping):
+            return self._mapping(value)
         if is_a(value, "numpy", "ndarray") or is_a(value, "numpy", "generic"):
             return self._numpy(value)
         if _TABLE_LIBRARIES & {base.__module__.partition(".")[0] for base in type(value).__mro__}:
@@ -216,11 +218,9 @@ class _Walk:
                 data.notes[FIELDS] = list(map(str, names))
         return self._with_attributes(data, value, ())
 
-    def _with_attributes(self, data: Any, value: Any, known: Iterable[str]) -> Any:
+    def _with_attributes(self, data: Any, value: Any, known: Container[str]) -> Any:
         """They were never part of a stored result, so one that cannot be read is no error."""
-        more = objects.public_attributes(value)
-        for name in known:
-            more.pop(name, None)
+        more = objects.public_attributes(value, besides=known)
         if not more:
             return data
         self.has_notes = True
@@ -310,6 +310,8 @@ class _Glance(_Walk):
         return super()._object(value)
 
     def _iterator(self, value: Iterator[Any]) -> Any:
+        if isinstance(value, (io.StringIO, io.BytesIO)):
+            return self.data(value.getvalue())
         return NOT_STORED
 
     def _frame(self, frame: frames.Frame) -> Any:

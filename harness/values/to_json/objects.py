@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import struct
 import sys
+from collections.abc import Container
 from types import MemberDescriptorType
 from typing import Any
 
@@ -42,8 +43,9 @@ def instance_fields(value: Any) -> dict[str, Any]:
     return fields
 
 
-def public_attributes(value: Any) -> dict[str, Any]:
-    return {name: item for name, item in _own_dict(value).items() if not name.startswith("_")}
+def public_attributes(value: Any, besides: Container[str]) -> dict[str, Any]:
+    held = _own_dict(value).items()
+    return {name: item for name, item in held if name not in besides and name[:1] != "_"}
 
 
 def _own_dict(value: Any) -> dict[str, Any]:

@@ -47,7 +47,7 @@ def plant(
     unchanged = stored(edits[0])
     # Were this unreadable, every change would seem to be caught.
     compare_outputs(unchanged, unchanged, book)
-    most = min(_MOST_CHANGES, max(_FEWEST_CHANGES, _BYTES_COMPARED // (output.size + 1)))
+    most = min(_MOST_CHANGES, max(_FEWEST_CHANGES, _BYTES_COMPARED // (size + 1)))
     for change in _spread(edits[1], random, most):
         pair = unchanged, stored(change.make())
         comparison = _passing(*pair, book)

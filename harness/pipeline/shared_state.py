@@ -30,7 +30,8 @@ def shares_a_worker(suite: Suite, name: SideName) -> bool:
     if side is None:
         return False
     if side.service is not None:
-        return side.service.url is None and bool(side.service.reset or suite.isolation == "worker")
+        is_kept = side.service.reset is not None or suite.isolation == "worker"
+        return is_kept and side.service.url is None and not side.database
     return side.kind == "function" and suite.isolation == "worker"
 
 

@@ -94,7 +94,7 @@ class Shop(BaseHTTPRequestHandler):
 
     def at_trouble(self):
         if self.fault == "die":
-            print("out of pens")
+            print("out of \x1b[31mpens\x1b[0m")
             os._exit(7)
         if self.fault == "hang":
             pid_file = os.environ.get("PID_FILE")

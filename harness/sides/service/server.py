@@ -21,6 +21,7 @@ _DYING_SECONDS = 0.2
 _LOG_BYTES = 8 * KEPT_TAIL
 """More than is kept, so that a secret at the cut is still whole when it is hidden."""
 _IN_USE = re.compile(rb"(?i)EADDRINUSE|already in use")
+_COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 
 
 class Server:
@@ -95,10 +96,10 @@ class Server:
             raise PortLostError() if is_taken(self._port) else ServiceError("closed its port")
 
     def take_log(self) -> bytes:
-        """The end of what it has printed since the last call."""
+        """The end of what it has printed since the last call, without colours."""
         if tail := self._log_tail():
             self._log.truncate(0)
-        return tail
+        return _COLOUR.sub(b"", tail)
 
     def _log_tail(self) -> bytes:
         size = os.fstat(self._log.fileno()).st_size

@@ -36,7 +36,7 @@ def plant(
         return
     # A changed id may show only against the other outputs that refer to it.
     bound = {each: outputs[each] for each in with_ids(outputs, book)} if rules.has_ids else {}
-    sum(content.size for content in (bound or {name: outputs[name]}).values())
+    size = sum(content.size for content in (bound or {name: outputs[name]}).values())
 
     def stored(content: str | bytes) -> Outputs:
         if isinstance(content, str):

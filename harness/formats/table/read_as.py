@@ -61,7 +61,7 @@ class ReadAs(TableReader):
     def _text(self, text: str, kind: ColumnKind) -> Value:
         if kind.is_number or kind == kinds.MIXED:
             return _number(text, kind, self._decimal) or text
-        with suppress(ValueError, Unreadable):
+        with suppress(ValueError, KeyError, Unreadable):
             return _READERS.get(kind.name, str)(text)
         return text
 

@@ -172,9 +172,9 @@ def test_an_index_leads_unless_it_only_numbers_the_rows(as_given):
 
     assert names(None) == names([7, 3]) == ["v"]
     assert names(pd.Index([7, 3], name="id")) == names(pd.RangeIndex(2, name="id")) == ["id", "v"]
-    assert names(["a", "b"]) == ["__index_level_0__", "v"]
+    assert names(["a", "b"]) == ["index", "v"]
     two = pd.MultiIndex.from_tuples([("a", 0), ("a", 1)], names=["g", None])
-    assert names(two) == ["g", "__index_level_1__", "v"]
+    assert names(two) == ["g", "level_1", "v"]
 
 
 def test_a_series_counts_by_position_unless_it_has_an_index():

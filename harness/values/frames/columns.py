@@ -53,9 +53,11 @@ def series(index: list[tuple[str, Column]], name: str | None, column: Column) ->
     return Frame([*index, (name or UNNAMED, column)], len(column.cells), by_position=not index)
 
 
-def index_name(name: object, level: int) -> str:
-    """An unnamed level is called what it is in a Parquet file."""
-    return f"__index_level_{level}__" if name is None else str(name)
+def index_name(name: object, level: int, levels: int) -> str:
+    """An unnamed level is called what `reset_index` would call it."""
+    if name is not None:
+        return str(name)
+    return "index" if levels == 1 else f"level_{level}"
 
 
 def scalars(kind: str, values: Iterable[Any]) -> Column:

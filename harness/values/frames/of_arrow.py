@@ -22,21 +22,22 @@ _MILLISECONDS_A_DAY = 86_400_000
 def of_table(table: Any) -> Frame:
     """One that was made from a pandas frame has that frame's index, under the same rules."""
     named = [(name, column(values)) for name, values in zip(table.schema.names, table.columns)]
-    index = (table.schema.pandas_metadata or {}).get("index_columns", [])
-    leading = [found for level in index for found in _index_level(level, named, table.num_rows)]
-    if [(name, found.kind) for name, found in leading] == [
-        (columns.index_name(None, 0), "integer")
-    ]:
-        leading = []
-    return Frame([*leading, *(each for each in named if each[0] not in index)], table.num_rows)
+    metadata = table.schema.pandas_metadata or {}
+    levels, stored = metadata.get("index_columns", []), dict(named)
+    given = {each.get("field_name"): each["name"] for each in metadata.get("columns", [])}
+    leading = []
+    for number, level in enumerate(levels):
+        if isinstance(level, dict):
+            leading += _named_range(level, table.num_rows)
+        elif level in stored:
+            name, values = given.get(level, level), stored[level]
+            if name is not None or len(levels) > 1 or values.kind != "integer":
+                leading.append((columns.index_name(name, number, len(levels)), values))
+    return Frame([*leading, *(each for each in named if each[0] not in levels)], table.num_rows)
 
 
-def _index_level(
-    level: Any, named: list[tuple[str, Column]], size: int
-) -> list[tuple[str, Column]]:
+def _named_range(level: dict[str, Any], size: int) -> list[tuple[str, Column]]:
     """A range is not among the columns, and is out of date once rows were added or taken away."""
-    if isinstance(level, str):
-        return [each for each in named if each[0] == level]
     numbers = range(level["start"], level["stop"], level["step"])
     if level["name"] is None or len(numbers) != size:
         return []

@@ -40,10 +40,8 @@ def _index_columns(index: Any) -> list[tuple[str, Column]]:
     if index.names == [None] and (index.dtype.kind in "iu" or has_no_kind):
         return []
     unnamed = index.set_names([None] * index.nlevels)  # Or a name could be taken for a position.
-    return [
-        (columns.index_name(name, level), _column(_as_series(unnamed.get_level_values(level))))
-        for level, name in enumerate(index.names)
-    ]
+    names = [columns.index_name(name, n, index.nlevels) for n, name in enumerate(index.names)]
+    return [(name, _column(_as_series(unnamed.get_level_values(n)))) for n, name in enumerate(names)]
 
 
 def _column(series: Any) -> Column:

@@ -78,6 +78,49 @@ def test_a_frame_on_one_side_is_a_difference_that_holds_its_content():
     assert paths({"a": ROWS, "b": ROWS}, {"a": ROWS}, *only_amounts) == ["$.b"]
 
 
+def test_an_unpaired_frame_is_spoken_of_as_a_table():
+    def said(*given):
+        return [(found.path, found.message) for found in compared(*given).differences]
+
+    assert said({"a": ROWS}, {"a": []}) == [("$.a", "table became array")]
+    in_set = [{"n": 1, "m": 1, "a": rows} for rows in (ROWS, MOVED)]
+    as_set = {"path": "$", "compare": "set"}
+    changed = [("$[0].a", "table removed"), ("$[0].a", "table added")]
+    assert said(in_set[:1], in_set[1:], as_set) == changed
+    assert said(in_set[:1], in_set[1:], as_set, {"path": "*tab*", **IGNORE}) == changed
+
+
+def test_a_path_to_the_rows_holds_and_one_to_some_rows_is_refused():
+    sides = {"a": ROWS}, {"a": MOVED}, {"epsilon": 1}
+    assert paths(*sides, {"path": "$.a[*]", "compare": "exact"})
+    with pytest.raises(harness.ConfigError, match=r"only some rows of the frame at \$.a"):
+        compared(*sides, {"path": "$.a[id=1].amount", "compare": "exact"})
+
+
+def test_renamed_keys_and_ids_hold_across_frames():
+    assert not paths({"x": ROWS}, {"y": MOVED}, {"renamed": {"x": "y"}}, {"epsilon": 1})
+
+    def shop(people, buyers):
+        return [pl.DataFrame({"who": ["a", "b"], "id": people}), pl.DataFrame({"id": buyers})]
+
+    ids = {"column": "id", "compare": "id"}
+    assert not paths(shop([1, 2], [1]), shop([8, 7], [8]), ids)
+    assert paths(shop([1, 2], [1]), shop([2, 1], [1]), ids)
+
+
+def test_a_contract_sees_a_frame_as_an_array_of_objects(project):
+    project.function("new", "return {'rows': pl.DataFrame({'n': [1]})}", "import polars as pl")
+    contract = {"owner": "a", "sourceClass": "DERIVED", "input": 0}
+    project.lines(*({"id": str(n), "expected": {"rows": [{"n": n}]}, **contract} for n in (1, 2)))
+    project.configure("""
+        corpus = "cases.jsonl"
+        baseline = "expected"
+        rewrite.function = "new:f"
+        args = ["{json}"]
+    """)
+    assert project.run().causes == {"1": None, "2": "logic_fidelity_gap"}
+
+
 def test_ignoring_all_that_is_in_the_frames_compares_nothing():
     for rule in ({"column": "*", **IGNORE}, {"path": "a", **IGNORE}):
         assert compared({"a": ROWS}, {"a": MOVED}, rule).compared == 0

@@ -11,7 +11,7 @@ from harness.formats.base import Format
 from harness.formats.changes import Change, Edits
 from harness.formats.context import Context
 from harness.formats.data_changes import in_value
-from harness.formats.frames.document import AS_TABLE, DataWithFrames, Inner
+from harness.formats.frames.document import AS_TABLE, DataWithFrames, Inner, reworded
 from harness.formats.frames.stored import read_result, replaced, write_result
 from harness.formats.json_data import keys_in
 from harness.formats.table.changes import in_table
@@ -31,6 +31,7 @@ class Frames(Format[DataWithFrames]):
     def compare(self, legacy: DataWithFrames, rewrite: DataWithFrames, context: Context) -> None:
         paired = dict.fromkeys(path for path in legacy.named if path in rewrite.named)
         Walker(context.collector).compare(legacy.summarised(paired), rewrite.summarised(paired))
+        context.collector.differences[:] = map(reworded, context.collector.differences)
         for path in paired:
             _compare_pair(legacy.named[path], rewrite.named[path], context.collector)
         for side, kind in ((legacy, Kind.REMOVED), (rewrite, Kind.ADDED)):
@@ -70,7 +71,7 @@ class Frames(Format[DataWithFrames]):
         return value_at_path(data.value, data.place, path)
 
     def canonical_form(self, document: DataWithFrames) -> str:
-        hidden = (f.digest() for f in document.frames.values() if _is_hidden(f))
+        hidden = (f.digest for f in document.frames.values() if _is_hidden(f))
         return document.summarised().canonical_form() + "".join(hidden)
 
     def holds_hard(self, document: DataWithFrames) -> bool:
@@ -98,22 +99,27 @@ def _compare_pair(ours: Inner, theirs: Inner, collector: Collector) -> None:
     if ours.is_compared or theirs.is_compared:
         inner = Context(ours.table.rules)
         AS_TABLE.compare(ours.table, theirs.table, inner)
-        found = inner.collector.differences
-        paths = [ours.path_of(each.path) for each in found]
-        start = len(collector.differences)
-        collector.absorb(inner.collector, ours.pattern_of)
-        absorbed = zip(collector.differences[start:], paths, strict=True)
-        collector.differences[start:] = [replace(each, path=path) for each, path in absorbed]
+        found = inner.collector
+        # `absorb` would give a path the wildcards that only a pattern should have.
+        collector.tables += [replace(table, path=ours.path) for table in found.tables]
+        collector.differences += [
+            replace(each, path=ours.path_of(each.path), pattern=ours.pattern_of(each.pattern))
+            for each in found.differences
+        ]
+        found.tables, found.differences = [], []
+        collector.absorb(found, ours.pattern_of)
 
 
 def _is_hidden(frame: Inner) -> bool:
-    """A rule brings back a column of it, though its place is ignored."""
-    return frame.place.policy.ignored and frame.is_compared
+    """Some of it is compared, though the rules ignore what stands for it among the data."""
+    if not (frame.is_compared and frame.place.prepares):
+        return False
+    return any(at.policy.ignored for at in (frame.place, frame.place.field(frame.label())))
 
 
 def _report_if_hidden(frame: Inner, kind: Kind, collector: Collector) -> None:
     if _is_hidden(frame):
-        value = {"rows": b"%d" % frame.table.size, "sha256": frame.digest()}
+        value = frame.summary()
         a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
         place, hard = frame.place, AS_TABLE.holds_hard(frame.table)
         collector.add(

@@ -1,12 +1,14 @@
 """The rules for a frame inside a result, as if that frame were the whole output."""
 
 import glob
+from collections.abc import Iterable
 from copy import copy
 from functools import lru_cache
 
 from msgspec.structs import replace
 
-from harness.rules import OutputRules, Place, Policy, Rule, without_options
+from harness.errors import ConfigError
+from harness.rules import Item, OutputRules, Place, Policy, Rule, without_options
 
 _OF_ROWS = ("key", "duplicates")
 """Where no path goes with them, these are meant for the frames and not for what holds them."""
@@ -22,8 +24,12 @@ def frame_rules(
     rules: OutputRules, place: Place, columns: tuple[str, ...], takes_key: bool
 ) -> OutputRules:
     """`columns` are those that are not nested. `takes_key` is for the whole output's `key`."""
+    _require_whole_columns(place)
+    of_output = ["key"] if takes_key else []
+    if place.policy.compare != "exact" or rules.policy.compare == "exact":
+        of_output.append("duplicates")
     own = copy(rules)
-    own.policy = _with_whole(place.policy, rules.policy, _OF_ROWS if takes_key else _OF_ROWS[1:])
+    own.policy = _with(_with(place.item().policy, place.policy, _OF_ROWS), rules.policy, of_output)
     own.rules = [
         *rules.rules,
         *(rule for name in columns for rule in _as_column_rules(place, name)),
@@ -37,7 +43,19 @@ def frame_rules(
     return own
 
 
-def _with_whole(policy: Policy, whole: Policy, options: tuple[str, ...]) -> Policy:
+def _require_whole_columns(place: Place) -> None:
+    for (number, done), step in place.next_steps:
+        path, rule = place.rules.paths[number]
+        is_selective = isinstance(step, Item) and step != Item()
+        if is_selective and (done > 1 or path.anchored):
+            raise ConfigError(
+                f"{rule.origin}: its `path` names only some rows of the frame at {place.pattern}, "
+                "and a rule in a table holds for a whole column. Write `[*]` for the rows."
+            )
+
+
+def _with(policy: Policy, whole: Policy, options: Iterable[str]) -> Policy:
+    """With those of these options that it leaves to a wider policy."""
     taken = [name for name in options if name in whole.owners and name not in policy.owners]
     owners = policy.owners | {name: whole.owners[name] for name in taken}
     return policy.with_options({name: whole.option(name) for name in taken}, owners=owners)

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from harness.formats.table.cells import of_map
 from harness.formats.table.kinds import ColumnKind
 from harness.formats.table.reader import Row, TableReader
 from harness.model import Output
@@ -103,6 +104,17 @@ def write_result(data: Value) -> bytes:
     result = replaced(data, is_reader, numbered)
     first = dump({"version": b"%d" % FRAMES_VERSION, "result": result})
     return b"".join([_encoded(f"{first}\n"), *(frame.as_stored() for frame in frames)])
+
+
+def as_plain_json(content: bytes) -> bytes:
+    """A stored result with each frame as an array of objects, which a contract can describe."""
+
+    def records(frame: FrameReader) -> Value:
+        return [
+            of_map(zip(frame.header, row, strict=True)) for rows in frame.batches() for row in rows
+        ]
+
+    return _encoded(dump(replaced(read_result(Output(content)), is_reader, records)) + "\n")
 
 
 def is_reader(value: Value) -> bool:

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from json.encoder import encode_basestring
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from . import columns
 from .columns import NULL, ZONED, Column, NoColumnKind
@@ -42,7 +42,8 @@ _CLASSES = (
 )
 """Each class by its module and name, with its kind or the way to one. `named` becomes text."""
 
-IsMissing = Callable[[Any], bool]
+if TYPE_CHECKING:
+    IsMissing = Callable[[Any], bool]
 
 
 def is_none(value: Any) -> bool:

@@ -41,7 +41,9 @@ def _index_columns(index: Any) -> list[tuple[str, Column]]:
         return []
     unnamed = index.set_names([None] * index.nlevels)  # Or a name could be taken for a position.
     names = [columns.index_name(name, n, index.nlevels) for n, name in enumerate(index.names)]
-    return [(name, _column(_as_series(unnamed.get_level_values(n)))) for n, name in enumerate(names)]
+    return [
+        (name, _column(_as_series(unnamed.get_level_values(n)))) for n, name in enumerate(names)
+    ]
 
 
 def _column(series: Any) -> Column:

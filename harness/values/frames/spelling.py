@@ -45,8 +45,9 @@ def of_time(nanoseconds: int) -> str:
 
 
 def of_timestamp(nanoseconds: int) -> str:
-    days, rest = divmod(nanoseconds, DAY)
-    return f"{of_date(days)}T{of_time(rest)}"
+    seconds, rest = divmod(nanoseconds, SECOND)
+    whole = f"{of_date(seconds // 86_400)}T{_clock(seconds % 86_400)}"
+    return whole + _fraction(rest) if rest else whole
 
 
 def of_instant(nanoseconds: int) -> str:

@@ -12,6 +12,7 @@ from harness.formats.cutting import Holds, cut_list, holds_with
 from harness.formats.disk import compare_paths
 from harness.formats.dump.sources import is_as_seeded, sqlite_tables
 from harness.formats.dump.writing import SourceTable, fingerprints_of, write_dump
+from harness.formats.frames.stored import as_plain_json
 from harness.formats.json_data import DataFormat, JsonFormat
 from harness.formats.members import with_members
 from harness.formats.naming import paired, unpaired
@@ -51,6 +52,7 @@ __all__ = [
     "Target",
     "WithLogsApplied",
     "add_format",
+    "as_plain_json",
     "canonical_forms",
     "check_outputs",
     "compare_outputs",

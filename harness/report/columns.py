@@ -2,8 +2,10 @@
 
 from collections.abc import Container, Iterable, Iterator, Sequence
 
-from harness.report.text import Line
 from harness.wording import visible
+
+Line = list[tuple[str, str]]
+"""Pairs of text and a rich style."""
 
 
 def aligned(

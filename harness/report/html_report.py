@@ -13,14 +13,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from harness.model import CaseResult, Cause, Verdict
-from harness.report import drift, phrases
+from harness.report import drift, phrases, tables
 from harness.report.histogram import histogram
 from harness.report.pictures import Gallery
 from harness.report.side_by_side import shrink_command
 from harness.report.text import caveats, next_steps
 from harness.report.words import marked
 from harness.triage.drift import find_drift, timings
-from harness.verdict import Group, Problem, Run
+from harness.verdict import Group, Problem, Run, TableTotal
 from harness.wording import counted, number, shortened, visible
 
 _FOLDER = Path(__file__).with_name("html")
@@ -29,7 +29,9 @@ _MOST_CAUSES = 100
 _MOST_CASES = 500
 _MOST_ROWS = 200
 _MOST_PLOTS = 24
-# With seven small parts these come to under 10 MB. Pictures count as part of their cases.
+_MOST_TABLES = 12
+_MOST_COLUMNS = 50
+# With eight small parts these come to under 10 MB. Pictures count as part of their cases.
 _CAUSE_BYTES = 1_000_000
 _CASE_BYTES = 6_000_000
 _SMALL_BYTES = 250_000
@@ -60,6 +62,7 @@ class _Page:
         self._environment = _environment()
         self._environment.globals |= {"run": run, "summary": run.summary}
         self._macros: Any = self._environment.get_template("parts.html").module
+        self._table_macros: Any = self._environment.get_template("tables.html").module
         causes: list[Group | Problem] = [*run.summary.problems, *run.summary.groups]
         self._causes = sorted(causes, key=lambda cause: (_is_accepted(cause), -cause.cases))
         self._numbers = {id(cause): n for n, cause in enumerate(self._causes[:_MOST_CAUSES])}
@@ -78,6 +81,7 @@ class _Page:
             script=Markup(script),
             policy=_policy(script),
             verdicts=sum(self._summary.verdicts.values(), Counter[Verdict]()),
+            tables=_rows(self._table_total, self._summary.tables.of(), _MOST_TABLES),
             cases=self._cases(),
             causes=_fit(
                 map(self._cause, self._causes), len(self._causes), _CAUSE_BYTES, _MOST_CAUSES
@@ -92,6 +96,10 @@ class _Page:
             exceptions=self._exceptions(),
             origins=_rows(macros.origin, list(records.items())),
         )
+
+    def _table_total(self, total: TableTotal) -> Markup:
+        suite = total.suite if self._run.provenance else ""
+        return Markup(self._table_macros.figures(tables.of_total(total, _MOST_COLUMNS), suite))
 
     def _suites(self) -> list[tuple[str, object, bool]]:
         """Each suite by phase, with that phase and whether it is the first in it."""

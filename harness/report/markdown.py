@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import BinaryIO
 
 from harness.model import Notice, Verdict
-from harness.report import phrases
+from harness.report import phrases, tables
 from harness.report.text import caveats, next_steps
-from harness.verdict import Group, Problem, Run, Summary
+from harness.verdict import Group, Problem, Run, Summary, TableTotal
 from harness.wording import counted, shortened, visible
 
 MOST_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""
 
 _MOST_ROWS = 30
+_MOST_COLUMNS = 5
 _VALUE_WIDTH = 80
 _TITLES = {0: "✅ Passed", 1: "❌ Failed", 3: "⚠️ Inconclusive"}
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -60,6 +62,8 @@ def _lines(run: Run) -> Iterator[str]:
     yield ""
     yield from _verdicts(summary, in_project=run.provenance is not None)
     yield from _notices([*run.notices, *caveats(run)])
+    columns = ("Table", "Rows", *map(str.capitalize, tables.HEADER))
+    yield from _section("Tables", columns, [*chain(*map(_table_rows, summary.tables.of()))])
     problems = ("Suite", "Cause", "What went wrong", "Cases", "Example")
     yield from _section("Problems", problems, list(map(_problem_row, summary.problems)))
     causes = ("Suite", "Output", "Place", "What", "Cases", "Example", "Values")
@@ -98,6 +102,24 @@ def _section(title: str, header: Sequence[str], rows: list[list[str]]) -> Iterat
         yield from table(header, rows[:_MOST_ROWS])
     if left_out := len(rows[_MOST_ROWS:]):
         yield from ("", f"… and {left_out:,} more.")
+
+
+def _table_rows(total: TableTotal) -> list[list[str]]:
+    figures = tables.of_total(total, _MOST_COLUMNS)
+    over = f"<br>{text(total.suite)}, {counted(total.cases, 'case')}" if total.cases > 1 else ""
+    rows = [
+        [
+            *("", "", code(column.name), f"{column.cells:,}", column.largest),
+            "<br>".join(
+                f"{text(at)} {code(old)} → {code(new)}" for at, old, new in column.examples
+            ),
+        ]
+        for column in figures.columns
+    ] or [[""] * 6]
+    rows[0][:2] = code(figures.name) + over, tables.rows_in_words(figures.rows)
+    if figures.left_out:
+        rows.append(["", "", f"… and {figures.left_out:,} more", "", "", ""])
+    return rows
 
 
 def _problem_row(problem: Problem) -> list[str]:

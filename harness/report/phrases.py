@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from harness.model import Allowance, Cause, Difference, Exchange, Kind, Verdict
+from harness.model import Allowance, Cause, CellExample, Difference, Exchange, Kind, Verdict
 from harness.verdict import Group, Summary
 from harness.wording import counted, number, shortened, visible
 
@@ -46,7 +46,7 @@ def side_labels(cause: Cause | None) -> tuple[str, str]:
     return ("one run", "another") if unstable else ("legacy", "rewrite")
 
 
-def both_values(difference: Difference, width: int) -> tuple[str, str]:
+def both_values(difference: Difference | CellExample, width: int) -> tuple[str, str]:
     """Each side's value, cut to `width` around the first place where they part."""
     legacy, rewrite = difference.legacy_json or "", difference.rewrite_json or ""
     shared = len(os.path.commonprefix([legacy, rewrite]))  # noqa: RUF071 - text, not paths

@@ -10,6 +10,7 @@ from rich.text import Text
 
 from harness.model import CaseResult, Cause, Exchange
 from harness.report import phrases
+from harness.report.tables import of_case, table_lines
 from harness.report.words import Piece, marked
 from harness.wording import shortened, visible
 
@@ -22,6 +23,8 @@ def print_case(console: Console, result: CaseResult, limit: int, kept: Path | No
     console.print(Text.assemble((visible(result.name), "bold"), f"  {result.verdict}{cause}"))
     for text in filter(None, (result.problem, *result.hints)):
         _print_quoted(console, text)
+    for line in table_lines(of_case(result)):
+        console.print(Text.assemble(*line), soft_wrap=True)
     if result.differences:
         console.print(_table(result, limit))
     if result.difference_count > limit:

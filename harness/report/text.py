@@ -16,11 +16,10 @@ from harness.model import (
     Verdict,
 )
 from harness.report import phrases
+from harness.report.columns import Line as Line
+from harness.report.tables import table_lines
 from harness.verdict import Group, Problem, Run, Summary
 from harness.wording import counted, shortened, visible
-
-Line = list[tuple[str, str]]
-"""Pairs of text and a rich style."""
 
 _MOST_CAUSES = 20
 _VALUE_WIDTH = 76
@@ -189,6 +188,7 @@ def _suite_line(summary: Summary, suite: str, record: SuiteRecord | None, width:
 def _findings(summary: Summary, suite: str) -> Iterator[Line]:
     problems = [problem for problem in summary.problems if problem.suite == suite]
     groups = [group for group in summary.groups if group.suite == suite]
+    yield from table_lines(summary.tables.of(suite))
     for problem in problems[:_MOST_CAUSES]:
         yield from problem_lines(problem)
     for group in groups[:_MOST_CAUSES]:

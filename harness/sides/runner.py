@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from harness.config import Project, Suite
 from harness.errors import ConfigError, PrerequisiteError, UnreadableError
+from harness.formats import as_plain_json
 from harness.model import DATABASE_OUTPUT, Case, Cause, Outcome, Output, SideName
 from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.command import CommandDriver, run_command
@@ -252,6 +253,8 @@ class Runner:
             if name in outputs:
                 raise UnreadableError(f"wrote {name}, which is also the name of a response")
             outputs[name] = Output(content)
+        if ending.result and ending.result_name and self._suite.baseline == "expected":
+            ending = replace(ending, result=as_plain_json(ending.result), result_name=None)
         if ending.result is not None:
             name = self._result_name(ending)
             if name not in outputs:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.model import Allowance, CaseResult, Cause, Difference, Kind, Verdict
+from harness.verdict.table_totals import TableTotals
 from harness.verdict.wildcards import Elements, Wildcards, is_markup
 
 _SHOWN_AS_DIFFERENCES = (
@@ -72,6 +73,7 @@ class Summary:
         self.causes: Counter[tuple[Verdict, Cause | None]] = Counter()
         self.hints: dict[str, Counter[str]] = defaultdict(Counter)
         self.stale: Counter[int] = Counter()
+        self.tables = TableTotals()
         self._groups: dict[_GroupKey, Group] = {}
         self._problems: dict[tuple[str, Cause], dict[str, Problem]] = defaultdict(dict)
         self._allowances: dict[tuple[str, ...], dict[object, Allowance]] = defaultdict(dict)
@@ -122,6 +124,8 @@ class Summary:
         if result.hints or result.stale:
             self.hints[result.suite].update(result.hints)
             self.stale.update(result.stale)
+        if result.tables:
+            self.tables.add(result)
         if result.problem and result.cause:
             self._add_problem(result, result.cause)
         if result.cause in _SHOWN_AS_DIFFERENCES:

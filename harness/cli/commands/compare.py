@@ -30,6 +30,7 @@ def command(
     from harness.formats import Rulebook, compare_paths
     from harness.model import Cause, Comparison, Notice
     from harness.report.json_report import write_comparison
+    from harness.report.steps import steps_shown
     from harness.report.text import as_result, comparison_lines, notice_lines
     from harness.rules import Tolerances
     from harness.verdict import Run
@@ -50,7 +51,8 @@ def command(
         gc.disable()  # The process ends with this one comparison, so its trees need no freeing.
     comparison = Comparison()
     try:
-        comparison = compare_paths(legacy, rewrite, rulebook)
+        with steps_shown():
+            comparison = compare_paths(legacy, rewrite, rulebook)
         result = as_result(comparison, name)
     except UnreadableError as error:
         problem = visible(f"unreadable: {error}", keep_lines=True)

@@ -28,6 +28,7 @@ from harness.rules import (
     may_overlap,
     same_place,
 )
+from harness.values import WITH_FRAMES
 
 _COMPANIONS = {
     "tolerance": "attributes",
@@ -130,7 +131,9 @@ class _RuleChange:
 
     def _overlap(self, option: str, a: Scope, b: Scope) -> bool:
         below = row_of(option).inherited
-        return may_overlap(a, b, reaches_below=below, json_in_cells=self._json_in_cells)
+        # In a result with frames, a path can name a column.
+        in_cells = self._json_in_cells or all(globs_may_meet(WITH_FRAMES, s.output) for s in (a, b))
+        return may_overlap(a, b, reaches_below=below, json_in_cells=in_cells)
 
     def _told(
         self, option: str, now: Setting | None, before: Setting | None, *, removed: bool

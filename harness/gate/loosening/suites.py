@@ -12,6 +12,7 @@ from harness.gate.loosening.options import spelt
 from harness.gate.loosening.state import Level, Loosening, SuiteEvidence
 from harness.model import DATABASE_OUTPUT, OBSERVABLES
 from harness.sides import names_in
+from harness.values import ONE_FRAME, WITH_FRAMES
 from harness.wording import shortened
 
 _MAY_SHRINK = ("ok_codes", "rejects", "no_doubt")
@@ -64,9 +65,9 @@ def possible_outputs(suite: Suite, snapshots: Manifest | None) -> tuple[str, ...
     frozen = snapshots.cases.values() if snapshots else ()
     observed = (OBSERVABLES[name].output for name in in_sight(suite))
     dumped = [DATABASE_OUTPUT] if suite.databases else []
-    return tuple(
-        suite.result_names.union(observed, dumped, *(snapshot.outputs for snapshot in frozen))
-    )
+    frames = [ONE_FRAME, WITH_FRAMES] if any(side.function for side in sides) else []
+    stored = (snapshot.outputs for snapshot in frozen)
+    return tuple(suite.result_names.union(observed, dumped, frames, *stored))
 
 
 def _settings(old: Suite, new: Suite) -> Iterator[tuple[str, Any, Any]]:

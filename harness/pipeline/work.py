@@ -15,6 +15,7 @@ from harness.diff import with_inputs
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
 from harness.formats import is_as_seeded
 from harness.model import DATABASE_OUTPUT, CaseResult, Cause, Outcome, SideName
+from harness.pipeline.conversations import with_exact_statuses
 from harness.pipeline.findings import OUR_FAULT, Findings
 from harness.pipeline.given import given_inputs
 from harness.pipeline.plan import Assignment, Task
@@ -51,7 +52,8 @@ class Work(ABC, Generic[T]):
         self.sides = Sides(project, self.suite, scratch, past, assignment.run)
         self.waivers = Waivers(project, suite)
         spreads = noise.spreads if noise else ()
-        self.books = Rulebooks(project.tolerances, suite, self.waivers.open_issues, spreads)
+        tolerances = with_exact_statuses(project.tolerances, self.suite)
+        self.books = Rulebooks(tolerances, suite, self.waivers.open_issues, spreads)
         self._watch = SuiteWatch(self.suite, self.books.baseline)
         self._state_hints = StateHints(self.books, self.sides.isolated_rewrite)
 

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
+from harness.model import Output
 from harness.sides.case_folder import CaseFolder
 from harness.sides.ending import Ending
 from harness.sides.launcher import Launcher
@@ -46,6 +47,10 @@ class Driver(ABC):
     @abstractmethod
     def run(self, case: CaseFolder) -> Ending:
         """One execution. What it writes to `{output}` is collected afterwards."""
+
+    def hidden_in(self, output: Output) -> Output:
+        """A file or database of the last execution, without what the driver keeps secret."""
+        return output
 
     def identity(self) -> Identity:
         return Identity(call=self.side.kind, entry_point=repr(self.side.plugin))

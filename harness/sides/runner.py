@@ -224,7 +224,9 @@ class Runner:
         if ending.database is not None:  # Even after a refusal, which may leave half its work.
             if DATABASE_OUTPUT in outputs:
                 raise UnreadableError(f"has an output named {DATABASE_OUTPUT}; rename it")
-            outputs[DATABASE_OUTPUT] = self._tokens.applied_to(ending.database)
+            outputs[DATABASE_OUTPUT] = self._tokens.applied_to(
+                self.driver.hidden_in(ending.database)
+            )
         outcome = Outcome(
             status=status,
             ending=ending.name,
@@ -249,6 +251,7 @@ class Runner:
     def _outputs(self, ending: Ending, case_folder: CaseFolder) -> tuple[dict[str, Output], Traits]:
         folder, links = case_folder.output, self._observer.compares_files
         outputs, traits = read_folder(folder, self._scratch, links=links) if folder else ({}, {})
+        outputs = {name: self.driver.hidden_in(content) for name, content in outputs.items()}
         for name, content in ending.outputs.items():
             if name in outputs:
                 raise UnreadableError(f"wrote {name}, which is also the name of a response")

@@ -6,7 +6,9 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
+from harness.config import Suite, make_rule
 from harness.model import HEAD_SUFFIX, Cause, Difference, Exchange, Outcome, SentRequest, SideName
+from harness.rules import Tolerances, tolerance_of
 from harness.wording import excerpt
 
 ADVICE_FOR_SERVICES = {
@@ -18,6 +20,7 @@ ADVICE_FOR_SERVICES = {
     Cause.SAME_CODE: "point each side at its own server: check `service`, `cwd` and `ref`",
 }
 ALL_DENIED = "the baseline answered nothing but 401, 403 and 404 in the whole suite"
+_NO_TOLERANCE = "a status has no tolerance"
 _DENIALS = (401, 403, 404)
 _MOST_SHOWN = 3
 
@@ -25,6 +28,15 @@ _MOST_SHOWN = 3
 class _Head(Struct):
     status: int
     headers: dict[str, str | list[str]]
+
+
+def with_exact_statuses(tolerances: Tolerances, suite: Suite) -> Tolerances:
+    """A tolerance of 1% that is meant for prices must not take 200 for 201."""
+    if not suite.has_service or not any(tolerance_of(r) or r.noise for r in tolerances.rules):
+        return tolerances
+    place = {"suite": suite.name, "output": f"*{HEAD_SUFFIX}", "path": "$.status"}
+    exact = make_rule({**place, "epsilon": 0, "why": _NO_TOLERANCE}, _NO_TOLERANCE)
+    return Tolerances((*tolerances.rules, exact), tolerances.checks)
 
 
 def was_denied(outcome: Outcome) -> bool:

@@ -19,9 +19,11 @@ def test_a_snapshot_serves_when_legacy_is_gone_and_locks_the_files_that_are_sent
     assert project.run("--case", "b").cause == "corpus_changed"
 
 
-def test_an_exception_accepts_one_difference_and_no_other(project):
-    shops(project, {"a": WRONG}, fault="status")
-    assert project.run().code == 1
+def test_an_exception_accepts_one_status_and_no_tolerance_accepts_any(project):
+    rules = '[[rule]]\nrelative = 0.01\nwhy = "rounding"'
+    shops(project, {"a": WRONG}, fault="status", rules=rules, top="strict = true")
+    done = project.run()
+    assert changes(by_case(done)["a"]) == [("create.head.json", "$.status", 201, 200)]
     assert project.harness("except", "--issue", 7, "--reason", "200 is meant").code == 0
     assert project.run().code == 0
     project.edit("new/app.py", "status = 200 if", "status = 202 if")

@@ -38,3 +38,14 @@ def test_a_snapshot_holds_under_another_token_and_a_missing_one_is_named(project
     done = project.run()
     assert done.cause == "prerequisite_missing"
     assert "the case sends the variable A" in done.stdout
+
+
+def test_nor_is_one_stored_that_the_server_keeps_in_its_database_or_its_files(project):
+    given = 'env = { DATABASE = "{database}", FOLDER = "{output}" }'
+    suite = 'baseline = "snapshot"\ndatabase.url = "sqlite"'
+    cases = {"a": "POST /keep?n={{$processEnv A}}\n\n{{$processEnv B}}"}
+    shops(project, cases, suite, top=f"[legacy]\n{given}\n[rewrite]\n{given}")
+    assert project.harness("freeze", env={"A": "1", "B": "made-up-two"}).code == 0
+    stored = [path.read_text() for path in (project.root / "frozen/snapshots/s/a").iterdir()]
+    assert sum("@harness-env-B@" in text for text in stored) == 2
+    assert project.run(env={"A": "1", "B": "made-up-three"}).code == 0

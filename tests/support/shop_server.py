@@ -70,6 +70,16 @@ class Shop(BaseHTTPRequestHandler):
         print("inherited", os.environ.get("SHOP_PASSWORD"), said)
         self.send(200, said)
 
+    def at_keep(self):
+        import sqlite3  # Every other test would wait for it.
+
+        kept = [self.body.decode(), self.headers["Host"]]
+        with sqlite3.connect(os.environ["DATABASE"]) as database:
+            database.execute("CREATE TABLE kept AS SELECT ? AS body, ? AS host", kept)
+        with open(f"{os.environ['FOLDER']}/kept.txt", "wb") as file:
+            file.write(self.body)
+        self.send(200, {})
+
     def at_price(self):
         self.send(200, {"price": 2.5 + (1e-6 if self.fault else 0)})
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from harness.config import READING_METHODS, read_conversation
 from harness.conversations import Conversation, FromEnvironment
 from harness.errors import ConfigError, PrerequisiteError
+from harness.model import Output
 from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.command import CommandDriver
 from harness.sides.driver import Driver, Identity
@@ -18,6 +19,7 @@ from harness.sides.service.errors import PortLostError, ServiceError
 from harness.sides.service.filling import USUAL_HEADERS
 from harness.sides.service.listeners import free_port
 from harness.sides.service.server import POLL_SECONDS, Server
+from harness.sides.service.stand_ins import StandInTokens
 from harness.sides.service.talking import Hiding, Talk
 from harness.system.processes import KEPT_TAIL
 
@@ -88,6 +90,10 @@ class ServiceDriver(Driver):
             self._never_started = ending  # Or each case would wait for it again.
         return ending
 
+    def hidden_in(self, output: Output) -> Output:
+        assert self._hiding is not None
+        return StandInTokens(self.launcher.scratch, self._hiding.stored).applied_to(output)
+
     def close(self) -> None:
         server, self._server, self._origin = self._server, None, None
         if server is not None:
@@ -117,8 +123,8 @@ class ServiceDriver(Driver):
         if self._origin is None:
             self._origin = self._start(case)
             self._has_started = True
-            hiding.compared.set_origin(self._origin)
-            hiding.shown.set_origin(self._origin)
+            for stand_ins in hiding.all:
+                stand_ins.set_origin(self._origin)
         with Client(self._origin, self._seconds, self._server) as client:
             if self._service.reset is not None:
                 _reset(client, self._service.reset)

@@ -9,12 +9,13 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, urlsplit
 
+from harness.sides.outputs import Tokens
 from harness.sides.service.spellings import spellings
 
+SHORTEST_SECRET = 6
 _MARK = b"@harness-"
 _SECRET_NAME = re.compile(r"(?i).*(token|secret|passw(or)?d|_pass|_pwd|key|credentials?)")
 _URL_PASSWORD = re.compile(rb"\w+://[^/:@]*:([^/]+)@.*")
-_SHORTEST_GUESS = 6
 _SHORTEST_GUESS_IN_OUTPUTS = 12
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]", "0.0.0.0")
 _END_OF_HOST = rb"(?![\w-]|[.:]\w)"
@@ -27,7 +28,7 @@ def secrets_in_environment(sent: Iterable[str], *, for_outputs: bool) -> dict[by
     A server inherits the latter. A password such as `postgres` is a plain word too, though, and
     to hide that in outputs would make snapshots depend on the machine.
     """
-    shortest = _SHORTEST_GUESS_IN_OUTPUTS if for_outputs else _SHORTEST_GUESS
+    shortest = _SHORTEST_GUESS_IN_OUTPUTS if for_outputs else SHORTEST_SECRET
     found = {}
     for name in sorted(os.environ, reverse=True):
         value = os.fsencode(os.environ[name]).strip()
@@ -71,6 +72,10 @@ class StandIns:
             self._secrets[encoded] = (f"base64({quote(shown, safe=':@')})", "")
             self._compile()
 
+    @property
+    def needles(self) -> list[bytes]:
+        return list(self._known)
+
     def put_in(self, content: bytes) -> bytes:
         return self._pattern.sub(self._token, content) if self._may_be_in(content) else content
 
@@ -100,3 +105,14 @@ class StandIns:
                 for needle in sorted(self._known, key=len, reverse=True)
             )
         )
+
+
+class StandInTokens(Tokens):
+    """The same stand-ins for the text that a server leaves in its files and its database."""
+
+    def __init__(self, scratch: str, stand_ins: StandIns) -> None:
+        super().__init__(scratch, stand_ins.needles)
+        self._stand_ins = stand_ins
+
+    def apply(self, content: bytes) -> bytes:
+        return content if b"\0" in content else self._stand_ins.put_in(content)

@@ -12,16 +12,22 @@ from harness.sides.service.client import Client, Outgoing
 from harness.sides.service.errors import ServiceError, UnfilledError
 from harness.sides.service.filling import USUAL_HEADERS, Filler
 from harness.sides.service.responses import outputs_of
-from harness.sides.service.stand_ins import StandIns, secrets_in_environment
+from harness.sides.service.stand_ins import SHORTEST_SECRET, StandIns, secrets_in_environment
 from harness.wording import excerpt
 
 
 class Hiding:
-    """The stand-ins of one side: for what is compared, and for what is only shown."""
+    """The stand-ins of one side: for responses, for what it stores, and for what is only shown."""
 
     def __init__(self, secret_names: Iterable[str]) -> None:
-        self.compared = StandIns(secrets_in_environment(secret_names, for_outputs=True))
+        secrets = secrets_in_environment(secret_names, for_outputs=True)
+        self.compared = StandIns(secrets)
+        # A value such as `1` would be found in the very structure of a file or a table.
+        self.stored = StandIns(
+            {v: name for v, name in secrets.items() if len(v) >= SHORTEST_SECRET}
+        )
         self.shown = StandIns(secrets_in_environment(secret_names, for_outputs=False))
+        self.all = [self.compared, self.stored, self.shown]
 
     def text(self, content: bytes) -> str:
         return self.shown.put_in(content).decode(errors="replace")
@@ -43,7 +49,7 @@ class Talk:
 
     def hold(self, client: Client) -> None:
         """Raises `ServiceError`. A request that cannot be filled is the last."""
-        filler = Filler(client.origin, self._files, [self._hiding.compared, self._hiding.shown])
+        filler = Filler(client.origin, self._files, self._hiding.all)
         for request in self._conversation.requests:
             try:
                 self._ask(client, request, filler)

@@ -10,6 +10,7 @@ from decimal import Decimal
 from itertools import combinations, groupby, islice, product
 from typing import NamedTuple
 
+from harness.diff.clusters import all_scalar, is_scored, labelled_members
 from harness.diff.prepare import Trail, key_of
 from harness.diff.reporter import Reporter
 from harness.model import Kind, Output
@@ -27,7 +28,7 @@ class Cluster(NamedTuple):
 
 def compare_partitions(walker: Reporter, a: Value, b: Value, place: Place, trail: Trail) -> bool:
     # An object's keys are always text, so beside one, the item 7 is the item "7".
-    as_text = any(isinstance(side, dict) and _all_scalar(side.values()) for side in (a, b) if side)
+    as_text = any(isinstance(side, dict) and all_scalar(side.values()) for side in (a, b) if side)
     ours, theirs = _clusters(a, place.policy, as_text), _clusters(b, place.policy, as_text)
     if ours is None or theirs is None:
         return False
@@ -68,12 +69,8 @@ def _by_identity(holder: Value, policy: Policy) -> dict[object, tuple[str | int,
     return found
 
 
-def _all_scalar(values: Value) -> bool:
-    return all(value is None or isinstance(value, str | bytes | bool) for value in values)
-
-
 def _clusters(value: Value, policy: Policy, as_text: bool) -> Counter[Cluster] | None:
-    labelled = _labelled_members(value, policy.members)
+    labelled = labelled_members(value, policy.members)
     if labelled is None:
         return None
     noise = None if policy.noise_label is None else str(policy.noise_label)
@@ -93,30 +90,6 @@ def _clusters(value: Value, policy: Policy, as_text: bool) -> Counter[Cluster] |
 
 def _label_text(label: Value) -> str:
     return label if isinstance(label, str) else canonical(label).removesuffix(".0")
-
-
-def _labelled_members(value: Value, field: str | None) -> list[tuple[Value, Value]] | None:
-    """Each cluster's possible labels, and its members."""
-    if not isinstance(value, dict | list):
-        return None
-    if isinstance(value, dict):
-        entries = list(value.items())
-    else:
-        entries = [(b"%d" % index, item) for index, item in enumerate(value)]
-    parts = [part for _, part in entries]
-    if _all_scalar(parts):
-        clusters: dict[str, tuple[Value, Value]] = {}
-        for item, label in entries:
-            clusters.setdefault(canonical(label), ([label], []))[1].append(item)
-        return list(clusters.values())
-    if all(isinstance(part, list) for part in parts):
-        return [([label] if isinstance(value, dict) else [], part) for label, part in entries]
-    if all(isinstance(part, dict) and isinstance(part.get(field), list) for part in parts):
-        return [
-            ([*part.values(), label] if isinstance(value, dict) else part.values(), part[field])
-            for label, part in entries
-        ]
-    return None
 
 
 def _overlapping(
@@ -208,7 +181,7 @@ def _scores(value: Value) -> dict[str, Decimal] | None:
     if isinstance(value, list):
         scores = {canonical(name): Decimal(-index) for index, name in enumerate(value)}
         return scores if len(scores) == len(value) else None
-    if isinstance(value, dict) and all(type(s) is bytes and s != b"NaN" for s in value.values()):
+    if is_scored(value):
         return {canonical(name): exact(score) for name, score in value.items()}
     return None
 

@@ -7,6 +7,7 @@ from harness.diff.collector import Hidden
 from harness.diff.shapes import is_unordered
 from harness.diff.spellings import Spellings
 from harness.diff.strings import masked
+from harness.diff.timestamps import read_timestamp
 from harness.errors import ConfigError
 from harness.model import SideName
 from harness.rules import Place, Policy, key_step, record_step, shown, without_options
@@ -21,6 +22,8 @@ from harness.values import (
     indices_of,
     parse_json,
 )
+
+_CELL_TAGS = ("date", "timestamp", "timestamp with zone")
 
 KeyTrail = tuple["Trail", str]
 ItemTrail = tuple["Trail", int, Value, tuple[str, ...] | None]
@@ -95,6 +98,8 @@ class Prepared:
 
     def _content(self, value: Value, place: Place, trail: Trail) -> Value:
         policy = place.policy
+        if policy.read_as == "timestamp" and not policy.ignored:
+            value = _without_tag(value, place)
         if value and isinstance(value, dict | list) and (place.may_revive or not policy.ignored):
             visit = self._object if isinstance(value, dict) else self._array
             kept = visit(value, place, trail)
@@ -135,6 +140,16 @@ class Prepared:
     def _hide(self, value: Value, place: Place) -> None:
         source = (place.policy.origin("compare") or "", "ignore", place.pattern)
         self.hidden.setdefault(source, []).append(canonical(value))
+
+
+def _without_tag(value: Value, place: Place) -> Value:
+    """Formats with dates of their own keep them apart from text, as in `{"!datetime": "…"}`."""
+    if isinstance(value, dict) and len(value) == 1:
+        [(tag, text)] = value.items()
+        in_cell = place.rules.has_rows and place.policy.compare != "json" and tag in _CELL_TAGS
+        if (in_cell or tag == "!datetime") and isinstance(text, str) and read_timestamp(text):
+            return text
+    return value
 
 
 @lru_cache(maxsize=4096)

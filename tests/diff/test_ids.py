@@ -88,6 +88,21 @@ def test_the_keys_of_an_object_can_be_ids():
     assert not passes("o.json", legacy, {"users": {"u4": "Bo", "u5": "Ada"}, "best": "u4"}, IDS)
 
 
+@pytest.mark.parametrize(
+    ("compare", "legacy", "alike", "other"),
+    [
+        ("partition", [0, 0, 1], [5, 4, 4], [4, 4, 4]),
+        ("ranking", [0.9, 0.5, 0.7], [5, 4, 9], [5, 5, 9]),
+    ],
+)
+def test_ids_in_a_grouping_are_paired_by_their_groups(compare, legacy, alike, other):
+    a, b, c = ({f"u{n}": v for n, v in enumerate(side)} for side in (legacy, alike, other))
+    rules = IDS, {"path": "$", "compare": compare}
+
+    assert passes("o.json", a, b, *rules)
+    assert not passes("o.json", a, c, *rules)
+
+
 @pytest.mark.parametrize("other", ["", " ", None, True, [], {}])
 def test_what_is_never_an_id(other):
     assert not passes("o.json", ["a"], [other], {"compare": "id"})

@@ -135,6 +135,16 @@ def test_an_empty_element_is_an_empty_text():
     assert not passes("o.xml", "<r><a/></r>", "<r></r>", YES)
 
 
+def test_trim_keeps_the_space_between_two_words():
+    assert not passes("o.html", "<p>a <b>b</b></p>", "<p>a<b>b</b></p>", {"trim": True})
+
+
+def test_a_date_of_the_format_can_equal_a_text():
+    assert passes("o.toml", f"a = {NOON}", f'a = "{ALSO_NOON}"', AT)
+    assert not passes("o.toml", f"a = {NOON}", f'a = "{ONE}"', AT)
+    assert not passes("o.json", {"date": NOON}, json.dumps(NOON), AT)
+
+
 def test_an_attribute_keeps_its_case_and_is_no_id_as_a_whole():
     soon = AT | {"epsilon": 1}
     assert passes("o.xml", f'<r a="Y" t="{NOON}"/>', f'<r a="1" t="{ALSO_NOON}"/>', YES, AT)

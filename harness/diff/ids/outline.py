@@ -1,13 +1,15 @@
 """Where one side's ids stand, and what stands around them."""
 
 from collections.abc import Hashable
+from decimal import Decimal
 
+from harness.diff.clusters import is_scored, labelled_members
 from harness.diff.id_marks import Id, WithIds
 from harness.diff.set_matching.pairing import Shape
 from harness.diff.shapes import is_unordered
 from harness.diff.speller import may_be_absent
 from harness.rules import IdPattern, Place, Policy
-from harness.values import ABSENT, Encoded, Repeated, Tolerance, Value, canonical, indices_of
+from harness.values import ABSENT, Encoded, Repeated, Tolerance, Value, canonical, exact, indices_of
 
 
 class Record:
@@ -80,29 +82,26 @@ class Outline:
         if policy.hard:
             self.hard_slots.update((record.kind, slot) for slot, _ in links)
 
-    def add_data(
-        self, record: Record, slot: str, value: Value, place: Place, *, free: bool = False
-    ) -> None:
-        """`free` says that no array in it has an order, as in a partition."""
+    def add_data(self, record: Record, slot: str, value: Value, place: Place) -> None:
         if isinstance(value, str):
             self.add_text(record, slot, value, place.policy, place.tolerance)
         elif type(value) is bytes:
             record.fields.append((slot, record.shape.number(value, place.tolerance)))
+        elif place.policy.compare and (groups := _groups(value, place.policy)) is not None:
+            self._add_groups(record, slot, groups, place)
         elif isinstance(value, dict | list):
             record.fields.append((slot, isinstance(value, dict), "holds"))
             add = self._add_object if isinstance(value, dict) else self._add_array
-            add(record, slot, value, place, free or place.policy.compare == "partition")
+            add(record, slot, value, place)
         elif isinstance(value, Repeated):
             for n, each in enumerate(value.values):
-                self.add_data(record, f"{slot} {n}", each, place, free=free)
+                self.add_data(record, f"{slot} {n}", each, place)
         elif isinstance(value, Encoded):
-            self.add_data(record, slot, value.value, place, free=free)
+            self.add_data(record, slot, value.value, place)
         elif value is not ABSENT:
             record.fields.append((slot, value))
 
-    def _add_object(
-        self, record: Record, slot: str, value: Value, place: Place, free: bool
-    ) -> None:
+    def _add_object(self, record: Record, slot: str, value: Value, place: Place) -> None:
         field = place.fields(value)
         for key in sorted(value):
             item, at = value[key], field(key)
@@ -111,20 +110,29 @@ class Outline:
             if isinstance(key, WithIds):
                 entry = self.open(record, slot)
                 self.add_text(entry, "key", key, key.policy, None)
-                self.add_data(entry, "", item, at, free=free)
+                self.add_data(entry, "", item, at)
                 self.close(entry)
             elif self.is_compared(key, place.pattern, at.policy):
-                self.add_data(record, f"{slot}.{len(key)}:{key}", item, at, free=free)
+                self.add_data(record, f"{slot}.{len(key)}:{key}", item, at)
 
-    def _add_array(self, record: Record, slot: str, items: Value, place: Place, free: bool) -> None:
+    def _add_array(self, record: Record, slot: str, items: Value, place: Place) -> None:
         numbered = list(zip(indices_of(items), items, strict=True))
-        unordered = free or is_unordered(place)
+        unordered = is_unordered(place)
         if unordered and place.policy.duplicates == "ignore":
             numbered = list({canonical(item): (n, item) for n, item in numbered}.values())
         for position, (index, item) in enumerate(numbered):
             inner = self.open(record, slot, None if unordered else position)
-            self.add_data(inner, "", item, place.item(index, item), free=free)
+            self.add_data(inner, "", item, place.item(index, item))
             self.close(inner)
+
+    def _add_groups(self, record: Record, slot: str, groups: list[Value], place: Place) -> None:
+        ranked = place.policy.compare == "ranking"
+        for position, members in enumerate(groups):
+            group = self.open(record, slot, position if ranked else None)
+            for member in members:
+                self.add_data(inner := self.open(group, ""), "", member, place.item())
+                self.close(inner)
+            self.close(group)
 
     def ids(self) -> set[Id]:
         return {each for record in self.records for _, each in record.links}
@@ -142,3 +150,18 @@ class Outline:
             for n, (_, each) in enumerate(record.links):
                 uses.setdefault(each, []).append((key, n))
         return sorted(uses, key=lambda each: sorted(uses[each]))
+
+
+def _groups(value: Value, policy: Policy) -> list[Value] | None:
+    """The clusters of a partition or the ties of a ranking, without their labels and scores."""
+    if policy.compare == "partition":
+        clusters = labelled_members(value, policy.members)
+        return clusters and [members for _, members in clusters if members]
+    if policy.compare == "ranking" and isinstance(value, list):
+        return [[name] for name in value]
+    if policy.compare == "ranking" and is_scored(value):
+        ties: dict[Decimal, list[str]] = {}
+        for name, score in value.items():
+            ties.setdefault(exact(score), []).append(name)
+        return [ties[score] for score in sorted(ties, reverse=True)]
+    return None

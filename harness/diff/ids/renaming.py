@@ -77,6 +77,9 @@ class Renaming:
 
     def settle(self) -> None:
         """Pairs the ids that it has learnt of, and labels them."""
+        self.is_settled = True
+        if not self._documents:
+            return
         legacy, rewrite = self._outlines
         ours, theirs = legacy.ids(), rewrite.ids()
         given = given_ids(ours | theirs, legacy.patterns | rewrite.patterns)
@@ -90,7 +93,6 @@ class Renaming:
         if not theirs <= self._labels[1].keys():
             for each in rewrite.ids_in_order():
                 self._label(each, 1)
-        self.is_settled = True
 
     def _partners(self, given: set[Id]) -> dict[Id, Id]:
         legacy, rewrite = self._outlines

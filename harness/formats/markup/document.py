@@ -180,6 +180,8 @@ class Document:
     def _respelt(self, element: Element, content: list[Node]) -> list[Node]:
         """Without the texts that the rules take for an empty one."""
         policy = _outside_prose(element.policy) if element.name in _CODE else element.policy
+        if policy.trim and len(content) > 1:  # The space beside a child parts two words.
+            policy = _untrimmed(policy)
         kept: list[Node] = []
         for node in content or [""]:
             if isinstance(node, str):
@@ -287,6 +289,11 @@ def _outside_prose(policy: Policy) -> Policy:
     """An attribute or a script is no id as a whole, and its letter case and spaces count."""
     as_id = ("read_as",) if policy.read_as == "id" else ()
     return without_options(policy, ("ignore_case", "trim", *as_id))
+
+
+@lru_cache(maxsize=4096)
+def _untrimmed(policy: Policy) -> Policy:
+    return without_options(policy, ("trim",))
 
 
 _below = lru_cache(maxsize=4096)(below)

@@ -35,7 +35,8 @@ class Observer:
         asked = asked_for(suite) if self._compared else OBSERVABLES
         self._names = {*asked} & {"files", "requests", *of_the_driver}
         self._outputs = frozenset(OBSERVABLES[name].output for name in self._names)
-        self.compares_files = self._compared and "files" in self._names
+        self.looks_at_files = "files" in self._names
+        self.compares_files = self._compared and self.looks_at_files
 
     def add(self, outcome: Outcome, seen: dict[str, bytes]) -> Outcome:
         """`seen` is by name in `observe`."""

@@ -220,7 +220,8 @@ class Runner:
         outputs: dict[str, Output] = {}
         if status == "ok":
             outputs, traits = self._outputs(ending, case_folder)
-            seen["files"] = describe_files(traits, outputs)
+            if self._observer.looks_at_files:
+                seen["files"] = describe_files(traits, outputs)
         if ending.database is not None:  # Even after a refusal, which may leave half its work.
             if DATABASE_OUTPUT in outputs:
                 raise UnreadableError(f"has an output named {DATABASE_OUTPUT}; rename it")

@@ -56,7 +56,8 @@ def _of_shared_files(
             for key in ours.keys() ^ theirs.keys():
                 ours.pop(key, None)
                 theirs.pop(key, None)
-    return Output(json.dumps(traits[0]).encode()), Output(json.dumps(traits[1]).encode())
+    first, second = (Output(json.dumps(listed, sort_keys=True).encode()) for listed in traits)
+    return first, second
 
 
 def unobserved_differences(a: Outcome, b: Outcome, rulebook: Rulebook) -> dict[str, str]:

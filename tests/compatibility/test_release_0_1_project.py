@@ -122,7 +122,9 @@ def moved(tmp_path_factory):
 def test_every_case_gets_its_verdict_and_no_exception_is_stale(stored):
     finished = stored.run()
     assert verdicts(finished) == VERDICTS
-    assert (finished.code, finished.report["notices"]) == (1, [])
+    (notice,) = finished.report["notices"]  # Of line ends, which that release did not compare.
+    assert (finished.code, notice["level"]) == (1, "note")
+    assert notice["text"].startswith("files differ in 2 cases and are not compared")
 
 
 @pytest.mark.parametrize("case", PINS)

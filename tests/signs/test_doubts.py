@@ -304,7 +304,7 @@ def test_freeze_raises_legacys_doubts(project, body, suite, doubt):
 
 
 def test_a_rewrite_that_became_legacys_call_under_snapshots(project):
-    project.functions("return x", "return -x", 'baseline = "snapshot"')
+    project.functions("return x", "return -x", 'baseline = "snapshot"\nobserve = "all"')
     project.harness("freeze")
     project.edit("harness.toml", "new:f", "old:f")
     assert "the very same call as legacy" in only_doubt(project, "shared_code")
@@ -381,9 +381,8 @@ def test_an_ignored_log_is_no_change_in_place(project):
 
 
 def test_a_crash_that_passes_for_a_refusal(project):
-    project.commands(
-        "print(x); sys.exit(x == 1)", "print(x); x == 1 and sys.exti(1)", "rejects = [1]"
-    )
+    suite = "rejects = [1]\nobserve = []"  # With its message in sight, the crash is a difference.
+    project.commands("print(x); sys.exit(x == 1)", "print(x); x == 1 and sys.exti(1)", suite)
     assert "rewrite crashed with AttributeError" in only_doubt(project, "mostly_refused")
 
 

@@ -11,11 +11,21 @@ Name = tuple[str, ...]
 """The keys that lead to an argument in `(arguments)`, such as `json` and `items`."""
 
 
-def arguments_for(side: Side, case: CaseFolder) -> dict[str, Any]:
-    """`args`, `kwargs`, and in `names` a name for each of both. Raises `InputError`."""
-    args = fill_value(side.args, case.lookup)
-    kwargs = fill_keywords(side.kwargs or {}, case.lookup)
-    return {"args": args, "kwargs": kwargs, "names": _apart(_names(side, case, kwargs))}
+class ArgumentMaker:
+    """Fills one side's `args` and `kwargs`."""
+
+    def __init__(self, side: Side) -> None:
+        self._side = side
+        self._spreads = isinstance(side.kwargs, str) or any(map(spread_name, side.args or ()))
+        self._names: Sequence[Name] | None = None
+
+    def for_case(self, case: CaseFolder) -> dict[str, Any]:
+        """`args`, `kwargs`, and in `names` a name for each of both. Raises `InputError`."""
+        args = fill_value(self._side.args, case.lookup)
+        kwargs = fill_keywords(self._side.kwargs or {}, case.lookup)
+        if self._names is None or self._spreads:  # Otherwise every case has the same.
+            self._names = _apart(_names(self._side, case, kwargs))
+        return {"args": args, "kwargs": kwargs, "names": self._names}
 
 
 def _names(side: Side, case: CaseFolder, kwargs: dict[str, Any]) -> Iterator[Name]:

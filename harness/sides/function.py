@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from harness.config import builders_of
-from harness.sides.arguments import arguments_for
+from harness.sides.arguments import ArgumentMaker
 from harness.sides.case_folder import CaseFolder
 from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
@@ -46,6 +46,7 @@ class FunctionDriver(Driver):
         self._files: set[str] = set()
         self._identity = Identity(call=name, entry_point=name, files=self._files, dimensions=None)
         self._timeout = float(suite.timeout)
+        self._arguments = ArgumentMaker(self.side)
         self._builders = builders_of(self.side)
         self._wants_json = str(suite.result).endswith(".json") or suite.baseline == "expected"
         self._worker: _WorkerProcess | None = None
@@ -59,7 +60,7 @@ class FunctionDriver(Driver):
     def run(self, case: CaseFolder) -> Ending:
         variables = self.launcher.variables_for(case)
         request = {
-            **arguments_for(self.side, case),
+            **self._arguments.for_case(case),
             "cwd": str(self.launcher.cwd_for(case)),
             "env": variables,
             "seed": case.seed,

@@ -43,6 +43,22 @@ def test_a_function_at_a_revision_under_python_3_8(project, isolation):
     assert "python 3.8." in done.stdout
 
 
+def test_python_3_8_stores_and_observes_as_this_python_does(project):
+    before = """
+        import collections, datetime, decimal, warnings
+        Pair = collections.namedtuple("Pair", "a b")
+        class Box:
+            def __init__(self): self._day = datetime.date(2020, 1, 2)
+    """
+    body = "warnings.warn('old'); x.add(%s); return Pair(Box(), iter([decimal.Decimal('1.50')]))"
+    settings = f'legacy.interpreter = "{require("python3.8")}"\nobserve = "all"'
+    project.functions("", "", settings, cases=[[1], [2]])
+    project.edit("harness.toml", '"{json}"', '{ "$call" = "builtins:set", args = ["{json}"] }')
+    project.function("old", body % "0", before)
+    project.function("new", body % "min(x) - 1", before)
+    assert project.run().causes == {"1": None, "2": "logic_fidelity_gap"}
+
+
 def test_a_revision_under_node_runs_its_own_workspace_packages(project):
     project.write("cli.js", 'console.log(require("@made-up/calc").v + require("other").v);')
     project.write("packages/calc/index.js", "exports.v = 1;")

@@ -20,7 +20,7 @@ def call(function: Any, builders: Mapping[str, Any], request: dict[str, Any]) ->
         args, kwargs = request["args"], request["kwargs"]
         if builders:
             args, kwargs = built(args, builders), built(kwargs, builders)
-        arguments = Arguments(request["names"], [*args, *kwargs.values()])
+        arguments = Arguments(request["names"], [*args, *kwargs.values()], are_data=not builders)
         started = time.perf_counter()
         value = awaited(function(*args, **kwargs))
         seconds = time.perf_counter() - started

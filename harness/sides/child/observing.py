@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import pickle
 import sys
 import warnings
 from collections.abc import Sequence
@@ -54,11 +55,16 @@ def as_json(seen: dict[str, Any]) -> bytes:
 
 
 class Arguments:
-    """A call's arguments as they were before it. `names` gives each one's place in `changes`."""
+    """A call's arguments as they were before it. `names` gives each one's place in `changes`.
 
-    def __init__(self, names: Sequence[Sequence[str]], values: Sequence[Any]) -> None:
+    Where they `are_data` from the case, a pickle is a much quicker copy than their JSON is.
+    """
+
+    def __init__(
+        self, names: Sequence[Sequence[str]], values: Sequence[Any], *, are_data: bool = False
+    ) -> None:
         self._watched = [
-            (name, value, state_of(value))
+            (name, value, (are_data and _pickled(value)) or state_of(value))
             for name, value in zip(names, values)
             if type(value) not in _IMMUTABLE
         ]
@@ -66,6 +72,10 @@ class Arguments:
     def changes(self) -> dict[str, Any]:
         changes: dict[str, Any] = {}
         for name, value, before in self._watched:
+            if isinstance(before, bytes):
+                if _pickled(value) == before:
+                    continue
+                before = state_of(pickle.loads(before))
             after = state_of(value)
             if after != before and (old := read_state(before)) != (new := read_state(after)):
                 holder = changes
@@ -73,6 +83,13 @@ class Arguments:
                     holder = holder.setdefault(step, {})
                 holder[name[-1]] = _change(old, new)
         return changes
+
+
+def _pickled(value: Any) -> bytes | None:
+    try:
+        return pickle.dumps(value)
+    except Exception:
+        return None
 
 
 def _change(old: Any, new: Any) -> Any:

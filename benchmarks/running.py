@@ -76,7 +76,7 @@ def write_wilcoxon(folder: Path, more: str) -> list[str]:
 
 
 def beside_processes(isolation: str, times: int, folder: Path) -> bool:
-    lines = write_wilcoxon(folder, f'isolation = "{isolation}"')
+    lines = write_wilcoxon(folder, f'isolation = "{isolation}"\nobserve = "all"')
     for index, line in enumerate(lines[:SAMPLE]):
         (folder / f"{index}.json").write_text(line)
     calls = [f"{side}.py {index}.json" for index in range(SAMPLE) for side in ("old", "new")]

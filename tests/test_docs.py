@@ -45,7 +45,14 @@ def check_session(project, session):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/tutorial.md", "docs/exceptions.md", "docs/spellings.md"]
+    "page",
+    [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/exceptions.md",
+        "docs/functions.md",
+        "docs/spellings.md",
+    ],
 )
 def test_a_reader_can_follow_it(project, page):
     found = blocks(REPO / page)

@@ -77,6 +77,8 @@ def _unpack_all(
     archives: list[Output], unpackers: list["Unpacker"], name: str, level: int
 ) -> list[Unpacked]:
     first = _unpack(archives[0], unpackers[0], name, level)
+    if first.problem:  # It is read first, and so is all that will be told.
+        return [first, *map(Unpacked, archives[1:])]
     others = zip(archives[1:], unpackers[1:], strict=True)
     return [first, *(first if a == first else _unpack(a, u, name, level) for a, u in others)]
 

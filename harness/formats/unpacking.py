@@ -24,6 +24,8 @@ MOST_MEMBERS = 100_000
 _IN_MEMORY_BYTES = 32 << 20
 _INSTEAD = 'set `format = "bytes"` for this output.'
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)
+_BEST_RATIO = 1032
+"""No gzip stream expands by more."""
 _GZIP_START = b"\x1f\x8b"
 
 
@@ -129,6 +131,15 @@ class Unpacker:
         if not archive.size:
             raise EOFError("it is empty")
         with archive.open() as stream, gzip.open(stream) as content:
+            content.peek(1)  # Whether it is gzip at all.
+            start = stream.tell()
+            stream.seek(-4, os.SEEK_END)
+            if MOST_BYTES < int.from_bytes(stream.read(), "little") <= archive.size * _BEST_RATIO:
+                raise Unreadable(
+                    "by its last bytes it expands past the limit of 1 GiB, unless it is cut short. "
+                    f"Split it, or {_INSTEAD}"
+                )
+            stream.seek(start)
             return self._copy(content, counted=False)
 
     def _copy(self, source: IO[bytes] | gzip.GzipFile, *, counted: bool = True) -> Output:

@@ -6,11 +6,13 @@ import sys
 import pytest
 
 from harness.config import parse_tolerances
+from harness.errors import UnreadableError
 from harness.formats import Rulebook, compare_outputs, confined, format_named
 from harness.formats.built_in import BUILT_IN
 from harness.gate.loosening.former_bytes import all_looser_rules
 from harness.model import Output
 from tests.support.comparing import compared, found
+from tests.support.files import zipped
 
 NAMED = 'output = "*.yaml"\n'
 
@@ -130,3 +132,28 @@ def test_a_temporary_tolerance_names_the_output(project):
     project.run()
     project.harness("except", "--issue", 7, "--reason", "test", "--path", "a", "--epsilon", 1)
     assert project.run().cause == "intentional_regression"
+
+
+WERE_BYTES = [suffix for row in BUILT_IN.values() if row.was_bytes for suffix in row.suffixes]
+
+
+@pytest.mark.parametrize("suffix", WERE_BYTES)
+def test_every_such_suffix_keeps_its_old_verdicts_on_what_cannot_be_read(suffix):
+    name, junk = f"a{suffix}", b"\xff[ junk"
+    same = compared(name, junk, junk)
+    assert same.equal
+    assert len(same.unread) == 1
+    with pytest.raises(UnreadableError, match=f"legacy {name}: (?!.*comparator failed)"):
+        compared(name, junk, junk + b"!")
+    for rule in ({"format": "bytes"}, {"identical": True}):
+        assert found(name, junk, junk + b"!", rule) == [("(whole output)", "changed")]
+    assert Rulebook(rules("epsilon = 1")).for_output(name).policy.tolerance is None
+
+
+@pytest.mark.parametrize(
+    ("output", "frees"), [("*.json", False), ("*", False), ("*.zip", True), ("r.zip/*.json", True)]
+)
+def test_a_member_is_named_through_its_archive(output, frees):
+    book = Rulebook(rules(f'output = "{output}"\nepsilon = 1'))
+    sides = ({"r.zip": Output(zipped({"a.json": number}))} for number in "12")
+    assert compare_outputs(*sides, book).other_bytes == (("r.zip",) if frees else ())

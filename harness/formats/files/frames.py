@@ -90,7 +90,8 @@ def _frame(image: Any, output: Output, name: str) -> Frame:
         samples = _upright(image).astype(np.uint16) << 8 | low
         return _keyed(samples, key) if image.mode == "RGB" else Frame(samples, image.mode)
     if image.mode.startswith("I;16"):
-        return _keyed(_upright(image)[..., None].repeat(3, axis=2), key)
+        grey = ~_upright(image) if _is_negative(image) else _upright(image)
+        return _keyed(grey[..., None].repeat(3, axis=2), key)
     if image.mode in ("I", "F"):
         return Frame(_upright(image)[..., None], "L")
     if image.mode == "CMYK":
@@ -104,6 +105,11 @@ def _packing(image: Any) -> str:
     return str(arguments[0] if isinstance(arguments, tuple) else arguments)
 
 
+def _is_negative(image: Any) -> bool:
+    """Whether 0 is white, which Pillow heeds only up to 8 bits."""
+    return bool(getattr(image, "tag_v2", {}).get(Tag.PhotometricInterpretation) == 0)
+
+
 def _require_all_bits(image: Any, packing: str) -> None:
     """Refuses what Pillow would read only in part."""
     tags, deep = getattr(image, "tag_v2", {}), image.mode[0] not in "IF" and ";16" in packing
@@ -113,7 +119,8 @@ def _require_all_bits(image: Any, packing: str) -> None:
     else:
         whole = image.format != "PNG" or not image.is_animated
     extra = tags.get(Tag.SamplesPerPixel, 1) > len(image.getbands())
-    if extra or (deep and not whole) or image.mode == "LAB":
+    unknown = image.mode == "LAB" or (image.mode in ("I", "F") and _is_negative(image))
+    if extra or unknown or (deep and not whole):
         raise Unreadable(f"its channels cannot all be read. Save it as a plain PNG, or {_INSTEAD}")
 
 

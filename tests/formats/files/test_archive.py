@@ -121,6 +121,7 @@ BAD = {
     "cut tar": ("tar", tarred(FILE, ("b", b"y"))[:1024], "does not end"),
     "two tars": ("tar", tarred(FILE) * 2, "does not end"),
     "cut tgz": ("tgz", tarred(FILE, mode="w:gz")[:-4], "cut short"),
+    "bomb": ("gz", gzip.compress(bytes(1 << 20), 0)[:-4] + b"\1\0\0\x40", "limit of 1 GiB"),
     "empty gzip": ("gz", b"", "is empty"),
     "plain text": ("gz", b"text", "not a gzip file"),
     "name twice": ("tar", tarred(FILE, FILE), "holds `d/a.txt` twice"),

@@ -31,6 +31,7 @@ def tiff(*frames, **options):
     return saved(*frames, kind="TIFF", **options)
 
 
+GREY = picture(mode="I;16", ground=300)
 UPSIDE_DOWN = picture(DOT).rotate(180)
 PAIRS = {
     "packing": ("png", png(compress_level=1), png(compress_level=9), {}, None),
@@ -56,6 +57,7 @@ PAIRS = {
     "deep tiff": ("tif", raw_tiff([1, 2, 3]), raw_tiff([1, 2, 4]), {}, "pixels changed"),
     "deflated": ("tif", raw_tiff([1, 2, 300]), raw_tiff([1, 2, 300], deflated=True), {}, None),
     "float": ("tif", *(tiff(picture(mode="F", ground=x)) for x in (1, 1.1)), {}, "pixels changed"),
+    "negative": ("tif", tiff(GREY), tiff(GREY, tiffinfo={262: 0}), {}, "pixels changed"),
     "ink": ("tif", tiff(RED), tiff(RED.convert("CMYK")), {}, "depth changed"),
     "turned": ("png", png(DOT), png(DOT, exif=turned(3)), {}, "pixels changed"),
     "turned back": ("png", png(DOT), saved(UPSIDE_DOWN, exif=turned(3)), {}, None),

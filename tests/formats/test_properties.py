@@ -183,6 +183,7 @@ def test_text_is_exact_but_for_line_ends(text, rng):
 @given(st.binary(min_size=1), seeds)
 def test_a_changed_byte_is_found_at_its_offset(data, rng):
     offset = rng.randrange(len(data))
+    data += b"\xff"  # Text would be told by its lines.
     changed = data[:offset] + bytes([data[offset] ^ 1]) + data[offset + 1 :]
     assert compared("a.bin", data, data).equal
     [difference] = compared("a.bin", data, changed).differences

@@ -2,7 +2,7 @@
 
 from harness.diff.alignment import Features, ItemList, Pair, align, nearest, without
 from harness.diff.arrays import are_scattered
-from harness.diff.collector import WHOLE, Collector, Hidden
+from harness.diff.collector import SAMPLE_SIZE, WHOLE, Collector, Hidden, MovedAt, Moves
 from harness.diff.id_marks import Labelled, WithIds
 from harness.diff.ids.given import with_inputs
 from harness.diff.ids.outline import Outline, Record
@@ -18,7 +18,8 @@ from harness.diff.timestamps import read_timestamp
 from harness.diff.walker import Walker
 
 __all__ = [
-    "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "ItemList", "Labelled",
+    "SAMPLE_SIZE", "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "ItemList",
+    "Labelled", "MovedAt", "Moves",
     "Outline", "Pair", "Pieces", "Prepared", "Record", "Renaming", "Shape", "Spellings", "Trail",
     "Unknown", "Walker", "WithIds", "align", "are_scattered", "cancel", "distinct", "find_values",
     "learning", "masked", "nearest", "outermost_item", "pair_up", "read_timestamp", "same_pieces",

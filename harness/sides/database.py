@@ -18,7 +18,7 @@ from harness.sides.launcher import Launcher
 from harness.sides.outputs import Tokens, written_by
 from harness.values import Unreadable
 
-_DATABASE, _PASSWORD = b"@harness-database@", b"@harness-password@"
+_PASSWORD = b"@harness-password@"
 # Data may hold such a word by chance, and must not change with the password of the day.
 _PLAIN_WORD = re.compile(r".{,5}|[^\W\d_]{,15}|\d{,15}")
 
@@ -128,7 +128,8 @@ class _Hiding(Tokens):
     """Both sides hide the same passwords, so that hiding makes no difference between them."""
 
     def __init__(self, scratch: str, instance: Instance, suite: Suite, *, every_word: bool) -> None:
-        tokens = dict.fromkeys(map(os.fsencode, filter(None, instance)), _DATABASE)
+        own = {instance.address: b"@harness-database@", instance.name: b"@harness-database-name@"}
+        tokens = {os.fsencode(text): token for text, token in own.items() if text}
         for password in {each for database in suite.databases for each in passwords_in(database)}:
             is_plain = not every_word and _PLAIN_WORD.fullmatch(password)
             for form in (b":%s@", b"password=%s") if is_plain else (b"%s",):

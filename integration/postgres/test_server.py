@@ -7,6 +7,7 @@ import subprocess
 import time
 from contextlib import contextmanager
 
+import psycopg
 import pytest
 
 from tests.support.database_jobs import ADD, SCHEMA, all_stored, job, problem, script
@@ -65,7 +66,9 @@ def test_the_seed_runs_once_and_each_execution_costs_one_clone(project, postgres
 
 def test_nothing_is_written_to_the_database_that_the_url_names(project, postgres):
     job(project, ADD, ADD + " # anew", url="$SHOP")
-    state = "select (select count(*) from pg_class), sum(tup_inserted + tup_updated + tup_deleted) from pg_stat_database where datname = 'shop'"
+    state = "select (select count(*) from pg_class), "
+    state += "sum(tup_inserted + tup_updated + tup_deleted) "
+    state += "from pg_stat_database where datname = 'shop'"
     before = postgres.ask(state, "shop")
     # A `dbname` would otherwise lead each side back to that database.
     assert project.run(env={"SHOP": postgres.url("postgres") + "?dbname=shop"}).code == 0
@@ -73,7 +76,8 @@ def test_nothing_is_written_to_the_database_that_the_url_names(project, postgres
 
 
 def test_a_warm_worker_may_stay_connected(project, postgres):
-    body = "import psycopg\nkept.append(psycopg.connect(x, autocommit=True))\nkept[-1].execute('delete from orders')"
+    body = "import psycopg\nkept.append(psycopg.connect(x, autocommit=True))\n"
+    body += "kept[-1].execute('delete from orders')"
     project.function("old", body, "kept = []")
     project.function("new", body + " # anew", "kept = []")
     project.write("schema.sql", SCHEMA)
@@ -123,6 +127,16 @@ def test_a_live_run_keeps_its_databases(project, postgres):
         assert process.wait() == 0
 
 
+def test_a_visitor_that_cannot_be_sent_away_is_waited_for(project, postgres):
+    """Autovacuum is such a visitor, but cannot be made to come on time."""
+    with waiting_run(project, postgres, 1) as process:
+        clone = min(name for name in postgres.databases() if "template" not in name)
+        with psycopg.connect(postgres.url(clone, "reader")):
+            project.write("go", "")
+            wait_for(lambda: f'IF EXISTS "{clone}"\n' in postgres.log.read_text())
+        assert process.wait() == 0
+
+
 def test_no_password_is_in_any_report_or_snapshot(project, postgres):
     tell = """
         print(url, db.info.password, db.info.dbname); run("insert into log values (%s)", [url])
@@ -130,7 +144,7 @@ def test_no_password_is_in_any_report_or_snapshot(project, postgres):
     job(project, tell, tell + "# anew", 'baseline = "snapshot"', url=postgres.url())
     assert project.harness("freeze").code == 0
     stored = project.read("frozen/snapshots/s/1/result.txt")
-    assert stored == "@harness-database@ @harness-password@ @harness-database@\n"
+    assert stored == "@harness-database@ @harness-password@ @harness-database-name@\n"
     assert project.run().code == 0
     script(project, "new", "raise SystemExit(url + db.info.password)")
     reports = ("--json", "reports/a.json", "--html", "reports/a.html", "--junit", "reports/a.xml")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.database_jobs import ADD, differences, job, problem, script
 
-EACH = "run(x[{!r}])"
+EACH = "run(x[{!r}].replace('DATABASE', url.rpartition('/')[2]))"
 
 
 def compared(project, postgres, pairs, seed, suite="", **more):
@@ -68,10 +68,12 @@ def test_values_keep_every_digit_and_kinds_count(project, postgres):
         "array": ("array['NULL']", "array[null]"),
         "text null": (r"'\N'::text", "null::text"),
     }
-    made = "create table t as select * from (values ({})) v".format
+    made = """
+        create table t as select * from (values ({})) v;
+        alter role tester in database DATABASE set extra_float_digits = -5
+    """.format
     pairs = {name: (made(a), made(b)) for name, (a, b) in (same | other).items()}
-    seed = "do $$ begin execute format('alter database %I set extra_float_digits = -5', current_database()); end $$"
-    assert compared(project, postgres, pairs, seed) == other.keys()
+    assert compared(project, postgres, pairs, "") == other.keys()
 
 
 def test_every_table_counts_once(project, postgres):

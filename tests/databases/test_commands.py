@@ -43,13 +43,15 @@ def test_a_snapshot_is_stale_once_legacy_s_seed_changes_but_not_the_rewrite_s(pr
     assert (finished.cause, "a `seed` of" in problem(finished)) == ("canonical_absent", True)
 
 
-@pytest.mark.parametrize("cut", [0, 1, -1])
-def test_a_dump_that_is_cut_short_is_refused(project, cut):
+def test_a_dump_that_is_cut_short_is_refused(project):
     job(project, ADD, ADD + " # anew", SNAPSHOT)
     assert project.harness("freeze").code == 0
-    project.write("cut/(database)", "".join(project.read(STORED).splitlines(True)[:cut]).encode())
-    finished = project.harness("compare", STORED, "cut/(database)")
-    assert (finished.code, "not a whole dump" in finished.text) == (3, True)
+    for cut in (0, 1, -1):
+        project.write(
+            "cut/(database)", "".join(project.read(STORED).splitlines(True)[:cut]).encode()
+        )
+        finished = project.harness("compare", STORED, "cut/(database)")
+        assert (finished.code, "not a whole dump" in finished.text) == (3, True)
 
 
 def test_seeds_are_locked(project):

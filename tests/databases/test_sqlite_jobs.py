@@ -172,3 +172,36 @@ def test_a_large_database_is_compared_from_its_file(project):
     job(project, fill.format("n"), fill.format("min(n, 88)"))
     found = differences(project.run("--repeats", "1"))
     assert found == {"1": [("$.orders[id=91].total", "number changed")]}
+
+
+SERVER = """
+import http.server, sqlite3, sys
+
+class Shop(http.server.BaseHTTPRequestHandler):
+    db = sqlite3.connect(sys.argv[2], isolation_level=None)
+
+    def do_POST(self):
+        if self.path != "/reset":
+            self.db.execute("insert into orders(total) values ({})", [int(self.path[1:])])
+        self.send_response(204)
+        self.end_headers()
+
+http.server.HTTPServer(("127.0.0.1", int(sys.argv[1])), Shop).serve_forever()
+"""
+
+
+def test_a_service_gets_a_new_one_for_each_case_though_it_has_a_reset(project):
+    project.write("schema.sql", SCHEMA)
+    project.write("old.py", SERVER.format("?"))
+    project.write("new.py", SERVER.format("nullif(?, 0)"))
+    for total in (0, 1):
+        project.write(f"requests/{total}.http", f"POST /{total}\n")
+    project.configure("""
+        corpus = "requests"
+        database = { url = "sqlite", seed = "schema.sql" }
+        legacy.service.command = ["{python}", "old.py", "{port}", "{database}"]
+        rewrite.service.command = ["{python}", "new.py", "{port}", "{database}"]
+        rewrite.service.reset = "POST /reset"
+    """)
+    found = differences(project.run("--repeats", "1"))
+    assert found == {"0": [("$.orders[id=2].total", "number became null")], "1": []}

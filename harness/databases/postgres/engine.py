@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from itertools import count
 
@@ -37,8 +37,11 @@ class Postgres(Engine):
     @contextmanager
     def tables(self, instance: Instance) -> Iterator[Iterator[SourceTable]]:
         try:
-            with self._server.connect_to(instance.name) as connection:
-                yield read_tables(connection, self.seconds)
+            with (
+                self._server.connect_to(instance.name) as connection,
+                closing(read_tables(connection, self.seconds)) as tables,
+            ):
+                yield tables
         except psycopg.Error as error:
             raise Unreadable(first_line(error)) from None
 

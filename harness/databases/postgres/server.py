@@ -38,9 +38,9 @@ _NO_TIME_LIMITS = """
     SELECT set_config(name, '0', false) FROM pg_settings
     WHERE name IN ('idle_session_timeout', 'statement_timeout', 'lock_timeout')
 """
-_END_OTHERS = """
-    SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = session_user
-    AND application_name = current_setting('application_name') AND pid <> pg_backend_pid()
+_END_SESSIONS = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE usename = session_user AND pid <> pg_backend_pid()
 """
 
 
@@ -62,7 +62,7 @@ class Server:
     """One session on the database that `url` names. Raises `PrerequisiteError`."""
 
     def __init__(self, url: str, run: str) -> None:
-        self._url, self._run = url, run
+        self._url, self._name = url, f"harness {run}"
         _require_sound(url)
         self._session = self._connect(url)
         self._ask(_NO_TIME_LIMITS)
@@ -98,7 +98,12 @@ class Server:
 
     def drop(self, name: str) -> None:
         """A side may still be connected, as a warm worker is."""
-        self._alter("DROP DATABASE IF EXISTS {} WITH (FORCE)", name)
+        try:
+            self._alter("DROP DATABASE IF EXISTS {} WITH (FORCE)", name)
+        except PrerequisiteError:
+            # FORCE may not end another role's process, such as autovacuum. A plain DROP waits.
+            self._ask(f"{_END_SESSIONS} AND datname = %s", name)
+            self._alter("DROP DATABASE IF EXISTS {}", name)
 
     def drop_abandoned(self) -> None:
         """For a session that holds no lock."""
@@ -110,7 +115,8 @@ class Server:
     def end_other_sessions(self) -> None:
         """Of this run alone. A killed job's session lasts until its statement is done."""
         deadline = time.monotonic() + _ENDING_SECONDS
-        while self._ask(_END_OTHERS) and time.monotonic() < deadline:
+        statement = f"{_END_SESSIONS} AND application_name = %s"
+        while self._ask(statement, self._name) and time.monotonic() < deadline:
             time.sleep(0.02)
 
     def close(self) -> None:
@@ -128,7 +134,7 @@ class Server:
 
     def _connect(self, url: str) -> Connection:
         defaults: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS}
-        own = {"application_name": f"harness {self._run}", "client_encoding": "UTF8"}
+        own = {"application_name": self._name, "client_encoding": "UTF8"}
         try:
             settings: dict[str, Any] = defaults | conninfo_to_dict(url) | own
             return psycopg.connect(autocommit=True, **settings)

@@ -1,6 +1,7 @@
 """Reading every table. Values come as the server's own text, so none loses a digit."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
+from contextlib import closing
 from decimal import Decimal
 
 from psycopg import postgres, sql
@@ -53,7 +54,7 @@ _BY_OID = {postgres.types[name].oid: kind for name, kind in _KINDS.items()}
 _OTHER: tuple[KindName, Reader] = ("text", str)
 
 
-def read_tables(connection: Connection, seconds: float) -> Iterator[SourceTable]:
+def read_tables(connection: Connection, seconds: float) -> Generator[SourceTable, None, None]:
     """A table that is locked for longer than `seconds` is an error."""
     connection.execute(f"{_SETTINGS} SET lock_timeout = {milliseconds(seconds)}".encode())
     for schema, name, is_partitioned, key in connection.execute(_TABLES).fetchall():
@@ -61,12 +62,9 @@ def read_tables(connection: Connection, seconds: float) -> Iterator[SourceTable]
         source = sql.SQL("{}" if is_partitioned else "ONLY {}").format(sql.Identifier(schema, name))
         empty = connection.execute(sql.SQL("SELECT * FROM {} LIMIT 0").format(source))
         kinds = {each.name: _BY_OID.get(each.type_code, _OTHER) for each in empty.description or ()}
-        yield SourceTable(
-            _name(schema, name),
-            {column: kind for column, (kind, _) in kinds.items()},
-            tuple(key),
-            _rows(connection, source, key, [read for _, read in kinds.values()]),
-        )
+        columns = {column: kind for column, (kind, _) in kinds.items()}
+        with closing(_rows(connection, source, key, [read for _, read in kinds.values()])) as rows:
+            yield SourceTable(_name(schema, name), columns, tuple(key), rows)
 
 
 def _name(schema: str, table: str) -> str:
@@ -77,7 +75,7 @@ def _name(schema: str, table: str) -> str:
 
 def _rows(
     connection: Connection, source: sql.Composed, key: list[str], readers: list[Reader]
-) -> Iterator[list[object]]:
+) -> Generator[list[object], None, None]:
     whole_row = sql.SQL('ROW(t.*)::text COLLATE "C"')
     order = sql.SQL(", ").join(map(sql.Identifier, key)) if key else whole_row
     query = sql.SQL("COPY (SELECT * FROM {} t ORDER BY {}) TO STDOUT").format(source, order)

@@ -1,0 +1,1 @@
+INSERT INTO calls VALUES (1, 1, 12, NULL), (2, 2, 25, NULL), (3, 2, 20, NULL);

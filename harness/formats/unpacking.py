@@ -67,7 +67,7 @@ class Unpacker:
 
     def unpack(self, archive: Output, name: str) -> Contents:
         """The suffix says what kind of archive it must be. Under any other, its content does."""
-        kind, contents = _kind(archive, name.lower()), Contents()
+        kind, contents = _kind(archive, (archive.written_as or name).lower()), Contents()
         try:
             if kind == "zip":
                 self._zip(archive, contents)

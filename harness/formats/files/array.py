@@ -49,12 +49,12 @@ class Array(Format[Arrays]):
     places = ("path",)
 
     def read(self, output: Output, context: Context) -> Arrays:
-        name = context.output.lower()
+        name = (output.written_as or context.output).lower()
         with output.open() as stream:
             zipped = name.endswith(".npz") or (stream.read(2) == b"PK" and name[-4:] != ".npy")
         if not zipped:
             return Arrays({None: _load(output, "it")}, context.rules.root)
-        files = Unpacker().unpack(output, ".npz").files
+        files = Unpacker().unpack(output, name).files
         if stray := [name for name in files if not name.endswith(".npy")]:
             raise Unreadable(f'`{stray[0]}` is no array. Set `format = "archive"` for this output.')
         return Arrays(

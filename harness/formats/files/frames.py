@@ -31,8 +31,8 @@ _DEEP_COLOUR = re.compile(r"(RGBA?|CMYK);16([BLN])").fullmatch
 _OTHER_END = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
 
-def read_frames(output: Output, name: str) -> tuple[list[Frame], Value]:
-    """The frames, and their timing if there are several."""
+def read_frames(output: Output, name: str = "") -> tuple[list[Frame], Value]:
+    """The frames, and their timing if there are several. It must be what its suffix says."""
     frames, durations, pixels = [], [], 0
     with _opened(output, name) as image:
         image.verify()  # A PNG's pixels can be read although its end is missing.

@@ -44,7 +44,8 @@ class Image(Format[Frames]):
     def read(self, output: Output, context: Context) -> Frames:
         from harness.formats.files.frames import read_frames
 
-        return Frames(output, *read_frames(output, context.output), context.rules)
+        name = output.written_as or context.output
+        return Frames(output, *read_frames(output, name), context.rules)
 
     def compare(self, legacy: Frames, rewrite: Frames, context: Context) -> None:
         from harness.formats.files.pixels import PixelComparison
@@ -93,7 +94,7 @@ class Image(Format[Frames]):
         from harness.formats.files.frames import read_frames
         from harness.formats.files.pixels import side_by_side
 
-        ours, theirs = (read_frames(side, found.output)[0] for side in (legacy, rewrite))
+        ours, theirs = (read_frames(side)[0] for side in (legacy, rewrite))
         index = _index(found.path)
         if index is None or index >= min(len(ours), len(theirs)):
             return []

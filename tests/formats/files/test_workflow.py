@@ -12,7 +12,7 @@ from PIL import Image
 from harness.config import parse_tolerances
 from harness.formats import confined
 from harness.gate.loosening.former_bytes import all_looser_rules
-from tests.support.files import npy, npz, pdf, png, zipped
+from tests.support.files import npy, npz, pdf, picture, png, saved, tarred, zipped
 
 COPY = (
     "import shutil; shutil.copytree({!r}, out, dirs_exist_ok=True); (out / 'x').write_text(str(x))"
@@ -123,3 +123,12 @@ LOOSE, JAR = 'output = "r.zip"\nepsilon = 1', 'output = "r.jar"\nformat = "archi
 )
 def test_the_gate_knows_their_options_and_members(old, new, looser):
     assert bool(all_looser_rules("s", rules(*old), rules(*new), ["r.zip", "r.jar"])) == looser
+
+
+def test_two_files_may_be_packed_in_different_ways(project):
+    project.write("a.png", png())
+    project.write("b.bmp", saved(picture(), kind="BMP"))
+    project.write("a.zip", zipped({"a.txt": "x"}))
+    project.write("b.tgz", tarred(("a.txt", b"x"), mode="w:gz"))
+    assert project.harness("compare", "a.png", "b.bmp").code == 0
+    assert project.harness("compare", "a.zip", "b.tgz").code == 0

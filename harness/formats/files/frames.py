@@ -27,6 +27,7 @@ _BY_SUFFIX = {
     ".tif": "TIFF", ".tiff": "TIFF", ".bmp": "BMP",
 }  # fmt: skip
 _INSTEAD = 'set `format = "bytes"` for this output.'
+_ENDS = {"PNG": rb"IEND\xaeB`\x82", "GIF": rb"\x00;\s*\x00*\Z"}
 _DEEP_COLOUR = re.compile(r"(RGBA?|CMYK);16([BLN])").fullmatch
 _OTHER_END = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
@@ -35,7 +36,9 @@ def read_frames(output: Output, name: str = "") -> tuple[list[Frame], Value]:
     """The frames, and their timing if there are several. It must be what its suffix says."""
     frames, durations, pixels = [], [], 0
     with _opened(output, name) as image:
-        image.verify()  # A PNG's pixels can be read although its end is missing.
+        image.verify()  # The checksums of a PNG, which reading its pixels passes over.
+        if image.format in _ENDS and not re.search(_ENDS[image.format], output.read()):
+            raise EOFError("its end is missing")
     with _opened(output, name) as image:
         loop = image.info.get("loop")
         for index, each in enumerate(ImageSequence.Iterator(image)):

@@ -1,36 +1,22 @@
 """Parquet and Arrow files, folders of parts, and CSV against them. All data is made up."""
 
 import datetime as dt
-import io
 from decimal import Decimal
 
 import pandas
 import polars
 import pyarrow as pa
-import pyarrow.feather
 import pyarrow.parquet
 import pytest
 
 from harness.errors import UnreadableError
 from harness.formats import compare_paths
 from tests.support.comparing import book, compared, failed, found, told
+from tests.support.tables import feather, parquet, written
 
 P, NAN = "t.parquet", float("nan")
 ROWS = {"k": ["a", "b"], "v": [1, 2]}
 KEY, FREE_COLUMNS = {"key": ["k"]}, {"ordered_columns": False}
-
-
-def written(write):
-    write(file := io.BytesIO())
-    return file.getvalue()
-
-
-def parquet(columns, **options):
-    return written(lambda file: pyarrow.parquet.write_table(pa.table(columns), file, **options))
-
-
-def feather(columns):
-    return written(lambda file: pyarrow.feather.write_feather(pa.table(columns), file))
 
 
 def one(value, type=None):

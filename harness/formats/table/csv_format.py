@@ -6,17 +6,21 @@ from functools import partial
 from harness.diff import Unknown
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_parts
+from harness.formats.table import limits
 from harness.formats.table.csv_reader import CsvReader
 from harness.formats.table.csv_records import sep_line_delimiter
+from harness.formats.table.csv_stream import StreamedCsvReader
 from harness.formats.table.drafts import read_drafts
-from harness.formats.table.format import TableFormat
+from harness.formats.table.format import ANY_SIZE, TableFormat
 from harness.formats.table.layout import AnyTable, Table
 from harness.model import Kind, Output
 from harness.rules import Option
-from harness.values import ABSENT, Value, canonical, read_number
+from harness.values import ABSENT, Unreadable, Value, canonical, read_number
 
 DELIMITER = "(delimiter)"
 SEP_LINE = "(sep= line)"
+_MENDED_BYTES = 512 << 20
+"""Up to this size a faulty file is read whole, which takes bare quotes in a TSV for text."""
 _QUOTED_CELL = r'(?<![^,;\t|\n\ufeff])"(?:[^"]|"")*+"(?![^,;\t|\r\n])'
 _ROW_TEXT = re.compile(rf"(?:{_QUOTED_CELL}|[^\n])*+\n|.+", re.DOTALL)
 
@@ -33,11 +37,11 @@ _on_by_default = partial(
 class Csv(TableFormat):
     suffixes = (".csv", ".tsv")
     options = (*TableFormat.options, _on_by_default("header"), _on_by_default("quoting"))
-    max_bytes = 512 << 20
+    max_bytes = ANY_SIZE
 
     def read(self, output: Output, context: Context) -> AnyTable:
         drafts = read_drafts(output)  # For `audit`, of a typed table that is paired with this name.
-        return Table(drafts[""] if drafts else CsvReader(output, context), context)
+        return Table(drafts[""] if drafts else _reader(output, context), context)
 
     def compare(self, legacy: AnyTable, rewrite: AnyTable, context: Context) -> None:
         if isinstance(legacy.reader, CsvReader) and isinstance(rewrite.reader, CsvReader):
@@ -61,6 +65,16 @@ class Csv(TableFormat):
         start = _rows_to_keep(rows)
         head = "".join(rows[:start])
         return head + cut_parts(rows[start:], lambda kept: holds(head + kept))
+
+
+def _reader(output: Output, context: Context) -> CsvReader:
+    if output.size > limits.HELD_CSV_BYTES:
+        try:
+            return StreamedCsvReader(output, context)
+        except Unreadable:
+            if output.size > _MENDED_BYTES:
+                raise
+    return CsvReader(output, context)
 
 
 def _compare_delimiters(legacy: CsvReader, rewrite: CsvReader, context: Context) -> None:

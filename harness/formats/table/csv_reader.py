@@ -1,15 +1,18 @@
 """One CSV or TSV file: what stands above its table, how its rows are written, and the rows."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 from msgspec.structs import replace
 
 from harness.formats.context import Context
 from harness.formats.table import csv_records as records
-from harness.formats.table.reader import Row, TableReader
+from harness.formats.table.csv_scanning import CsvScan, Layout, regular_layout
+from harness.formats.table.reader import Row, Scan, TableReader
 from harness.model import Output
 from harness.values import Unreadable
 
@@ -18,7 +21,9 @@ _BATCH_ROWS = 256
 
 class CsvReader(TableReader):
     def __init__(self, output: Output, context: Context) -> None:
-        content = context.as_utf8(output.read())
+        self._start(context.as_utf8(output.read()), output, context)
+
+    def _start(self, content: bytes, output: Output, context: Context) -> None:
         skip_rows: int = context.option("skip_rows") or 0
         declared = records.sep_line_delimiter(content)
         self.sep_line = None if skip_rows else declared
@@ -53,17 +58,19 @@ class CsvReader(TableReader):
     def _measure(self) -> None:
         """Finds the header and the number of rows, and that every row can be read."""
         self.dialect = replace(self.dialect, empty_rows=False)
-        rows = records.read_rows(self._data, self.dialect, self._lines_above)
+        rows = self._all_rows()
         self.header = next(rows, []) if self.has_header else _numbered_columns(rows)
         self.dialect = replace(self.dialect, empty_rows=len(self.header) == 1)
-        self._raw = None
+        self._raw: list[bytes] | None = None
+        self.size = self._count_rows()
+
+    def _count_rows(self) -> int:
         if len(self._data) >= records.LARGE_BYTES:
             self._raw = records.split_records(self._data, self.dialect)
         if self._raw is None:
-            self.size = sum(1 for _ in self._parsed_rows())
-        else:
-            del self._raw[: self._rows_above()]
-            self.size = len(self._raw)
+            return sum(1 for _ in self._parsed_rows())
+        del self._raw[: self._rows_above()]
+        return len(self._raw)
 
     def _rows_above(self) -> int:
         """How many of the file's rows are the header, and the empty lines before it."""
@@ -71,9 +78,11 @@ class CsvReader(TableReader):
             return 0
         return 1 + (records.leading_empty_lines(self._data) if self.dialect.empty_rows else 0)
 
+    def _all_rows(self) -> Iterator[Row]:
+        return records.read_rows(self._data, self.dialect, self._lines_above)
+
     def _parsed_rows(self) -> Iterator[Row]:
-        rows = records.read_rows(self._data, self.dialect, self._lines_above)
-        return islice(rows, self._rows_above(), None)
+        return islice(self._all_rows(), self._rows_above(), None)
 
     def batches(self, chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
         rows = self._rows(chosen)
@@ -100,8 +109,25 @@ class CsvReader(TableReader):
             text.writelines(f"{delimiter.join(row)}\r\n" for row in written)
         return text.getvalue()
 
+    def _as_utf8(self) -> Output | None:
+        """The table alone, if it can be had so. DuckDB would drop a second byte-order mark."""
+        return None if self._data.startswith(codecs.BOM_UTF8) else Output(self._data)
+
+    @cached_property
+    def _layout(self) -> Layout | None:
+        if (content := self._as_utf8()) is None:
+            return None
+        with content.open() as stream:
+            return regular_layout(stream, self.dialect, len(self.header))
+
+    def scan(self) -> Scan | None:
+        if self._layout is None or (content := self._as_utf8()) is None:
+            return None
+        self._raw = None  # The engine takes over, and needs the room.
+        return CsvScan(content, self.dialect, len(self.header), self._layout, self.has_header)
+
     def is_same_as(self, other: TableReader) -> bool:
-        alike = isinstance(other, CsvReader) and self._data == other._data
+        alike = type(other) is CsvReader and self._data == other._data
         return alike and self._reads_like(other)
 
     def raw_rows(self, other: TableReader) -> list[bytes] | None:

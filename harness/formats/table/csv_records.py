@@ -95,8 +95,12 @@ def with_quotations_quoted(tsv: bytes) -> bytes:
 
 def read_rows(data: bytes, dialect: Dialect, skipped: int = 0) -> Iterator[list[str]]:
     """Every row, the header too. `skipped` lines stood above `data` in the file."""
+    return parse_lines(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""), dialect, skipped)
+
+
+def parse_lines(lines: Iterable[str], dialect: Dialect, skipped: int) -> Iterator[list[str]]:
     csv.field_size_limit(MAX_FILE_BYTES)
-    reader = dialect.reader(io.TextIOWrapper(io.BytesIO(data), "utf-8", newline=""))
+    reader = dialect.reader(lines)
     complete = empty = 0
     try:
         for row in reader:
@@ -140,7 +144,7 @@ def _split_outside_quotes(data: bytes, dialect: Dialect) -> list[bytes] | None:
         return None
     if not dialect.quoting or b'"' not in data:
         return data.splitlines()
-    quoted_ends = _quoted_line_ends(data, dialect.delimiter)
+    quoted_ends = quoted_line_ends(data, dialect.delimiter)
     if quoted_ends is None:
         return None
     if not quoted_ends:
@@ -155,7 +159,7 @@ def _split_outside_quotes(data: bytes, dialect: Dialect) -> list[bytes] | None:
     return bytes(marked).split(_LF)
 
 
-def _quoted_line_ends(data: bytes, delimiter: str) -> "array[int] | None":
+def quoted_line_ends(data: bytes, delimiter: str) -> "array[int] | None":
     """Offsets of the line ends inside quotes. A block at a time stays in the processor's cache."""
     import numpy as np
 

@@ -20,6 +20,7 @@ from harness.formats.base import Format, UntypedText
 from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.formats.registry import format_of
+from harness.formats.table import limits
 from harness.formats.table.changes import in_table
 from harness.formats.table.columns import HEADER, compare_columns
 from harness.formats.table.layout import ROW, AnyTable
@@ -62,7 +63,7 @@ class TableFormat(Format[AnyTable]):
         legacy, rewrite = in_shared_kinds(legacy, rewrite)
         walker = RowWalker(legacy, rewrite, shared_places(legacy, rewrite), context.collector)
         compare_columns(walker)
-        walker.compare_rows()
+        _compare_rows(walker)
         context.collector.tables.append(walker.summary())
 
     def places_under(self, rules: list[Rule]) -> tuple[PlaceKind, ...]:
@@ -128,6 +129,27 @@ class TableFormat(Format[AnyTable]):
         if (written := document.reader.write(rows)) is None:
             return None
         return written, (change.then(document.reader.write) for change in changes)
+
+
+def _compare_rows(walker: RowWalker) -> None:
+    if not walker.needs_every_row:
+        if walker.legacy.reader.is_same_as(walker.rewrite.reader):
+            return
+        if _is_for_engine(walker):
+            from harness.formats.table.engine.comparing import compare_in_engine
+
+            if compare_in_engine(walker):
+                return
+    walker.compare_rows()
+
+
+def _is_for_engine(walker: RowWalker) -> bool:
+    cells = sum(table.cell_count for table in walker.tables)
+    if cells >= limits.SCANNED_CELLS and (unlike := walker.unlike_as_written):
+        cells = sum(map(len, unlike)) * len(walker.legacy.header)
+    if cells < limits.SCANNED_CELLS or not walker.columns:
+        return False
+    return cells >= limits.HELD_CELLS or all(table.reader.scan() for table in walker.tables)
 
 
 def require_whole_column(asked: str, column: str, row: str = ROW) -> None:

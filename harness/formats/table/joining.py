@@ -14,6 +14,11 @@ _BETWEEN, _NO_CELL = "\ud800", "\ud801"
 _HASHABLE = frozenset((str, bytes, bool, type(None), type(ABSENT)))
 
 
+def no_cell(*, typed: bool) -> Value:
+    """What a short row has in place of a cell, while it is joined."""
+    return ABSENT if typed else _NO_CELL
+
+
 def text_rows(rows: Iterable[Row], positions: list[int], width: int, extra: bool) -> Iterator[str]:
     """`extra` adds the cells that a row has past its `width`."""
     if extra and positions == list(range(width)):

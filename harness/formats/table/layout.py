@@ -84,6 +84,10 @@ class Table(Generic[R]):
     def by_plain_name(self) -> dict[str, str]:
         return {plain_name(name): name for name in self.columns}
 
+    @property
+    def cell_count(self) -> int:
+        return self.size * max(1, len(self.header))
+
     def shares(self, column: str, other: "Table[Any]") -> bool:
         if column not in other.columns:
             return False

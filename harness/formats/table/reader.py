@@ -3,25 +3,29 @@
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
+from harness.formats.table.forms import Form
 from harness.formats.table.kinds import ColumnKind
 from harness.values import Value
+
+if TYPE_CHECKING:
+    from harness.formats.table.database import Database
 
 Row = list[Value]
 """Text in an untyped table. In a typed one, a cell as `cells.py` spells it for every column."""
 _BATCH_ROWS = 256
 
 
-class Scan(NamedTuple):
-    """How DuckDB can read a table's rows for itself, with every value exact."""
+class Scan(ABC):
+    """A way for a table's rows into the engine that does not lead through Python's objects."""
 
-    source: str
-    """What follows `FROM`."""
-    position: str
-    """The expression for a row's position, from 0."""
-    cells: list[str]
-    """The expression for each column."""
+    forms: list[Form]
+    """The best form in which it can give each column. A typed table can also give `SPELT`."""
+
+    @abstractmethod
+    def select(self, database: "Database", wanted: dict[int, Form]) -> str:
+        """A query for each row's `pos`, and for `c3` if the column at position 3 is wanted."""
 
 
 class TableReader(ABC):

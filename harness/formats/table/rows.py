@@ -1,8 +1,8 @@
 """Comparing the rows of two tables. Those that are the same are set aside first."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from harness.diff import (
@@ -42,6 +42,8 @@ class RowWalker(Walker):
         self.policy = legacy.rules.policy
         self.columns = list(places)
         self.tally = Tally()
+        self.are_unique: Callable[[list[str]], bool] = partial(_are_unique, legacy)
+        """Whether no two of legacy's rows are the same in these columns."""
         self.place = legacy.place_with(places)
         self.firm = [name for name, place in places.items() if not _is_loose(place, legacy, name)]
         self.lenient = len(self.firm) < len(self.columns)
@@ -51,19 +53,18 @@ class RowWalker(Walker):
         """Rows that are the same on both sides still bind the renaming of ids, for one."""
 
     def compare_rows(self) -> None:
+        """The plain method, which holds the rows in memory."""
         if self.needs_every_row:
             self._count_ignored(None, None)
-            self._compare(*(self._joined(table) for table in self.tables))
-        elif self.legacy.reader.is_same_as(self.rewrite.reader):
-            return
+            self.compare_joined(*(self._joined(table) for table in self.tables))
         elif self.legacy.ordered:
-            self._compare(*self._unlike_in_order())
+            self.compare_joined(*self._unlike_in_order())
         elif self.policy.duplicates == "ignore":
-            self._compare(*self._distinct())
+            self.compare_joined(*self._distinct())
         else:
             self._compare_as_sets()
 
-    def _compare(self, ours: JoinedRows, theirs: JoinedRows) -> None:
+    def compare_joined(self, ours: JoinedRows, theirs: JoinedRows) -> None:
         row, as_records = self.place.item(), self.legacy.as_records
         a, b = (
             Prepared(
@@ -79,20 +80,25 @@ class RowWalker(Walker):
         positions = range(table.size) if chosen is None else chosen
         return dict(zip(positions, table.joined(self.columns, chosen), strict=True))
 
+    @cached_property
+    def unlike_as_written(self) -> tuple[list[int], list[int]] | None:
+        """The rows of two sets that are left once those are cancelled that need no parsing."""
+        legacy, rewrite = self.tables
+        if legacy.ordered or self.policy.duplicates == "ignore":
+            return None
+        raw = legacy.reader.raw_rows(rewrite.reader), rewrite.reader.raw_rows(legacy.reader)
+        return cancel(*raw) if all(raw) else None
+
     def _compare_as_sets(self) -> None:
         legacy, rewrite = self.tables
-        left: Sequence[int] | None = None
-        right: Sequence[int] | None = None
-        raw = legacy.reader.raw_rows(rewrite.reader), rewrite.reader.raw_rows(legacy.reader)
-        if all(raw):
-            left, right = cancel(*raw)
+        left, right = self.unlike_as_written or (None, None)
         self._count_ignored(left, right)
         ours, theirs = _cancelled(self._joined(legacy, left), self._joined(rewrite, right))
         if not self.lenient or (len(ours), len(theirs)) == (legacy.size, rewrite.size):
-            self._compare(ours, theirs)
-        elif not self.collector.attempt(self._compare, ours, theirs):
+            self.compare_joined(ours, theirs)
+        elif not self.collector.attempt(self.compare_joined, ours, theirs):
             # Under a tolerance, a row that was cancelled may be the only partner for another.
-            self._compare(*self._with_rivals(ours, theirs))
+            self.compare_joined(*self._with_rivals(ours, theirs))
 
     def _with_rivals(self, ours: JoinedRows, theirs: JoinedRows) -> list[JoinedRows]:
         """These rows, and all that are the same as one of them in every exact column."""
@@ -148,9 +154,7 @@ class RowWalker(Walker):
         if self.legacy.ordered:
             return None
         for count in range(1, min(len(self.firm), 4)):
-            seen: set[Joined] = set()
-            rows = self.legacy.joined(self.firm[:count], extra=False)
-            if not any(row in seen or seen.add(row) for row in rows):  # type: ignore[func-returns-value]
+            if self.are_unique(self.firm[:count]):
                 return tuple(self.firm[:count])
         return tuple(self.firm or self.columns)
 
@@ -179,9 +183,9 @@ class RowWalker(Walker):
         elif column := _column_of(trail):
             self.tally.add_cell(column[0], outermost_item(trail)[1], self.collector.differences[-1])
             if kind is not Kind.ORDER:
-                self.tally.add_delta(column[0], self._as_number(a), self._as_number(b))
+                self.tally.add_delta(column[0], self.as_number(a), self.as_number(b))
 
-    def _as_number(self, cell: Value) -> Value:
+    def as_number(self, cell: Value) -> Value:
         if self.legacy.kinds or not isinstance(cell, str):
             return cell
         return read_number(cell, self.policy.option("decimal") or ".")
@@ -247,6 +251,12 @@ def amend_former(collector: Collector, path: str, legacy: Value, rewrite: Value)
     found = collector.differences[-1]
     if former != Former(found.path, found.legacy_json, found.rewrite_json):
         collector.amend(former=former)
+
+
+def _are_unique(table: AnyTable, columns: list[str]) -> bool:
+    seen: set[Joined] = set()
+    rows = table.joined(columns, extra=False)
+    return not any(row in seen or seen.add(row) for row in rows)  # type: ignore[func-returns-value]
 
 
 def _is_row(trail: Trail) -> bool:

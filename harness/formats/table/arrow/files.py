@@ -67,7 +67,10 @@ class BatchFile:
 
     @cached_property
     def size(self) -> int:
-        """The number of rows. A small file's batches are kept, so that it is decoded only once."""
+        return self._count_rows()
+
+    def _count_rows(self) -> int:
+        """A small file's batches are kept, so that it is decoded only once."""
         kept, size, held = [], 0, 0
         for batch in self.batches():
             size, held = size + batch.num_rows, held + batch.nbytes
@@ -128,6 +131,14 @@ class ParquetFile(BatchFile):
 
     def _open(self, batch_rows: int) -> RecordBatchReader:
         return arro3.io.read_parquet(self.output.path or self.output.read(), batch_size=batch_rows)
+
+    def _count_rows(self) -> int:
+        if self.output.path is not None:
+            from harness.formats.table.database import parquet_rows
+
+            if size := parquet_rows(self.output.path):
+                return size
+        return super()._count_rows()
 
     def written(self, table: Table) -> bytes:
         arro3.io.write_parquet(table, file := io.BytesIO())

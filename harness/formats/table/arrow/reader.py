@@ -2,34 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from arro3.core import Array, DataType
 
 from harness.formats.table import kinds
 from harness.formats.table.arrow.files import BatchFile
 from harness.formats.table.arrow.parts import Parts
-from harness.formats.table.arrow.sources import Source, sources_of
+from harness.formats.table.arrow.scanning import ArrowScan
+from harness.formats.table.arrow.sources import Batch, Part, sources_of
 from harness.formats.table.drafts import drafted, written
 from harness.formats.table.kinds import ColumnKind
-from harness.formats.table.reader import Row, TableReader
+from harness.formats.table.reader import Row, Scan, TableReader
 from harness.model import Output
 from harness.values import Unreadable
-
-
-class Part(NamedTuple):
-    path: str
-    file: BatchFile
-    sources: list[Source]
-
-
-class Batch(NamedTuple):
-    """Some rows that follow one another, as an array for each column."""
-
-    start: int
-    size: int
-    sources: list[Source]
-    arrays: list[Array]
 
 
 class ArrowReader(TableReader):
@@ -71,6 +56,9 @@ class ArrowReader(TableReader):
                 arrays = [array.take(wanted) for array in arrays]
             columns = [s.decoding.cells(array) for s, array in zip(sources, arrays, strict=True)]
             yield list(map(list, zip(*columns, strict=True))) or [[] for _ in range(size)]
+
+    def scan(self) -> Scan:
+        return ArrowScan(self.parts, self.arrays)
 
     def write(self, rows: list[Row]) -> bytes:
         return written({"": drafted(self, rows)})

@@ -35,6 +35,21 @@ class Source(NamedTuple):
         return batch.column(self.field)
 
 
+class Part(NamedTuple):
+    path: str
+    file: BatchFile
+    sources: list[Source]
+
+
+class Batch(NamedTuple):
+    """Some rows that follow one another, as an array for each column."""
+
+    start: int
+    size: int
+    sources: list[Source]
+    arrays: list[Array]
+
+
 class _Range(msgspec.Struct):
     name: Any
     start: int

@@ -1,0 +1,1 @@
+"""Comparing large tables in DuckDB, which leaves to the walker whatever is not sure."""

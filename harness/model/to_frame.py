@@ -20,7 +20,8 @@ def differences_as_frame(differences: Sequence[Any]) -> Any:
         texts = (getattr(found, f"{side}_json") or "null" for found in differences)
         values = [json.loads(text, parse_float=_without_loss) for text in texts]
         columns[side] = pandas.Series(values, dtype=object)
-    return pandas.DataFrame(columns)[[*_TEXTS[:4], "legacy", "rewrite", *_TEXTS[4:]]]
+    columns["count"] = pandas.Series([found.count for found in differences], dtype="int64")
+    return pandas.DataFrame(columns)[[*_TEXTS[:4], "legacy", "rewrite", *_TEXTS[4:], "count"]]
 
 
 def _without_loss(digits: str) -> float | Decimal:

@@ -94,7 +94,7 @@ def _rows(column: ColumnFigures) -> Iterator[tuple[list[str], str]]:
 
 
 def _column(column: ColumnSummary, total: TableTotal) -> ColumnFigures:
-    case = total.example_cases.get(column.name, "")
+    case = total.example_cases[column.name] if total.cases > 1 else ""
     shared = total.table.legacy_rows - total.table.only_legacy
     return ColumnFigures(
         shortened(column.name, _NAME_WIDTH),

@@ -43,6 +43,12 @@ def test_a_path_narrows_a_rule_to_one_frame():
     assert not paths(both, {"a": MOVED, "b": ROWS}, {"path": "a", **IGNORE})
 
 
+def test_the_order_of_a_whole_frame_takes_no_path():
+    assert paths(ROWS, TURNED, {"ordered": True})
+    with pytest.raises(harness.ConfigError, match="is for a whole output"):
+        compared(ROWS, TURNED, {"path": "$", "ordered": True})
+
+
 def test_a_path_reaches_into_nested_cells():
     ours, theirs = ({"a": pl.DataFrame({"id": 1, "s": [{"x": x, "y": x}]})} for x in (1.0, 1.5))
     (path,) = paths(ours, theirs, {"path": "$.a[*].s.x", "epsilon": 1})

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import harness
@@ -116,6 +117,19 @@ def test_the_columns_that_only_pandas_has():
     objects = [(pd.Series([np.nan, value], dtype=object), *rest) for value, *rest in AS_OBJECTS]
     for values, kind, cell in [*IN_PANDAS, *objects]:
         assert stored(pd.DataFrame({"c": values})) == ([["c", kind]], ["[null]", f"[{cell}]"])
+
+
+def test_a_frame_equals_the_files_that_hold_it(tmp_path):
+    table = pa.table({str(n): pa.array([c[1], None], c[0]) for n, c in enumerate(COLUMNS)})
+    pq.write_table(table, path := tmp_path / "a.parquet")
+    assert not found(path, table)
+    assert found(table[:1], path)
+    indexed = pd.DataFrame({"n": [1, 2], "x": [0.5, np.nan]}, ["a", "b"])
+    indexed.to_parquet(path)
+    assert not found(indexed, path)
+    indexed.to_csv(path := tmp_path / "a.csv", index_label="index")
+    assert not found(path, indexed)
+    assert found(path, indexed.fillna(0))
 
 
 def test_a_column_of_unlike_objects_keeps_each_type():
@@ -247,6 +261,7 @@ def test_differences_go_to_pandas_with_every_digit():
         "$[id=1].f": ["changed", 0.5, 0.25],
         "$[id=2]": ["removed", {"id": 2, "n": 0, "d": WIDE, "f": 0.5}, None],
     }
+    assert frame["count"].tolist() == [1] * 4
     assert list(harness.compare(ours, ours).to_frame()) == list(frame)
 
 

@@ -18,7 +18,7 @@ from harness.sides.service.client import Client, Outgoing
 from harness.sides.service.errors import PortLostError, ServiceError
 from harness.sides.service.filling import USUAL_HEADERS
 from harness.sides.service.listeners import free_port
-from harness.sides.service.server import POLL_SECONDS, Server
+from harness.sides.service.server import Server, pauses
 from harness.sides.service.stand_ins import StandInTokens
 from harness.sides.service.talking import Hiding, Talk
 from harness.system.processes import KEPT_TAIL
@@ -175,7 +175,7 @@ class ServiceDriver(Driver):
         return self._server.await_origin(self._seconds)
 
     def _await_ready(self, client: Client, path: str) -> None:
-        last, pause = "gave no answer", POLL_SECONDS
+        last, waits = "gave no answer", pauses()
         while not client.is_late:
             try:
                 status = client.send(_plain_request("GET", path)).status
@@ -185,8 +185,7 @@ class ServiceDriver(Driver):
             except ServiceError:
                 if trouble := self._server and self._server.trouble():
                     raise ServiceError(f"{trouble} before it was ready") from None
-            time.sleep(pause)
-            pause = min(pause * 1.5, 0.5)
+            time.sleep(next(waits))
         raise ServiceError(f"was not ready within {self._seconds:g} s: {path} {last}")
 
 

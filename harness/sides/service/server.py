@@ -6,6 +6,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,13 +16,19 @@ from harness.sides.service.listeners import Listener, is_taken, listener_under
 from harness.system.processes import KEPT_TAIL, PRINT_LIMIT, describe_status, end_tree
 from harness.system.strays import start_marked
 
-POLL_SECONDS = 0.01
 _GRACE_SECONDS = 1.0
 _DYING_SECONDS = 0.2
 _LOG_BYTES = 8 * KEPT_TAIL
 """More than is kept, so that a secret at the cut is still whole when it is hidden."""
 _IN_USE = re.compile(rb"(?i)EADDRINUSE|already in use")
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
+
+
+def pauses() -> Iterator[float]:
+    """Between two looks at a server that is starting. They grow with the time that it has taken."""
+    started = time.monotonic()
+    while True:
+        yield min(0.01 + (time.monotonic() - started) / 10, 0.5)
 
 
 class Server:
@@ -52,10 +59,11 @@ class Server:
     def await_origin(self, seconds: float) -> str:
         """Where it listens, once it does. Nothing is ever sent to another process on its port."""
         deadline = time.monotonic() + seconds
+        waits = pauses()
         while not (is_taken(self._port) or self.trouble()):
             if time.monotonic() > deadline:
                 raise ServiceError(f"did not listen on {{port}} within {seconds:g} s")
-            time.sleep(POLL_SECONDS)
+            time.sleep(next(waits))
         self._listener = listener_under(self._process.pid, self._port)
         if self._listener is None:
             raise self._why_not_listening()

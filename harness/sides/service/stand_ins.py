@@ -51,7 +51,7 @@ class StandIns:
         }
         self._secrets |= {value: (f"env-{name}", "") for value, name in secrets.items()}
         self._origins: dict[bytes, tuple[str, str]] = {}
-        self._compile()
+        self._gather()
 
     def set_origin(self, origin: str) -> None:
         url = urlsplit(origin)
@@ -63,14 +63,14 @@ class StandIns:
             self._origins |= {spelt: ("service", way) for spelt, way in whole.items()}
             if port:
                 self._origins[f"{name}{port}".encode()] = ("service-host", "")
-        self._compile()
+        self._gather()
 
     def add_basic(self, credentials: bytes) -> None:
         """For `user:password`, which is about to be sent in base64."""
         encoded = base64.b64encode(credentials)
         if encoded not in self._secrets and (shown := self.put_in(credentials)) != credentials:
             self._secrets[encoded] = (f"base64({quote(shown, safe=':@')})", "")
-            self._compile()
+            self._gather()
 
     @property
     def needles(self) -> list[bytes]:
@@ -96,15 +96,19 @@ class StandIns:
         name, way = self._known[found[0]]
         return _MARK + os.fsencode(f"{name}{'' if in_json and way[:5] == '-json' else way}@")
 
-    def _compile(self) -> None:
+    def _gather(self) -> None:
         # A response that holds a token of ours must not pass for one that holds what it stands for.
         self._known = {_MARK: ("literal", ""), **self._secrets, **self._origins}
-        self._pattern = re.compile(
-            b"|".join(
-                re.escape(needle) + (_END_OF_HOST if needle in self._origins else b"")
-                for needle in sorted(self._known, key=len, reverse=True)
-            )
-        )
+        self._compiled: re.Pattern[bytes] | None = None
+
+    @property
+    def _pattern(self) -> re.Pattern[bytes]:
+        """Each new server has another origin, and most never name it."""
+        if self._compiled is None:
+            needles = sorted(self._known, key=len, reverse=True)
+            ends = dict.fromkeys(self._origins, _END_OF_HOST)
+            self._compiled = re.compile(b"|".join(re.escape(n) + ends.get(n, b"") for n in needles))
+        return self._compiled
 
 
 class StandInTokens(Tokens):

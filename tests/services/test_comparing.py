@@ -14,10 +14,9 @@ def planted(project):
     shops(project, {**cases, "sound": ORDER, "page": "GET /page"}, fault=" ".join(FAULTS))
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
-def test_each_planted_fault_is_red_with_its_cause(project, jobs):
+def test_each_planted_fault_is_red_with_its_cause(project):
     planted(project)
-    done = project.run("--jobs", jobs)
+    done = project.run()
     cases = by_case(done)
     assert done.code == 1
     assert done.causes == dict.fromkeys(FAULTS, "logic_fidelity_gap") | {

@@ -24,7 +24,7 @@ _MASKS = {
 _GENERATED = {
     "a random name": r"\b[0-9a-f]{16,}\b",
     "a prefixed id": r"\b[a-z]{2,10}[-_](?=[0-9A-Za-z]*[0-9A-Z])[0-9A-Za-z]{12,}\b",
-    "a generated name": r"\b[a-z][0-9a-f]{10}\b",
+    "a generated name": r"\b(?:[a-z]|image|C\w+_)[0-9a-f]{10}\b",  # As matplotlib makes them.
 }
 _VARYING = _UUID | _MASKS | _GENERATED
 """In the order in which they are tried. All but the masks are ids, whose references must hold."""

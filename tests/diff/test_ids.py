@@ -151,6 +151,31 @@ def test_one_fault_among_many_rows_is_told_once():
     ]
 
 
+def rings(*sizes, first=0):
+    """Every id in them looks like every other, until one is paired."""
+    rows = []
+    for size in sizes:
+        rows += [f"u{first + n},u{first + (n + 1) % size}\n" for n in range(size)]
+        first += size
+    return "id,next\n" + "".join(rows)
+
+
+def test_rings_of_other_sizes_are_told_apart():
+    assert passes("t.csv", rings(3, 6, 3), rings(6, 3, 3, first=5), IDS)
+    assert not passes("t.csv", rings(3, 6, 3), rings(6, 6, first=5), IDS)
+
+
+def test_a_search_that_runs_out_says_so(monkeypatch):
+    monkeypatch.setattr("harness.diff.ids.search._SPARE_STEPS", -10_000)
+    legacy, rewrite = (
+        rings(6) + "".join(f"u{n},u{(n + step) % 6}\n" for n in range(6)) for step in (2, 3)
+    )
+
+    differences = compared("t.csv", legacy, rewrite, IDS).differences
+
+    assert "too symmetric" in differences[0].detail
+
+
 def test_the_canonical_form_keeps_references_and_forgets_names():
     def form(*ids):
         return canonical_forms(outputs({"o.json": ids}), book(IDS), "rewrite")

@@ -146,6 +146,8 @@ def _placement_faults(rule: Rule) -> Iterator[str]:
         if option.places == ("whole",):
             yield f"`{option.name}` is for a whole output. Move it to a rule without `{place}`."
         yield f"`{option.name}` does nothing at a `{place}`. Remove one of the two."
+    if rule.ordered is not None and "$" in map(str.strip, rule.path):
+        yield "`ordered` at `$` is for a whole output. Move it to a rule without `path`."
     if rule.compare in {"select": GROUPINGS, "column": ("set", *GROUPINGS)}.get(place, ()):
         yield f"`compare = {rule.compare!r}` does nothing at a `{place}`. Remove one of the two."
 

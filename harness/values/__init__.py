@@ -1,6 +1,6 @@
 """JSON values and numbers, held so that no digit is lost, and the limits on their size."""
 
-from harness.values.frames import FRAME, FRAMES_VERSION, ONE_FRAME, WITH_FRAMES, heading
+from harness.values.frames import FRAME, FRAMES_VERSION, ONE_FRAME, WITH_FRAMES, heading, spelling
 from harness.values.json_text import dump
 from harness.values.json_values import (
     ABSENT,
@@ -64,6 +64,6 @@ __all__ = [
     "Unreadable", "Unstorable", "Value", "canonical", "canonical_number", "convert", "delta",
     "dump", "exact", "fingerprint", "from_python", "heading", "indices_of", "is_integer", "of_item",
     "of_key", "parse_json", "parse_json_at", "python_as_json", "read_number", "read_state",
-    "require_depth", "require_pairs", "require_size", "same_number", "state_of",
+    "require_depth", "require_pairs", "require_size", "same_number", "spelling", "state_of",
     "tells_items_apart", "too_deep", "too_large", "type_name", "write_notes",
 ]  # fmt: skip

@@ -10,15 +10,15 @@ from decimal import Decimal
 
 from harness.formats.table import kinds
 from harness.formats.table.kinds import ColumnKind
-from harness.values import Repeated, Value, canonical
+from harness.values import Repeated, Value, canonical, spelling
 
-SECOND = 10**9
-DAY = 86_400 * SECOND
+SECOND, DAY = spelling.SECOND, spelling.DAY
 """In nanoseconds, which is how times and durations are given here."""
-_NOT_FINITE = {"nan": b"NaN", "inf": b"Infinity", "-inf": b"-Infinity"}
-_EPOCH = dt.date(1970, 1, 1).toordinal()
-_DAYS_IN_400_YEARS = 146_097
 _MICROSECOND = dt.timedelta(microseconds=1)
+
+# A worker spells a returned frame's cells with these very functions.
+of_date, of_time, of_duration = spelling.of_date, spelling.of_time, spelling.of_duration
+of_timestamp, of_instant, of_binary = spelling.of_timestamp, spelling.of_instant, spelling.of_binary
 
 
 def of_integer(number: int) -> bytes:
@@ -26,46 +26,11 @@ def of_integer(number: int) -> bytes:
 
 
 def of_float(number: float) -> bytes:
-    if 1e16 <= abs(number) < 1e20:
-        # Its shortest spelling would be another whole number, which a 64-bit integer could equal.
-        return b"%.1f" % number
-    text = repr(number)
-    return _NOT_FINITE.get(text) or text.encode()
+    return spelling.of_float(number).encode()
 
 
 def of_decimal(number: Decimal) -> bytes:
-    """The scale does not count, so zeros at the end are left out."""
-    if not number.is_finite():
-        return of_float(float(number))
-    text = f"{number:f}" if number else "0"
-    return (text.rstrip("0").rstrip(".") if "." in text else text).encode()
-
-
-def of_date(days: int) -> str:
-    """From the days since 1970, in any year: the calendar repeats itself every 400."""
-    cycles, day = divmod(days + _EPOCH - 1, _DAYS_IN_400_YEARS)
-    date = dt.date.fromordinal(day + 1)
-    return f"{date.year + 400 * cycles:04d}-{date.month:02d}-{date.day:02d}"
-
-
-def of_time(nanoseconds: int) -> str:
-    minutes, rest = divmod(nanoseconds, 60 * SECOND)
-    return f"{minutes // 60:02d}:{minutes % 60:02d}:{rest // SECOND:02d}{_fraction(rest)}"
-
-
-def of_timestamp(nanoseconds: int) -> str:
-    days, rest = divmod(nanoseconds, DAY)
-    return f"{of_date(days)}T{of_time(rest)}"
-
-
-def of_instant(nanoseconds: int) -> str:
-    """A timestamp with a zone, which is shown in UTC."""
-    return of_timestamp(nanoseconds) + "Z"
-
-
-def of_duration(nanoseconds: int) -> str:
-    size = abs(nanoseconds)
-    return f"{'-' if nanoseconds < 0 else ''}PT{size // SECOND}{_fraction(size)}S"
+    return spelling.of_decimal(number).encode()
 
 
 def _of_midnight(nanoseconds: int) -> str:
@@ -82,20 +47,12 @@ OF_NANOSECONDS = {
 }
 
 
-def of_binary(content: bytes) -> str:
-    return "0x" + content.hex()
-
-
 def of_map(entries: Iterable[tuple[Value, Value]]) -> dict[str, Value]:
     """An object, so the order of the entries does not count. A key that repeats is kept."""
     grouped: dict[str, list[Value]] = {}
     for key, value in entries:
         grouped.setdefault(key if isinstance(key, str) else canonical(key), []).append(value)
     return {key: Repeated(all) if len(all) > 1 else all[0] for key, all in grouped.items()}
-
-
-def _fraction(nanoseconds: int) -> str:
-    return f".{nanoseconds % SECOND:09d}".rstrip("0").rstrip(".")
 
 
 def typed(value: object) -> tuple[ColumnKind, Value]:

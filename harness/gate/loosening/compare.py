@@ -51,6 +51,7 @@ def _kept_suite(name: str, old: State, new: State, explain: bool) -> Iterator[Lo
     # A rule finds its place by the result's name and format; a contract needs its baseline.
     is_hard_key = {"result": any(map(is_hard, rules[0])), "baseline": bool(was.hard_cases)}
     is_hard_key["pairs"] = is_hard_key["result"]  # Both decide the name that a rule meets.
+    is_hard_key["rewrite.database"] = is_hard_key["result"] and not now.rewrite.database
     hard_keys = [key for key, hard in is_hard_key.items() if hard]
     yield from looser_settings(before, now, hard_keys)
     yield from looser_evidence(before, now, was, evidence)

@@ -137,6 +137,14 @@ def test_a_visitor_that_cannot_be_sent_away_is_waited_for(project, postgres):
         assert process.wait() == 0
 
 
+def test_a_side_with_cloud_fixtures_can_reach_the_server(project, postgres):
+    job(project, ADD, ADD + " # anew", 'fixtures = "fixtures"', url="$SHOP")
+    project.copy("fixtures", "all")
+    project.write("fixtures/one.json", min(project.root.glob("all/**/*.json")).read_bytes())
+    finished = project.run(env=postgres.env)
+    assert finished.code == 0, finished.text
+
+
 def test_no_password_is_in_any_report_or_snapshot(project, postgres):
     tell = """
         print(url, db.info.password, db.info.dbname); run("insert into log values (%s)", [url])

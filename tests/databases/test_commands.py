@@ -3,7 +3,15 @@
 import pytest
 
 from tests.support.database_jobs import ADD, SCHEMA, job, problem, script
-from tests.support.pull_request import MAINTENANCE, branch_off, failure, fake_github, gate, lock
+from tests.support.pull_request import (
+    HARD,
+    MAINTENANCE,
+    branch_off,
+    failure,
+    fake_github,
+    gate,
+    lock,
+)
 
 SNAPSHOT = 'baseline = "snapshot"'
 STORED = "frozen/snapshots/s/1/(database)"
@@ -93,6 +101,24 @@ def test_the_gate_treats_a_seed_like_a_case(project, name, old, new, words):
         assert words in refused.stdout
         project.git("commit", "--amend", "--message", f"Change the seeds, for #{MAINTENANCE}")
         assert gate(project, github).code == 0
+
+
+def test_to_drop_the_database_under_a_hard_rule_is_a_hard_change(project):
+    hard = '[[rule]]\ntable = "orders"\ncolumn = "total"\nhard = true'
+    job(project, "print(x)", "print(x) # anew", rules=hard)
+    branch_off(project)
+    project.edit("harness.toml", "database = ", "# database = ")
+    project.edit("harness.toml", '"{database}"', '":memory:"')
+    lock(project)
+    with fake_github() as github:
+        project.commit(f"Drop the database, for #{MAINTENANCE}")
+        refused = gate(project, github)
+        assert "regression-hard-change" in failure(refused)
+        assert "`rewrite.database` changed" in refused.stdout
+        # Legacy's command has changed too, which is maintenance.
+        project.git("commit", "--amend", "--message", f"Drop it, for #{MAINTENANCE} and #{HARD}")
+        accepted = gate(project, github)
+        assert accepted.code == 0, accepted.text
 
 
 def test_drift_and_exceptions(project):

@@ -22,7 +22,7 @@ from harness.config import (
 from harness.errors import ConfigError
 from harness.formats import Reach, Reading, Rulebook, Target, compare_outputs, targets, with_members
 from harness.frozen import tolerances_digest
-from harness.model import CaseResult, Cause, Output, Outputs
+from harness.model import OBSERVABLES, CaseResult, Cause, Output, Outputs
 from harness.pipeline import (
     Assignment,
     Findings,
@@ -188,7 +188,9 @@ def _blind(seen: Survey, found: Audit, suite: str) -> list[str]:
     """A mask can leave an output as uncompared as an ignore, which shows as no catch at all."""
     trials = found.trials[suite]
     never = {trial.output for trial in trials} - {trial.output for trial in trials if trial.caught}
-    return sorted(name for name, compared in seen.outputs.items() if not compared or name in never)
+    blind = {name for name, compared in seen.outputs.items() if not compared or name in never}
+    # `(files)` may hold nothing but the one line end that a rule frees.
+    return sorted(blind - {each.output for each in OBSERVABLES.values() if not each.is_content})
 
 
 def _wholly_seen(project: Project, plan: Plan, found: Audit) -> set[str]:

@@ -5,10 +5,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import comparing, running, services
+from benchmarks import comparing, running, tables, services
 from benchmarks.measure import machine
 
-BENCHMARKS = comparing.BENCHMARKS | running.BENCHMARKS | services.BENCHMARKS
+BENCHMARKS = tables.BENCHMARKS | comparing.BENCHMARKS | running.BENCHMARKS | services.BENCHMARKS
 
 
 def main() -> int:

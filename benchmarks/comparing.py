@@ -34,16 +34,14 @@ def peer(name: str, pair: workloads.Pair, runs: int) -> Measurement:
     return run
 
 
-def beside_peer(
-    workload: Workload, size: int, name: str, times: float, folder: Path, *, lean: bool = False
-) -> bool:
+def beside_peer(workload: Workload, size: int, name: str, times: float, folder: Path) -> bool:
     pair = workload(folder, size, PLANTED, random.Random(SEED))
-    mine, theirs = ours(pair, PLANTED), peer(name, pair, RUNS if lean else 1)
+    mine, theirs = ours(pair, PLANTED), peer(name, pair, 1)
     print(f"  harness    {mine}, {PLANTED} differences")
     print(f"  {name:<10} {theirs}, {theirs.stdout.strip()} differences")
     ratio = theirs.seconds / mine.seconds
-    print(f"  {ratio:.1f} times as fast; target {times}" + ", in no more memory" * lean)
-    return ratio >= times and (not lean or mine.megabytes <= theirs.megabytes)
+    print(f"  {ratio:.1f} times as fast; target {times}")
+    return ratio >= times
 
 
 def beside_parsing(changes: int, folder: Path) -> bool:
@@ -69,7 +67,6 @@ def scaling(workload: Workload, size: int, every_row: bool, folder: Path) -> boo
 
 
 BENCHMARKS: dict[str, Callable[[Path], bool]] = {
-    "csv": partial(beside_peer, workloads.csv_pair, 1_000_000, "datacompy", 1.3, lean=True),
     "json": partial(beside_peer, workloads.json_pair, 30_000, "deepdiff", 20),
     "html": partial(beside_peer, workloads.html_pair, 10_000, "xmldiff", 12),
     "set": partial(beside_parsing, 0),

@@ -9,8 +9,19 @@ def datacompy(legacy: str, rewrite: str) -> int:
     import polars
     from datacompy import PolarsCompare
 
-    found = PolarsCompare(polars.read_csv(legacy), polars.read_csv(rewrite), join_columns="doc")
+    read = polars.read_csv if legacy.endswith(".csv") else polars.read_parquet
+    found = PolarsCompare(read(legacy), read(rewrite), join_columns="doc")
     return int(found.intersect_rows.height - found.count_matching_rows())
+
+
+def diffly(legacy: str, rewrite: str) -> int:
+    import polars
+    from diffly import compare_frames
+
+    scan = polars.scan_csv if legacy.endswith(".csv") else polars.scan_parquet
+    found = compare_frames(scan(legacy), scan(rewrite), primary_key="doc", abs_tol=0, rel_tol=0)
+    lone = found.num_rows_left_only() + found.num_rows_right_only()
+    return int(found.num_rows_joined_unequal() + lone)
 
 
 def deepdiff(legacy: str, rewrite: str) -> int:
@@ -33,5 +44,5 @@ def parsing(legacy: str, rewrite: str) -> int:
 
 
 if __name__ == "__main__":
-    peers = {peer.__name__: peer for peer in (datacompy, deepdiff, xmldiff, parsing)}
+    peers = {peer.__name__: peer for peer in (datacompy, diffly, deepdiff, xmldiff, parsing)}
     print(peers[sys.argv[1]](*sys.argv[2:]))

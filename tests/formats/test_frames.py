@@ -127,6 +127,19 @@ def test_a_contract_sees_a_frame_as_an_array_of_objects(project):
     assert project.run().causes == {"1": None, "2": "logic_fidelity_gap"}
 
 
+def test_checks_see_into_frames(tmp_path):
+    (rules := tmp_path / "rules.toml").write_text(
+        'version = 1\n[[check]]\npath = "$.a[*].amount"\nmax = 2\n'
+        '[[rule]]\npath = "$.b[*].id"\nhard = true'
+    )
+    found = harness.compare({"a": ROWS, "b": ROWS}, {"a": ROWS, "b": ROWS[:1]}, tolerances=rules)
+    seen = [(each.path, each.message, each.hard) for each in found.differences]
+    assert seen == [
+        ("$.b[id=2]", "row removed", True),
+        ("$.a[1].amount", "must be at most 2", False),
+    ]
+
+
 def test_ignoring_all_that_is_in_the_frames_compares_nothing():
     for rule in ({"column": "*", **IGNORE}, {"path": "a", **IGNORE}):
         assert compared({"a": ROWS}, {"a": MOVED}, rule).compared == 0

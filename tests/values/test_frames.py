@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import harness
-from harness.values import convert
+from harness.values import convert, state_of
 
 WIDE = Decimal("1234567890123456789012345678.0123456789")
 NANOS = 1_700_000_000_123_456_789
@@ -162,6 +162,14 @@ def test_empty_lists_nulls_and_absent_keys_stay_apart():
 def test_what_no_table_can_hold_is_refused(value, words):
     with pytest.raises(harness.ConfigError, match=words):
         harness.compare({"a": value}, {"a": value})
+
+
+def test_a_change_to_a_frame_that_is_an_argument_shows_in_its_column():
+    frame = pd.DataFrame({"a": [1, 2], "b": [3, 4]})
+    before = json.loads(state_of(frame))
+    frame.loc[1, "b"] = 5
+    after = json.loads(state_of(frame))
+    assert [name for name in after if after[name] != before[name]] == ["b"]
 
 
 def test_nan_is_null_only_in_pandas():

@@ -1,11 +1,14 @@
 import gc
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import TYPE_CHECKING, Annotated, BinaryIO
 
 from typer import Argument, Option
 
 from harness.cli import options
 from harness.errors import ConfigError, UnreadableError
+
+if TYPE_CHECKING:
+    from harness.rules import Tolerances
 
 
 def command(
@@ -26,13 +29,11 @@ def command(
     from msgspec.structs import replace
 
     from harness.cli.reporting import Reports
-    from harness.config import load_tolerances
     from harness.formats import Rulebook, compare_paths
     from harness.model import Cause, Comparison, Notice
     from harness.report.json_report import write_comparison
     from harness.report.steps import steps_shown
     from harness.report.text import as_result, comparison_lines, notice_lines
-    from harness.rules import Tolerances
     from harness.verdict import Run
     from harness.wording import visible
 
@@ -45,7 +46,7 @@ def command(
     for path in (legacy, rewrite):
         if not path.exists():
             raise ConfigError(f"{path}: no such file or folder. Check the path.")
-    rulebook = Rulebook(load_tolerances(tolerances) if tolerances else Tolerances(), format=format)
+    rulebook = Rulebook(_rules(tolerances), format=format)
     name = visible(legacy.name or str(legacy))
     if legacy.is_file():
         gc.disable()  # The process ends with this one comparison, so its trees need no freeing.
@@ -68,3 +69,14 @@ def command(
         )
     lines = [*comparison_lines(result), *notice_lines(run.notices)]
     reports.finish(run, lines, json=write_comparison, html=write_page)
+
+
+def _rules(path: Path | None) -> "Tolerances":
+    """Without a file, the package that reads settings is not loaded."""
+    from harness.rules import Tolerances
+
+    if path is None:
+        return Tolerances()
+    from harness.config import load_tolerances
+
+    return load_tolerances(path)

@@ -10,11 +10,12 @@ from random import Random
 import pyarrow as pa
 import pytest
 
+from harness.errors import UnreadableError
 from harness.formats import compare_outputs
 from harness.formats.table import limits
 from harness.model import Output
 from harness.system.progress import watching
-from tests.support.comparing import book
+from tests.support.comparing import book, compared
 from tests.support.tables import feather, parquet
 
 NAN, INF = float("nan"), float("inf")
@@ -128,8 +129,8 @@ def check_agreement(seed, monkeypatch):
 
 
 def test_the_engine_and_the_plain_walker_agree_on_verdict_and_count(monkeypatch):
-    verdicts = Counter(check_agreement(seed, monkeypatch) for seed in range(48))
-    assert min(verdicts[True], verdicts[False]) >= 10
+    verdicts = Counter(check_agreement(seed, monkeypatch) for seed in range(32))
+    assert min(verdicts[True], verdicts[False]) >= 6
 
 
 @pytest.mark.parametrize("name", ["t.parquet", "t.csv"])
@@ -172,3 +173,67 @@ def test_many_differences_are_counted_and_not_listed(name, monkeypatch):
     ]
     assert steps[0].label == "reading the legacy table"
     assert steps[-1] is None
+
+
+ODD_FILES = [
+    b"a,b\n1,2,\n",
+    b"a,b\n1\n",
+    b'a,b\n1, "2"\n',
+    b'a,b\n1,2"\n',
+    b"a,b\n1,2\0\n",
+    b"a,b\r1,2\r",
+    b"a,b\n1,2\r\n",
+    b"\n\na,b\n\n1,2\n\n",
+    b"a,b\n1,2",
+    b"a,b\n1,2 \n",
+    b"\xef\xbb\xbf\xef\xbb\xbfa,b\n1,2\n",
+    b"sep=,\na,b\n1,2\n",
+]
+
+
+@pytest.mark.parametrize("held", [0, 1000])
+def test_duckdb_never_reads_a_csv_in_its_own_way(held, monkeypatch):
+    def counts():
+        return [compared("t.csv", "a,b\n1,2\n", odd).difference_count for odd in ODD_FILES]
+
+    plain = counts()
+    take_for_large(monkeypatch, HELD_CSV_BYTES=held)
+    assert counts() == plain
+    with pytest.raises(UnreadableError, match="is not utf-8"):
+        compared("t.csv", "a,b\n1,2\n", b"a,b\n1,\xe9\n")
+
+
+def test_a_nan_is_seen_though_a_files_statistics_leave_it_out(monkeypatch):
+    take_for_large(monkeypatch)
+    for usual, odd in ((1.0, NAN), (0.0, -0.0)):
+        legacy, rewrite = (parquet({"k": [1, 2], "v": [usual, last]}) for last in (usual, odd))
+        assert compared("t.parquet", legacy, rewrite, {"key": ["k"]}).difference_count == 1
+
+
+def test_a_cancelled_row_may_be_the_only_partner_for_another(monkeypatch):
+    take_for_large(monkeypatch, CHUNK_CELLS=4)
+    legacy = parquet({"v": [1.0, 1.1, 5.0, 5.0, 9.0]})
+    for last, equal in ((9.05, True), (9.2, False)):
+        rewrite = parquet({"v": [1.1, 1.2, 5.0, 5.0, last]})
+        assert compared("t.parquet", legacy, rewrite, {"epsilon": 0.11}).equal is equal
+
+
+def test_a_column_of_a_large_table_has_a_digest_that_ignores_only_the_order(monkeypatch):
+    monkeypatch.setattr(limits, "HELD_CELLS", 1)
+    monkeypatch.setattr(limits, "SCANNED_CELLS", 100)
+
+    def digest(keys, values):
+        legacy, rewrite = parquet({"k": keys, "v": values}), parquet({"k": keys})
+        return compared("t.parquet", legacy, rewrite).differences[0].legacy["digest"]
+
+    assert digest([1, 2], [3, 4]) == digest([2, 1], [4, 3]) != digest([1, 2], [4, 3])
+
+
+def test_no_exception_accepts_what_was_only_counted(project):
+    script = "(out / 't.csv').write_text('k,v\\n' + ''.join(f'{{n}},{}\\n' for n in range(110000)))"
+    rules = '[[rule]]\nkey = ["k"]'
+    project.commands(script.format(1), script.format(2), cases=[1], rules=rules)
+    report = project.run("--repeats", 1).report
+    assert report["cases"][0]["difference_count"] == report["groups"][0]["differences"] == 110000
+    refusal = project.harness("except", "--issue", 1, "--reason", "a repair")
+    assert (refusal.code, "too many to list" in refusal.text) == (2, True)

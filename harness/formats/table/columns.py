@@ -1,9 +1,11 @@
 """Comparing the columns of two tables: their names, their order and their kinds."""
 
-from collections.abc import Callable
+import hashlib
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from harness.diff import Prepared, masked, split_numbers
+from harness.formats.table import limits
 from harness.formats.table.layout import AnyTable, plain_name
 from harness.formats.table.reader import Row
 from harness.formats.table.retyping import Agreement, column_agreement, kinds_count
@@ -109,9 +111,18 @@ def _digest(table: AnyTable, column: str, naming: dict[str, Place]) -> Value:
     readers.append((table.columns[column], partial(whole, table.places[column])))
     places = {table.columns[name]: table.places[name] for name in (*naming, column)}
     spelt = (_respelt(row, places, table.side) for row in table.rows())
-    rows = [[read(row[at]) for at, read in readers if at < len(row)] for row in spelt]
-    content = canonical(rows if table.ordered else sorted(rows))
-    return Output(content.encode()).digest
+    rows = ([read(row[at]) for at, read in readers if at < len(row)] for row in spelt)
+    # Release 0.1 stored pins with the other digest, for any CSV that it could read.
+    if table.cell_count >= (limits.HELD_CELLS if table.kinds else limits.RELEASED_CSV_CELLS):
+        return _running_digest(rows, ordered=table.ordered)
+    return Output(canonical(list(rows) if table.ordered else sorted(rows)).encode()).digest
+
+
+def _running_digest(rows: Iterable[list[str]], *, ordered: bool) -> str:
+    """The sum of the rows' digests, which needs neither memory nor sorting."""
+    texts = (canonical([str(n) if ordered else "", *row]) for n, row in enumerate(rows))
+    total = sum(int.from_bytes(hashlib.sha256(text.encode()).digest()) for text in texts)
+    return f"{total % 2**256:064x}"
 
 
 def _respelt(row: Row, places: dict[int, Place], side: SideName) -> Row:

@@ -10,15 +10,13 @@ from typing import Any
 import duckdb
 from arro3.core import Array, Table
 
+from harness.formats.table import limits
 from harness.model import Output
 from harness.system.disk import is_disk_full
 from harness.system.scratch import scratch_folder
 from harness.values import Unreadable
 
 _MOST_THREADS = 8
-_MEGABYTES = 300
-_MEGABYTES_A_THREAD = 130
-_MEGABYTES_A_COLUMN = 2
 _FETCHED_ROWS = 2048
 _SEALED: dict[str, Any] = {
     "autoinstall_known_extensions": False,
@@ -75,10 +73,10 @@ class Database:
 def open_database(columns: int) -> Iterator[Database]:
     """Raises `Unreadable` if the disk fills, and `ScanError` for what else DuckDB refuses."""
     threads = min(_MOST_THREADS, os.cpu_count() or 1)
-    megabytes = _MEGABYTES + _MEGABYTES_A_THREAD * threads + _MEGABYTES_A_COLUMN * columns
+    megabytes = limits.engine_megabytes(threads, columns)
     with scratch_folder() as folder:
-        limits = {"threads": threads, "memory_limit": f"{megabytes}MB"}
-        config: dict[str, Any] = _SEALED | limits | {"temp_directory": str(folder / "spill")}
+        bounds = {"threads": threads, "memory_limit": f"{megabytes}MB"}
+        config: dict[str, Any] = _SEALED | bounds | {"temp_directory": str(folder / "spill")}
         try:
             with closing(duckdb.connect(config=config)) as connection:
                 connection.execute("SET enable_progress_bar = false")

@@ -20,6 +20,8 @@ _STREAM_MAGIC = b"\xff\xff\xff\xff"
 _STREAM_END = _STREAM_MAGIC + bytes(4)
 _FEATHER_1 = b"FEA1"
 _BATCH_CELLS = 1 << 19
+_FEWEST_COLUMNS = 16
+"""A narrow table is counted as this wide, since its cells may be long."""
 _KEPT_BYTES = 1 << 20
 _CUT_SHORT = "it is cut short: its end is missing. Close the file before the program ends."
 _INSTEAD = "Correct what wrote it, or name its `format` in a rule."
@@ -83,7 +85,7 @@ class BatchFile:
         if self._kept is not None:
             yield from self._kept
             return
-        rows = max(1, _BATCH_CELLS // max(1, len(self.schema)))
+        rows = max(1, _BATCH_CELLS // max(_FEWEST_COLUMNS, len(self.schema)))
         with self._errors():
             reader = iter(self._open(rows))
         while True:

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import comparing, running, tables, services
+from benchmarks import comparing, running, services, tables
 from benchmarks.measure import machine
 
 BENCHMARKS = tables.BENCHMARKS | comparing.BENCHMARKS | running.BENCHMARKS | services.BENCHMARKS

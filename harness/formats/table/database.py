@@ -86,8 +86,8 @@ def open_database(columns: int) -> Iterator[Database]:
 
 
 def _explained(error: Exception, folder: Path) -> BaseException:
-    if error.__cause__ and not isinstance(error.__cause__, Exception):
-        return error.__cause__  # Ctrl-C, which DuckDB wraps in an error of its own.
+    if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
+        return error.__cause__ or KeyboardInterrupt()  # DuckDB may swallow what a signal raised.
     if is_disk_full(OSError(str(error))) or "max_temp_directory_size" in str(error):
         return Unreadable(
             f"the disk that holds {folder.parent} filled up while the table was compared. "

@@ -31,11 +31,15 @@ def command(
     from harness.cli.reporting import Reports
     from harness.formats import Rulebook, compare_paths
     from harness.model import Cause, Comparison, Notice
-    from harness.report.json_report import write_comparison
     from harness.report.steps import steps_shown
     from harness.report.text import as_result, comparison_lines, notice_lines
     from harness.verdict import Run
     from harness.wording import visible
+
+    def write_json(run: Run, stream: BinaryIO) -> None:
+        from harness.report.json_report import write_comparison
+
+        write_comparison(run, stream)
 
     def write_page(run: Run, stream: BinaryIO) -> None:
         from harness.report.html_report import write
@@ -68,7 +72,7 @@ def command(
             Notice("note", f"both sides are {legacy}, so it was compared with itself")
         )
     lines = [*comparison_lines(result), *notice_lines(run.notices)]
-    reports.finish(run, lines, json=write_comparison, html=write_page)
+    reports.finish(run, lines, json=write_json, html=write_page)
 
 
 def _rules(path: Path | None) -> "Tolerances":

@@ -21,7 +21,8 @@ def ours(pair: workloads.Pair, expected: int, runs: int = RUNS) -> Measurement:
     report = pair.legacy.with_name("report.json")
     command = [sys.executable, "-m", "harness", "compare", str(pair.legacy), str(pair.rewrite)]
     run = measure([*command, "--tolerances", pair.tolerances, "--json", report], runs=runs)
-    found = json.loads(report.read_bytes())["difference_count"] if run.exit_code < 2 else run.stderr
+    said = run.stdout + run.stderr
+    found = json.loads(report.read_bytes())["difference_count"] if run.exit_code < 2 else said
     if found != expected:
         raise SystemExit(f"expected {expected} differences, found {found}")
     return run

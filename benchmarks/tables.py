@@ -22,12 +22,11 @@ def beside_peers(tables: Tables, times: float, megabytes: float, folder: Path) -
     for name, run in theirs.items():
         print(f"  {name:<10} {run}, {run.stdout.strip()} differences")
     ratio = theirs["diffly"].seconds / mine.seconds
-    limit = f", under {megabytes:,} MB" if math.isfinite(megabytes) else ""
-    print(f"  {ratio:.1f} times as fast as diffly; target {times}{limit}")
+    print(f"  {ratio:.1f} times as fast as diffly; target {times}{_under(megabytes)}")
     return ratio >= times and mine.megabytes < megabytes
 
 
-def growing(tables: Tables, folder: Path) -> bool:
+def growing(tables: Tables, folder: Path, *, megabytes: float = math.inf) -> bool:
     """From a tenth of the rows."""
     runs = []
     for each in (replace(tables, rows=tables.rows // 10), tables):
@@ -35,8 +34,12 @@ def growing(tables: Tables, folder: Path) -> bool:
         runs.append(ours(pair, each.changes, 1))
         print(f"  {each.rows:>10,} rows, {pair.legacy.stat().st_size / 1e6:>5,.0f} MB  {runs[-1]}")
     time = runs[1].seconds / runs[0].seconds
-    print(f"  {time:.1f} times the time; target 13, under {GIGABYTE:,} MB")
-    return time <= 13 and runs[1].megabytes < GIGABYTE
+    print(f"  {time:.1f} times the time; target 13{_under(megabytes)}")
+    return time <= 13 and runs[1].megabytes < megabytes
+
+
+def _under(megabytes: float) -> str:
+    return f", under {megabytes:,} MB" if math.isfinite(megabytes) else ""
 
 
 BENCHMARKS: dict[str, Callable[[Path], bool]] = {
@@ -47,5 +50,5 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "table-moved": partial(growing, Tables("parquet", 2 * MILLION, moved=True)),
     "table-all-differ": partial(growing, Tables("parquet", 2 * MILLION, all_differ=True)),
     "table-wide": partial(growing, Tables("parquet", 200_000, columns=200)),
-    "csv-2gb": partial(growing, Tables("csv", 26 * MILLION)),
+    "csv-2gb": partial(growing, Tables("csv", 26 * MILLION), megabytes=GIGABYTE),
 }

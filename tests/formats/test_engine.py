@@ -210,6 +210,12 @@ def test_a_nan_is_seen_though_a_files_statistics_leave_it_out(monkeypatch):
         assert compared("t.parquet", legacy, rewrite, {"key": ["k"]}).difference_count == 1
 
 
+def test_a_query_that_runs_out_of_memory_is_given_more(monkeypatch):
+    take_for_large(monkeypatch, engine_megabytes=lambda threads, columns: 2)
+    legacy, rewrite = ({f"c{n}": [1, last + n] for n in range(40)} for last in (2, 3))
+    assert compared("t.parquet", parquet(legacy), parquet(rewrite)).difference_count == 2
+
+
 def test_a_cancelled_row_may_be_the_only_partner_for_another(monkeypatch):
     take_for_large(monkeypatch, CHUNK_CELLS=4)
     legacy = parquet({"v": [1.0, 1.1, 5.0, 5.0, 9.0]})

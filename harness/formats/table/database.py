@@ -21,6 +21,7 @@ _FETCHED_ROWS = 2048
 _SEALED: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
+    "enable_external_file_cache": False,
     "python_enable_replacements": False,
 }
 
@@ -30,13 +31,22 @@ class ScanError(Exception):
 
 
 class Database:
-    def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path, megabytes: int) -> None:
+        self._megabytes = megabytes
         self._connection = connection
         self._folder = folder
         self._numbers = count()
 
     def run(self, query: str) -> list[Any]:
-        return self._connection.execute(query).fetchall()
+        """A query that runs out of memory, as one on very wide rows may, is given more."""
+        while True:
+            try:
+                return self._connection.execute(query).fetchall()
+            except duckdb.OutOfMemoryException as error:
+                self._megabytes *= 2
+                if _is_about_the_disk(error) or self._megabytes > _machine_megabytes() // 2:
+                    raise
+                self._connection.execute(f"SET memory_limit = '{self._megabytes}MB'")
 
     def one(self, query: str) -> Any:
         [row] = self.run(query)
@@ -80,15 +90,23 @@ def open_database(columns: int) -> Iterator[Database]:
         try:
             with closing(duckdb.connect(config=config)) as connection:
                 connection.execute("SET enable_progress_bar = false")
-                yield Database(connection, folder)
+                yield Database(connection, folder, megabytes)
         except (duckdb.Error, OSError, RuntimeError) as error:
             raise _explained(error, folder) from None
+
+
+def _machine_megabytes() -> int:
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 10**6
+
+
+def _is_about_the_disk(error: Exception) -> bool:
+    return is_disk_full(OSError(str(error))) or "max_temp_directory_size" in str(error)
 
 
 def _explained(error: Exception, folder: Path) -> BaseException:
     if isinstance(error, RuntimeError) and str(error) == "Query interrupted":
         return error.__cause__ or KeyboardInterrupt()  # DuckDB may swallow what a signal raised.
-    if is_disk_full(OSError(str(error))) or "max_temp_directory_size" in str(error):
+    if _is_about_the_disk(error):
         return Unreadable(
             f"the disk that holds {folder.parent} filled up while the table was compared. "
             "Free about twice the size of both tables there, or set TMPDIR to a larger disk."

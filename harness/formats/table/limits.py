@@ -20,4 +20,4 @@ HELD_CSV_BYTES = 128 << 20
 
 def engine_megabytes(threads: int, columns: int) -> int:
     """Past this DuckDB spills to the disk. It needs some room for each thread and column."""
-    return 300 + 130 * threads + 2 * columns
+    return 280 + 130 * threads + 5 * columns

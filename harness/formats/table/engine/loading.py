@@ -36,6 +36,8 @@ def load(
             source = _through_python(database, table, wanted)
         values = "".join(f"c{position} AS c{n}, " for n, position in enumerate(positions))
         database.run(f"CREATE VIEW {side} AS SELECT pos, {values}ragged FROM ({source})")
+    # Rows have their positions now, and keeping them in order would only cost memory.
+    database.run("SET preserve_insertion_order = false")
     return shared
 
 

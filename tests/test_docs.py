@@ -40,7 +40,7 @@ def check_session(project, session):
         for line in filter(None, shown):
             pattern = ".*".join(map(re.escape, line.split("…")))
             assert any(re.fullmatch(pattern, each) for each in printed), f"{line}\n{done.stdout}"
-        is_red = re.search("CANONICAL_DIVERGENCE|The gate failed|\n1 difference, ", step)
+        is_red = re.search("CANONICAL_DIVERGENCE|The gate failed|\n[0-9]+ differences?, ", step)
         assert done.returncode == (1 if is_red else 0), done.stdout
 
 
@@ -52,6 +52,7 @@ def check_session(project, session):
         "docs/exceptions.md",
         "docs/functions.md",
         "docs/spellings.md",
+        "docs/tables.md",
     ],
 )
 def test_a_reader_can_follow_it(project, page):

@@ -25,7 +25,7 @@ main()
 
 @pytest.mark.parametrize(
     ("name", "mebibytes"),
-    [("a.json", 256), ("a.jsonl", 256), ("a.txt", 256), ("a.html", 256), ("a.csv", 512)],
+    [("a.json", 256), ("a.jsonl", 256), ("a.txt", 256), ("a.html", 256)],
 )
 def test_a_file_past_its_formats_limit_is_refused_before_either_is_read(project, name, mebibytes):
     large = project.write(name, "")

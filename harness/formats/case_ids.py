@@ -21,12 +21,12 @@ def with_ids(names: Iterable[str], rulebook: Rulebook) -> list[str]:
 
 def renaming_between(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Renaming:
     """One that makes the two sides equal if any does, and otherwise the nearest that is found."""
-    renaming = Renaming()
+    renaming, names = Renaming(), legacy.keys() & rewrite.keys()
     with renaming.in_force():
-        for name in with_ids(legacy.keys() & rewrite.keys(), rulebook):
+        for name in with_ids(names, rulebook):
             # What cannot be read is reported when it is compared.
             with suppress(UnreadableError), Reading(rulebook.for_output(name)) as reading:
                 ours = reading.read(legacy[name], "legacy")
                 reading.compare(ours, reading.read(rewrite[name], "rewrite"))
-    renaming.settle()
+    renaming.settle(names)
     return renaming

@@ -181,3 +181,26 @@ def test_the_canonical_form_keeps_references_and_forgets_names():
         return canonical_forms(outputs({"o.json": ids}), book(IDS), "rewrite")
 
     assert form("u1", "u2", "u1") == form("u9", "u3", "u9") != form("u9", "u3", "u3")
+
+
+@pytest.mark.parametrize(
+    ("shared", "exact"),
+    [
+        ({"u1.txt": "Ada", "u2.txt": "Bo"}, None),
+        ({"scores.csv": "u1,u2\n7,9\n"}, None),
+        ({"users.csv": "id,name\nu1,Ada\nu2,Bo\n"}, {"column": "id"}),
+        ({"users.json": {"u1": "Ada", "u2": "Bo"}}, {"output": "users.json"}),
+        ({"users.txt": "u1 Ada\nu2 Bo\n"}, {"output": "users.txt"}),
+        ({"users.xml": '<r><e id="u1"/><e id="u2"/></r>'}, {"select": "e"}),
+    ],
+)
+def test_an_id_that_also_stands_where_nothing_is_renamed_stays_itself(shared, exact):
+    rules = [IDS, exact | {"compare": "exact"}] if exact else [IDS]
+
+    def side(owner, order):
+        return shared | {"order.json": {"owner": owner, "order": order}}
+
+    [wrong] = across(side("u1", "u7"), side("u2", "u8"), *rules).differences
+
+    assert across(side("u1", "u7"), side("u1", "u8"), *rules).equal
+    assert (wrong.path, wrong.legacy, wrong.rewrite) == ("$.owner", "‹given u1›", "‹given u2›")

@@ -26,18 +26,26 @@ def with_inputs(inputs: Inputs) -> Iterator[None]:
         _inputs.reset(token)
 
 
-def given_ids(ids: set[Id], patterns: Collection[IdPattern]) -> set[Id]:
-    """Those of `ids` that `patterns` may have matched and that are in the inputs, in any case."""
+def given_ids(ids: set[Id], patterns: Collection[IdPattern], fixed: Collection[str]) -> set[Id]:
+    """Those of `ids` that `patterns` may have matched and that are in the inputs, in any case.
+
+    An id is bound in the same way by the `fixed` texts of the outputs, which no renaming reaches.
+    """
     namespaces = {each.namespace for each in patterns}
     sought = {text.casefold() for namespace, text in ids if namespace in namespaces}
     found: set[Id] = set()
-    for content in _inputs.get()() if sought else ():
-        text = content.decode(errors="replace")
+    for text in _texts(fixed) if sought else ():
         for each in patterns:
             found |= {(each.namespace, match[0].casefold()) for match in each.regex.finditer(text)}
         words = _standing_alone(sought - {text for _, text in found}, text.casefold())
         found |= {(namespace, word) for word in words for namespace in namespaces}
     return {each for each in ids if (each[0], each[1].casefold()) in found}
+
+
+def _texts(fixed: Collection[str]) -> Iterator[str]:
+    yield "\n".join(fixed)
+    for content in _inputs.get()():
+        yield content.decode(errors="replace")
 
 
 def _standing_alone(sought: set[str], text: str) -> set[str]:

@@ -42,6 +42,8 @@ class Outline:
         """Each before those inside it."""
         self.patterns: set[IdPattern] = set()
         self.hard_slots: set[tuple[str, str]] = set()
+        self.fixed: set[str] = set()
+        """The texts at exact places, and the names of columns. An id in one cannot be renamed."""
         self._legacy = legacy
         self._addable: set[tuple[str, str]] = set()
 
@@ -67,10 +69,16 @@ class Outline:
         self._addable.add((pattern, name))
         return self._legacy is None or (pattern, name) in self._legacy._addable
 
+    def note_plain(self, text: str, policy: Policy) -> None:
+        """Takes a text in which no rule found ids."""
+        if policy.compare == "exact":
+            self.fixed.add(text)
+
     def add_text(
         self, record: Record, slot: str, text: str, policy: Policy, tolerance: Tolerance | None
     ) -> None:
         if not isinstance(text, WithIds):
+            self.note_plain(text, policy)
             record.fields.append((slot, record.shape.text(text, policy, tolerance)))
             return
         record.fields.append((slot, *[record.shape.text(w, policy, tolerance) for w in text.words]))
@@ -103,6 +111,8 @@ class Outline:
 
     def _add_object(self, record: Record, slot: str, value: Value, place: Place) -> None:
         field = place.fields(value)
+        if place.policy.compare == "exact" or (place.fixed and place.policy.ids):
+            self.fixed.update(value)
         for key in sorted(value):
             item, at = value[key], field(key)
             if may_be_absent(item, at.policy):

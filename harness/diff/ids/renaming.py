@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -25,6 +25,10 @@ _LABEL = re.compile(r"‹((?:id|new)[0-9]+)\\?›")
 _GIVEN = "‹given "
 _MOST_EXPLAINED = 4
 _LONGEST_SHOWN = 60
+_NOT_FRESH = (
+    "an id must stay itself if the case was given it, if it is in the name of a file or column, "
+    "or if it stands at an exact place"
+)
 _GAVE_UP = "the ids are too symmetric to try every renaming: give their order a meaning"
 
 # Formats nest, and plugins make their own contexts. None of them may miss the renaming.
@@ -75,14 +79,15 @@ class Renaming:
             add(outline, root := outline.open(None, f"{self._documents:09}", 0), document)
             outline.close(root)
 
-    def settle(self) -> None:
-        """Pairs the ids that it has learnt of, and labels them."""
+    def settle(self, names: Iterable[str] = ()) -> None:
+        """Pairs the ids that it has learnt of, and labels them. Both sides' outputs have `names`."""
         self.is_settled = True
         if not self._documents:
             return
         legacy, rewrite = self._outlines
         ours, theirs = legacy.ids(), rewrite.ids()
-        given = given_ids(ours | theirs, legacy.patterns | rewrite.patterns)
+        fixed = {*names, *(legacy.fixed & rewrite.fixed)}
+        given = given_ids(ours | theirs, legacy.patterns | rewrite.patterns, fixed)
         for each in given:
             self._labels[0][each] = self._labels[1][each] = f"{_GIVEN}{json.dumps(each[1])[1:-1]}›"
         partners = self._partners(given)
@@ -131,7 +136,7 @@ class Renaming:
         labels = [f"‹{name}›" for name in dict.fromkeys(_LABEL.findall(told))]
         notes = [self._meaning(label) for label in labels[:_MOST_EXPLAINED]]
         if (found.legacy_json or "").count(_GIVEN) != (found.rewrite_json or "").count(_GIVEN):
-            notes.append("an id that the case was given must stay itself")
+            notes.append(_NOT_FRESH)
         if labels and self._gave_up:
             notes.append(_GAVE_UP)
         return replace(found, detail="; ".join(filter(None, [found.detail, *notes])))

@@ -37,6 +37,7 @@ class _Outliner:
             if isinstance(value, WithIds):
                 self._outline.add_text(record, f"@{name}", value, value.policy, None)
             else:
+                self._outline.note_plain(value, element.policy)
                 record.fields.append(self._walker.exact_value(element, name, record.shape))
 
     def _add_node(self, record: Record, slot: str, node: Node, parent: Element) -> None:

@@ -7,6 +7,10 @@ from harness.values import Value
 
 LABEL_START = "‹"
 _LABEL = re.compile("‹‹|(‹[^›]*›)")
+_NO_VALUE = frozenset(
+    ["", "null", "none", "nil", "nan", "undefined", "\\n", "00000000-0000-0000-0000-000000000000"]
+)
+"""What programs write, in lower case, where an id was never set."""
 
 Id = tuple[str, str]
 """A namespace, and the id's text."""
@@ -34,6 +38,11 @@ def escaped(text: str) -> str:
     return text.replace(LABEL_START, LABEL_START * 2)
 
 
+def may_be_id(text: str) -> bool:
+    """A lost id must not pass for a fresh one."""
+    return text.strip().lower() not in _NO_VALUE
+
+
 def mark_whole(text: str, written: Value, policy: Policy) -> WithIds:
     """Under `compare = "id"`. White space around an id is no part of it."""
     rule = policy.owners["read_as"]
@@ -50,7 +59,7 @@ def mark_matches(text: str, written: str, policy: Policy) -> WithIds | None:
         (*found.span(), each.namespace, each.origin)
         for each in policy.ids
         for found in each.regex.finditer(text)
-        if found[0]
+        if may_be_id(found[0])
     ]
     spans: list[tuple[int, int, str, str]] = []
     for match in sorted(matches, key=lambda match: (match[0], -match[1], match[2])):

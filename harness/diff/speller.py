@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import lru_cache
 
-from harness.diff.id_marks import LABEL_START, escaped, mark_matches, mark_whole
+from harness.diff.id_marks import LABEL_START, escaped, mark_matches, mark_whole, may_be_id
 from harness.diff.timestamps import read_timestamp
 from harness.rules import Policy, Respelt
 from harness.values import Value, canonical, read_number
@@ -25,10 +25,10 @@ class Speller:
             return member
         policy = self._policy
         if not isinstance(value, str):
-            is_id = policy.read_as == "id" and type(value) is bytes
+            is_id = policy.read_as == "id" and type(value) is bytes and may_be_id(value.decode())
             return mark_whole(value.decode(), value, policy) if is_id else value
         text = value.strip() if policy.trim else value
-        if policy.read_as == "id" and text.strip():
+        if policy.read_as == "id" and may_be_id(text):
             return mark_whole(text, value, policy)
         trimmed = () if text == value else ("trim",)
         if policy.read_as == "timestamp" and (stamp := read_timestamp(text, policy.timezone)):

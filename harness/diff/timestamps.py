@@ -1,6 +1,7 @@
 """Reading a text as a timestamp, with every digit of its seconds."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Context, Decimal
 from typing import NamedTuple
@@ -20,24 +21,30 @@ _MAIL = re.compile(
     r"|(?P<no_offset>[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]\d \d\d:\d\d:\d\d [1-9]\d{3})",
     re.ASCII,
 )
+_CLOCK_WIDTH = len("2024-03-01T12:00:00")
 _EVERY_DIGIT = Context(prec=120)
 
 
 class Timestamp(NamedTuple):
     clock: datetime
-    """To the whole second, and in UTC if `has_offset`."""
+    """To the whole second. One with an offset is in UTC, unless that is outside the calendar."""
     fraction: str
-    has_offset: bool
+
+    @property
+    def has_offset(self) -> bool:
+        return self.clock.tzinfo is not None
 
     @property
     def text(self) -> str:
         """The same for all spellings of it."""
         fraction = f".{self.fraction}" if self.fraction else ""
-        return self.clock.isoformat() + fraction + ("Z" if self.has_offset else "")
+        written = self.clock.isoformat().replace("+00:00", "Z")
+        return written[:_CLOCK_WIDTH] + fraction + written[_CLOCK_WIDTH:]
 
     @property
     def seconds(self) -> bytes:
-        whole = (self.clock - datetime(1970, 1, 1)) // timedelta(seconds=1)
+        epoch = datetime(1970, 1, 1, tzinfo=UTC if self.has_offset else None)
+        whole = (self.clock - epoch) // timedelta(seconds=1)
         return f"{_EVERY_DIGIT.add(whole, Decimal(f'0.{self.fraction}0')):f}".encode()
 
 
@@ -53,11 +60,13 @@ def read_timestamp(text: str, zone: str | None = None) -> Timestamp | None:
             return None
         if zone and not clock.tzinfo:
             clock = _in_zone(clock, zone)
-        plain = clock.astimezone(UTC).replace(tzinfo=None) if clock.tzinfo else clock
     except (ValueError, OverflowError):
         return None
+    # The last second of 9999, which often stands for "never", is in the year 10000 west of UTC.
+    with suppress(OverflowError):
+        clock = clock.astimezone(UTC) if clock.tzinfo else clock
     fraction = iso["fraction"] if iso else None
-    return Timestamp(plain, (fraction or "").rstrip("0"), clock.tzinfo is not None)
+    return Timestamp(clock, (fraction or "").rstrip("0"))
 
 
 def _mail_date(text: str, *, has_offset: bool) -> datetime:

@@ -204,3 +204,22 @@ def test_an_id_that_also_stands_where_nothing_is_renamed_stays_itself(shared, ex
 
     assert across(side("u1", "u7"), side("u1", "u8"), *rules).equal
     assert (wrong.path, wrong.legacy, wrong.rewrite) == ("$.owner", "‹given u1›", "‹given u2›")
+
+
+@pytest.mark.parametrize(
+    ("name", "form", "lost"),
+    [
+        ("o.json", '{{"id": {}}}', "NaN"),
+        ("o.json", '{{"id": "{}"}}', "undefined"),
+        ("o.json", '{{"id": "{}"}}', "00000000-0000-0000-0000-000000000000"),
+        ("o.csv", "id\n{}\n", "NULL"),
+        ("o.csv", "id\n{}\n", r"\N"),
+        ("o.txt", "{}\n", "None"),
+    ],
+)
+@pytest.mark.parametrize("rule", [{"compare": "id"}, {"ids": [r"\S+"]}])
+def test_an_id_that_was_never_set_is_no_fresh_id(name, form, lost, rule):
+    rule = rule | ({"path": "id"} if name == "o.json" else {})
+
+    assert not passes(name, form.format(7), form.format(lost), rule)
+    assert passes(name, form.format(lost), form.format(lost), rule)

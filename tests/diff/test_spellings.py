@@ -247,3 +247,17 @@ def test_two_names_can_change_places(name, legacy, swapped):
 
     assert passes(name, legacy, swapped, *rules)
     assert not passes(name, legacy, legacy, *rules)
+
+
+@pytest.mark.parametrize(
+    ("zone", "legacy", "same", "other"),
+    [
+        ("America/Lima", "9999-12-31 23:59:59", "9999-12-31T23:59:59-05:00", "9999-12-31T23:59:58"),
+        ("Asia/Tokyo", "0001-01-01 00:00:00", "0001-01-01T00:00:00.000", "0001-01-01T00:00:01"),
+    ],
+)
+def test_the_ends_of_the_calendar_are_timestamps_in_any_zone(zone, legacy, same, other):
+    rule = AT | {"timezone": zone}
+
+    assert passes("o.json", [legacy], [same], rule)
+    assert not passes("o.json", [legacy], [other], rule)

@@ -13,8 +13,8 @@ from harness.errors import PrerequisiteError
 from harness.formats import WithLogsApplied
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import write_json
-from harness.model import OBSERVABLES, Outcome, Output, SideName, Traffic
-from harness.sides import names_in
+from harness.model import OBSERVABLES, Doubt, Outcome, Output, SideName, Traffic
+from harness.sides import module_names, names_in
 from harness.system.atomic_files import replacing
 from harness.system.lfs import is_lfs_pointer, not_fetched
 from harness.values import Outline
@@ -25,7 +25,10 @@ MANIFEST = "manifest.json"
 # Separators, what Windows refuses, names that git acts on, and the escape sign itself.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\<>:"|?*%]|^\.(?=git|$)|[. ]$', re.IGNORECASE)
 _LONGEST_NAME = 150
-_LEGACY_CALL = "legacy's `build`, `setup`, `teardown`, arguments, `stdin` or `ref`"
+_LEGACY_CALL = "legacy's `build`, `setup`, `teardown`, arguments, `stdin`, `env` or `ref`"
+_SCRIPT = re.compile(
+    r"[^\s=]+\.(py|pyz|sh|bash|[cm]?js|ts|rb|pl|php|r|jl|lua|go|java|jar|dll|awk|sas|do)", re.I
+)
 
 
 class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -80,13 +83,19 @@ def call_digests(suite: Suite) -> tuple[str | None, str | None, str | None, tupl
 
 
 def _arguments(side: Side) -> object:
-    """Without the program and its script, which may move and stay the same."""
+    """Without the program, its script and its search paths, which may move and stay the same."""
     words = list(side.command or ())[1:]
     script = next((word for word in words if not word.startswith("-")), "")
-    if Path(script).suffix and not names_in(script) - {"root"}:
+    is_code = _SCRIPT.fullmatch(script) or (script in module_names(side) and _is_python(side))
+    if is_code and not names_in(script) - {"root"}:
         words.remove(script)
     steps = side.steps if any(side.steps) else ()
-    return words, side.args, side.kwargs, side.stdin, *steps
+    variables = sorted(item for item in side.env.items() if not item[0].endswith("PATH"))
+    return words, side.args, side.kwargs, side.stdin, *steps, *variables
+
+
+def _is_python(side: Side) -> bool:
+    return any("python" in word for word in (side.command or ())[:1])
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -107,6 +116,8 @@ class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     """Issues whose promoted values are in the files themselves."""
     field_names: dict[str, Outline] = {}
     """By output, those of its named tuples."""
+    doubts: dict[Doubt, str] = {}
+    """The evidence for each that showed only while the side ran."""
 
     @property
     def content(self) -> tuple[object, ...]:

@@ -16,7 +16,7 @@ from harness.config import (
 )
 from harness.formats import paired
 from harness.frozen import SNAPSHOTS, SnapshotStore, UnusableError
-from harness.model import Cause, Outcome, Output
+from harness.model import Cause, Outcome, Output, Suspicion
 from harness.pipeline.findings import Findings
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.same_code import SameCodeCheck
@@ -78,6 +78,10 @@ class Snapshots(Baseline):
         except UnusableError as error:
             findings.problems[Cause.CANONICAL_ABSENT] = str(error)
             return None
+        findings.suspicions += (
+            Suspicion(doubt, f"when it was frozen, {evidence} (freeze again once that is settled)")
+            for doubt, evidence in snapshot.doubts.items()
+        )
         # A snapshot that was taken from the rewrite has its names.
         outcome = replace(outcome, outputs=paired(outcome.outputs, self._pairs))
         findings.outcomes["legacy"] = outcome

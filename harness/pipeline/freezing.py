@@ -138,6 +138,7 @@ def freeze(
             raise ToolingError("\n".join(["nothing was frozen.", *(each.text for each in doubts)]))
         _require_reason(drafts, reason)
         for name, each in drafts.items():
+            each.note_doubts(watch.shown_by_running(name))
             each.finish(None if selection.cases else {task.case.id for task in plan.tasks[name]})
         keep_line_ends(project.root, [project.suites[name] for name in plan.tasks])
     return {name: each.changes for name, each in drafts.items()}, doubts
@@ -147,29 +148,41 @@ class _SuiteSnapshots:
     def __init__(
         self, store: SnapshotStore, project: Project, reason: str, from_rewrite: bool
     ) -> None:
-        self.changes: Counter[str] = Counter()
+        self._fates: dict[str, str] = {}
         self.replaced: list[str] = []
         self._snapshots = store
         self._reason = reason
         self._source: SideName = "rewrite" if from_rewrite else "legacy"
         self._commit = git.head(project.root)
 
+    @property
+    def changes(self) -> Counter[str]:
+        return Counter(self._fates.values())
+
     def add(self, taken: Taken) -> CaseResult:
         if taken.outcome is not None:
-            self.changes[self._store(taken, taken.outcome)] += 1
+            self._fates[taken.task.case.id] = self._store(taken, taken.outcome)
         return taken.result
+
+    def note_doubts(self, doubts: dict[Doubt, str]) -> None:
+        """Each snapshot that was just taken keeps them, since its side may never run again."""
+        cases = self._snapshots.manifest.cases
+        for case_id, fate in self._fates.items():
+            if cases[case_id].doubts.keys() != doubts.keys():
+                cases[case_id] = replace(cases[case_id], doubts=doubts)
+                self._fates[case_id] = "refreshed" if fate == "unchanged" else fate
 
     def finish(self, all_cases: set[str] | None) -> None:
         for case_id in self._snapshots.manifest.cases.keys() - all_cases if all_cases else ():
             self._snapshots.drop(case_id)
-            self.changes["removed"] += 1
+            self._fates[case_id] = "removed"
         self._snapshots.save()
 
     def _store(self, taken: Taken, outcome: Outcome) -> str:
         case_id = taken.task.case.id
         old, new = self._snapshots.manifest.cases.get(case_id), self._snapshot(taken, outcome)
         if old is not None and taken.like_the_old:
-            kept = replace(new, outputs=old.outputs)
+            kept = replace(new, outputs=old.outputs, doubts=old.doubts)
             # Release 0.1 stored no call, and that alone is no reason to change its manifest.
             then = new.conditions if old.conditions.suite_call else old.conditions
             if (

@@ -14,7 +14,7 @@ from harness.pipeline.findings import Findings
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.work import Work
-from harness.signs import Hints
+from harness.signs import Hints, unpaired_outputs
 from harness.verdict import (
     Determinism,
     Match,
@@ -110,7 +110,7 @@ class Judging(Work[CaseResult]):
         """Runs that vary by residue must each match the baseline: the first that fails is told."""
         varies = findings.evidence.determinism is Determinism.RESIDUE
         for run in distinct(runs) if varies else runs[:1]:
-            waived = self._compare_run(findings.task.case.id, reference, run, books)
+            waived = self._compare_run(findings, reference, run, books)
             findings.comparison, findings.stale = waived.comparison, waived.stale
             findings.evidence.outputs = _match(waived, reference)
             if findings.evidence.outputs is Match.NOT_COMPARED:
@@ -120,8 +120,9 @@ class Judging(Work[CaseResult]):
                 return
 
     def _compare_run(
-        self, case_id: str, reference: Reference, run: Outcome, books: Rulebooks
+        self, findings: Findings, reference: Reference, run: Outcome, books: Rulebooks
     ) -> Waived:
+        case_id = findings.task.case.id
         rulebook, baseline = books.baseline, self._baseline.for_run(reference.outcome, run)
         rulebook = rulebook.by_digest(self.waivers.pinned_by_digest(case_id, reference.folded))
         comparison = compare_outcomes(baseline, run, rulebook)
@@ -130,6 +131,7 @@ class Judging(Work[CaseResult]):
         if failed := check_outputs(checked, books.baseline, case=case_id, rejected=refused):
             comparison = replace(comparison, differences=comparison.differences + failed)
         baseline, run = aligned(baseline, run, rulebook)
+        findings.hints += tuple({*unpaired_outputs(comparison, baseline, run)} - {*findings.hints})
         return self.waivers.apply(
             case_id,
             comparison,

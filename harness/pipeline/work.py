@@ -70,7 +70,12 @@ class Work(ABC, Generic[T]):
         self._watch.see(result, findings.outcomes, findings.suspicions)
         self._watch.see_comparison(findings.comparison)
         if (outcome := findings.outcomes.get(baseline)) and outcome.status == "ok":
-            self._watch.sample(findings.task.case, findings.task.conditions, outcome, baseline)
+            # A snapshot does not say which files its side changed, but the rewrite does.
+            changed = tuple(name for each in findings.outcomes.values() for name in each.changed)
+            task = findings.task
+            self._watch.sample(
+                task.case, task.conditions, replace(outcome, changed=changed), baseline
+            )
 
     def ends_the_run(self, result: T) -> bool:
         return False

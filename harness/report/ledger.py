@@ -46,6 +46,8 @@ def change_lines(change: LedgerEdit, files: Sequence[str]) -> Iterator[Line]:
     reason = shortened(" ".join(entry.reason.split()), 100)
     message = visible(f"{change.verb} intentional regression #{entry.issue}: {reason}")
     yield [(f"Exception #{entry.issue} {change.told}.", "bold green")]
+    if change.warning:
+        yield [(f"warning: {visible(change.warning)}, and revoke these pins", "yellow")]
     yield [("Commit it with a message that names the issue:", "")]
     yield [(visible(f"  git add {shlex.join(files)}"), "")]
     yield [(f"  git commit -m {shlex.quote(message)}", "")]

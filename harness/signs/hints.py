@@ -1,10 +1,12 @@
 """Remarks on what a single case left uncompared. They fail nothing."""
 
+import json
 from collections.abc import Iterator
 
 from harness.config import Suite
-from harness.model import Outcome
+from harness.model import Comparison, Kind, Outcome
 from harness.sides import names_in
+from harness.waivers import UNPAIRED
 
 
 class Hints:
@@ -21,3 +23,14 @@ class Hints:
                 yield "both sides refused it, so only that was compared"
         elif self._has_folder and self._results >= {*baseline.own_outputs, *rewrite.own_outputs}:
             yield "neither side wrote a file under {output}, so only the result was compared"
+
+
+def unpaired_outputs(comparison: Comparison, baseline: Outcome, rewrite: Outcome) -> Iterator[str]:
+    """A renamed output is one removed and one added, and an exception can accept both unread."""
+    found = {(each.kind, each.output) for each in comparison.differences}
+    ours, theirs = baseline.own_outputs.keys(), rewrite.own_outputs.keys()
+    removed = [name for name in ours - theirs if (Kind.REMOVED, name) in found]
+    added = [name for name in theirs - ours if (Kind.ADDED, name) in found]
+    if removed and added:
+        old, new = (json.dumps(min(names), ensure_ascii=False) for names in (removed, added))
+        yield f"{UNPAIRED}; if it was renamed, add to the suite: pairs = {{ {old} = {new} }}"

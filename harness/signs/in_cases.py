@@ -9,6 +9,7 @@ from harness.config import Suite
 from harness.formats import Reach, Rulebook, canonical_forms
 from harness.frozen import Conditions, digest_of
 from harness.model import (
+    DATABASE_OUTPUT,
     Case,
     CaseResult,
     Comparison,
@@ -88,9 +89,18 @@ class SuiteWatch:
         if len(self._inputs) < FEWEST_ALIKE:
             self._inputs.add(digest_of((conditions.input, conditions.fixtures))[:16])
         if len(self._outputs) < 2:
-            outputs = self._compared(_answer(baseline), side)
-            digests = sorted(_without_its_name(case, name, output) for name, output in outputs)
+            outputs = self._compared(self._without_copies(baseline), side)
+            digests = sorted(_without_its_name(case, output) for _, output in outputs)
             self._outputs.add(digest_of((baseline.ending, digests))[:16])
+
+    def _without_copies(self, baseline: Outcome) -> Outputs:
+        """Under `in_place`, a file that was left alone is the input, and no answer to it."""
+        answer = _answer(baseline)
+        changed = {name for name in baseline.changed if not self._rulebook.for_output(name).skipped}
+        if not changed or not changed <= answer.keys():
+            return answer
+        kept = {*changed, *self._suite.result_names, DATABASE_OUTPUT, "(arguments)"}
+        return {name: output for name, output in answer.items() if name in kept}
 
     def _compared(self, outputs: Outputs, side: SideName) -> Iterator[tuple[str, Output]]:
         """Without what the rules hide, or a timestamp would make every answer another."""
@@ -108,16 +118,17 @@ def _answer(outcome: Outcome) -> Outputs:
     return outcome.own_outputs | arguments
 
 
-def _without_its_name(case: Case, name: str, output: Output) -> tuple[str, str]:
-    """An output's name and digest. To echo the case's name or `id` is no other answer."""
+def _without_its_name(case: Case, output: Output) -> str:
+    """An output's digest. To echo the case's name or `id` is no other answer."""
     file = PurePosixPath(case.path or "")
-    if output.path is not None or not file.suffix:
-        return name, output.digest
+    if output.path is not None or not file.name:
+        return output.digest
     if case.line is not None:
         own_id = rb'"id": ?"?%s\b' % re.escape(case.id.encode())
-        return name, Output(re.sub(own_id, b"", output.read(), count=1)).digest
-    content = output.read().replace(os.fsencode(file.name), b"")
-    return name.removeprefix(file.stem), Output(content).digest
+        return Output(re.sub(own_id, b"", output.read(), count=1)).digest
+    # A name without a suffix may be an ordinary word, and so a true answer.
+    echo = file.name if file.suffix else f"@harness-input@/{file.name}"
+    return Output(output.read().replace(os.fsencode(echo), b"")).digest
 
 
 def _in_outcome(outcome: Outcome) -> Iterator[tuple[Doubt, str]]:

@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config import Project, list_cases
+from harness.diff import WHOLE
 from harness.errors import ConfigError
 from harness.frozen import frozen_digest
 from harness.model import CaseResult, Difference
@@ -26,6 +27,8 @@ from harness.waivers.pins import claim, pin_of, without
 from harness.wording import counted
 
 DEFAULT_DAYS = 90
+UNPAIRED = "the content of an output that only one side has is not compared"
+"""How the hint starts that a case gets for an output that may have been renamed."""
 
 
 class LedgerEdit(Struct, frozen=True):
@@ -37,6 +40,7 @@ class LedgerEdit(Struct, frozen=True):
     """The new text of `tolerances.toml`."""
     causes: tuple[OpenGroup, ...] = ()
     """Those that it accepts."""
+    warning: str = ""
 
 
 def existing_entry(project: Project, issue: int, *statuses: str) -> Entry:
@@ -66,17 +70,19 @@ def accept_differences(
     for cause in causes:
         for case, found in cause.found:
             chosen.setdefault((cause.group.suite, case), []).append(found)
-    pins = pins_by_case(entry.pins)
+    pins, warning = pins_by_case(entry.pins), ""
     for result in (result for result in run.cases if (result.suite, result.case) in chosen):
         key = result.suite, result.case
         kept, covered = _still_found(pins.get(key, []), result, entry.issue)
         # What an expired exception pins is open again, and must not be pinned twice.
         fresh = without(chosen[key], without(covered, _accepted(result, entry.issue)))
         pins[key] = kept + [pin_of(*key, found) for found in fresh]
+        if any(found.path == WHOLE for found in chosen[key]):
+            warning = warning or next((h for h in result.hints if h.startswith(UNPAIRED)), "")
     entry = _with_pins(project, entry, [pin for listed in pins.values() for pin in listed])
     count = counted(sum(map(len, chosen.values())), "difference")
     told = f"accepts {count} in {counted(len(chosen), 'case')}, until {entry.expires}"
-    return LedgerEdit(entry, told, "Accept")
+    return LedgerEdit(entry, told, "Accept", warning=warning)
 
 
 def relax_tolerance(

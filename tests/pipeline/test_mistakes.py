@@ -181,3 +181,26 @@ def test_an_assertion_for_another_case(project):
     project.lines(line)
     project.configure('corpus = "cases.jsonl"\nbaseline = "expected"\nrewrite.command = "echo 2"')
     assert "cases.jsonl:1: an assertion for case `b` never applies" in project.run().stderr
+
+
+@pytest.mark.parametrize(
+    ("legacy", "cause"),
+    [
+        ('command = "./old.sh --scale 1.5 {input}"', "canonical_absent"),
+        ('command = "./old.sh --rates 1.5.toml {input}"', "canonical_absent"),
+        ('command = ["sh", "-c", "cat; : 1.5"], stdin = "{text}\\n"', "canonical_absent"),
+        ('command = "./old.sh {input}", env.SCALE = "1.5"', "canonical_absent"),
+        ('command = "./old.sh {input}", env.CLASSPATH = "1.5"', None),
+        ('command = "sh 1.5/old.sh {input}"', None),
+    ],
+)
+def test_a_snapshot_is_stale_if_legacy_is_asked_otherwise_but_not_if_moved(project, legacy, cause):
+    for name in ("old.sh", "1.5/old.sh"):
+        project.write(name, '#!/bin/sh\nfor last; do :; done; cat "$last"')
+        (project.root / name).chmod(0o755)
+    project.lines(1)
+    sides = f'legacy = {{ {legacy} }}\nrewrite.command = "cat {{input}}"'
+    project.configure(f'corpus = "cases.jsonl"\n{SNAPSHOT}\n{sides}')
+    assert project.harness("freeze").code == 0
+    project.edit("harness.toml", "1.5", "2.5")
+    assert project.run().cause == cause

@@ -303,6 +303,63 @@ def test_freeze_raises_legacys_doubts(project, body, suite, doubt):
     assert (done.code, f"note: {doubt} in s" in done.stdout) == (0, True)
 
 
+def frozen_in_doubt(project, suite=""):
+    settings = f'baseline = "snapshot"\nobserve = "all"\n{suite}'
+    project.functions("Path('report.txt').write_text('a'); return x", "return x", settings)
+    assert project.harness("freeze").code == 0
+
+
+def test_a_snapshot_keeps_its_doubt_until_it_is_frozen_without(project):
+    frozen_in_doubt(project)
+    assert "3 unchanged" in project.harness("freeze").stdout
+    assert "when it was frozen, report.txt changed" in only_doubt(project, "wrote_elsewhere")
+    project.function("old", "return x  # writes nothing")
+    assert "1 refreshed" in project.harness("freeze", "--case", "1").stdout
+    assert only_doubt(project, "wrote_elsewhere")
+    assert "2 refreshed" in project.harness("freeze").stdout
+    assert is_sound(project)
+
+
+def test_a_snapshot_s_doubt_needs_its_answer_for_as_long_as_it_lasts(project):
+    frozen_in_doubt(project, 'no_doubt = { wrote_elsewhere = "a log" }')
+    assert is_sound(project)
+    project.edit("harness.toml", "no_doubt", "# no_doubt")
+    assert only_doubt(project, "wrote_elsewhere")
+
+
+def test_the_gate_sees_a_doubt_dropped_by_freezing_the_rewrite(project):
+    frozen_in_doubt(project)
+    project.harness("lock")
+    base = project.commit("Start")
+    project.harness("freeze", "--from-rewrite", "--reason", "no more doubt")
+    done = project.harness("gate", "--base", base)
+    assert (done.code, "a legacy side in doubt" in done.stdout) == (1, True)
+
+
+def test_a_snapshot_keeps_no_doubt_that_a_run_can_judge_afresh(project):
+    project.write("lib/unused.py", "")
+    suite = 'baseline = "snapshot"\nobserve = "all"\nrewrite.pythonpath = ["lib"]'
+    project.functions("return x > 3", "return x > 3", suite)
+    assert "constant_output" in project.harness("freeze").stdout
+    assert "doubts" not in project.read("frozen/snapshots/s/manifest.json")
+
+
+@pytest.mark.parametrize("baseline", ["live", "snapshot"])
+def test_files_left_alone_in_place_do_not_make_a_constant_output_vary(project, baseline):
+    suite = f'in_place = true\nobserve = "all"\nbaseline = "{baseline}"'
+    shell(project, "echo started > $2/log.txt", suite)
+    project.harness("freeze")
+    assert only_doubt(project, "constant_output")
+
+
+def test_nor_does_a_folder_s_path_or_a_file_named_after_the_case(project):
+    shell(project, "echo processed $1; echo head > $2/report_$(basename $1).txt")
+    project.edit("harness.toml", "cases.jsonl", "cases")
+    for name in ("a", "b", "c"):
+        project.write(f"cases/{name}/in.txt", name)
+    assert only_doubt(project, "constant_output")
+
+
 def test_a_rewrite_that_became_legacys_call_under_snapshots(project):
     project.functions("return x", "return -x", 'baseline = "snapshot"\nobserve = "all"')
     project.harness("freeze")

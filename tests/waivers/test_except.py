@@ -472,3 +472,17 @@ def test_an_accepted_column_outlives_noise_in_another(project):
     assert project.run().code == 0
     returns(project, table % (0.3, "cm", "m"))
     assert project.run().code == 1
+
+
+def test_a_renamed_output_is_said_to_go_uncompared(project):
+    project.commands("(out / 'a.txt').write_text(str(x))", "(out / 'b.txt').write_text('wrong')")
+    advice = 'pairs = { "a.txt" = "b.txt" }'
+    assert advice in project.run().stdout
+    assert advice in project.harness("except", "--issue", "7", "--reason", "r", "--all").stdout
+    project.harness("except", "--issue", "7", "--promote")
+    done = project.run()
+    assert (done.code, advice in done.stdout) == (0, True)
+    project.harness("except", "--issue", "7", "--revoke")
+    project.edit("harness.toml", "[suite.s]", f"[suite.s]\n{advice}")
+    done = project.run()
+    assert (done.code, "wrong" in done.stdout, advice in done.stdout) == (1, True, False)

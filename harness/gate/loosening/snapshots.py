@@ -80,6 +80,8 @@ class SnapshotChanges:
             "the cloud exchanges": before.exchanges != now.exchanges,
             "the fields of its named tuples": before.field_names != now.field_names,
             "the promoted issues that it holds": before.folded != now.folded,
+            "that the rewrite took the place of a legacy side in doubt": bool(before.doubts)
+            and (before.source, now.source) == ("legacy", "rewrite"),
             **{f"`{name}`": was.get(name) != environment.get(name) for name in self._suite.parity},
         }
         return [part for part, differs in changed.items() if differs]

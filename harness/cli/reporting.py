@@ -2,10 +2,10 @@
 
 import importlib
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn, TypeVar
 
 import typer
 
@@ -15,6 +15,7 @@ from harness.report.text import Line, refusal_lines, run_lines
 from harness.system.atomic_files import replacing
 from harness.verdict import Run, UnsoundCasesError
 
+T = TypeVar("T")
 Writer = Callable[[Run, BinaryIO], None]
 
 _MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "html": "html_report"}
@@ -38,15 +39,25 @@ class Reports:
                 )
 
     def finish(self, run: Run, lines: Iterable[Line] | None = None, **writers: Writer) -> NoReturn:
+        usual = {kind: _writer(kind) for kind in self._destinations.keys() - writers.keys()}
+        lines = run_lines(run) if lines is None else lines
+        self.finish_with(run, run.exit_code, lines, usual | writers)
+
+    def finish_with(
+        self,
+        found: T,
+        exit_code: int,
+        lines: Iterable[Line],
+        writers: Mapping[str, Callable[[T, BinaryIO], None]],
+    ) -> NoReturn:
         """Prints, writes and exits. When a report takes stdout, the text goes to stderr."""
         takes_stdout = "-" in self._destinations.values()
         try:
             for kind, place in self._destinations.items():
-                _write(writers.get(kind) or _writer(kind), run, place)
+                _write(writers[kind], found, place)
         finally:
-            lines = run_lines(run) if lines is None else lines
             print_lines(lines, sys.stderr if takes_stdout else sys.stdout)
-        raise typer.Exit(run.exit_code)
+        raise typer.Exit(exit_code)
 
 
 @contextmanager
@@ -64,10 +75,10 @@ def _writer(kind: str) -> Writer:
     return writer
 
 
-def _write(writer: Writer, run: Run, place: str) -> None:
+def _write(writer: Callable[[T, BinaryIO], None], found: T, place: str) -> None:
     if place == "-":
-        writer(run, sys.stdout.buffer)
+        writer(found, sys.stdout.buffer)
         sys.stdout.flush()
     else:
         with replacing(Path(place)) as stream:
-            writer(run, stream)
+            writer(found, stream)

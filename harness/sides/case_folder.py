@@ -15,7 +15,7 @@ from harness.errors import did_you_mean
 from harness.model import Case
 from harness.sides.location import Location
 from harness.sides.placeholders import as_text
-from harness.values import python_as_json
+from harness.values import python_as_json, restore_call
 
 _OWN_NAMES = {"input", "output", "tmp", "stdin", "reply"}
 _FIXED_TIME = (1_700_000_000, 1_700_000_000)
@@ -133,7 +133,10 @@ class CaseFolder:
 
     @cached_property
     def _json(self) -> Any:
-        return self._parsed(float)
+        try:
+            return restore_call(self._parsed(float))
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"the case is not a call as `capture` writes it: {error}") from None
 
     @cached_property
     def _exact_json(self) -> Any:

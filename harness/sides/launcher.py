@@ -10,6 +10,7 @@ from harness.config import Project, Suite, asked_for
 from harness.model import Traffic
 from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.file_traits import UMASK
+from harness.sides.hooks import Hook, with_hook
 from harness.sides.location import Location, varies
 from harness.sides.placeholders import fill_text
 from harness.sides.watch import Watch
@@ -50,12 +51,14 @@ class Launcher:
         self.watch = Watch(project.root, location, Path(scratch)) if location.export else None
         self.umask = UMASK if "files" in asked_for(suite) else -1
         """For `Popen`, which takes -1 for the harness's own."""
+        self.hook: Hook = {}
+        """What starts in the side's own Python processes, and not in those of its steps."""
         self._tap = tap
         os.mkdir(self.env["TMPDIR"])
 
     def wire(self, argv: list[str], own: dict[str, str]) -> tuple[list[str], dict[str, str]]:
         """The command line and the whole environment to start a process with."""
-        env = self.env | own
+        env = with_hook(self.env | own, self.hook) if self.hook else self.env | own
         if self.watch is not None:
             env = self.watch.wire(env)
         return (argv, env) if self._tap is None else self._tap.wire(argv, env)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from types import SimpleNamespace
 from typing import Any
 
 from msgspec import Struct
@@ -48,7 +49,7 @@ def fill_words(command: Iterable[str], lookup: Lookup) -> list[str]:
 def fill_value(template: Any, lookup: Lookup) -> Any:
     """A function's argument. One that is only a placeholder keeps the value's type.
 
-    A `$call` becomes a tuple of its function's name, arguments and keywords, for the worker.
+    A `$call` becomes a namespace of its function's name, arguments and keywords, for the worker.
     """
     if isinstance(template, str):
         alone = _PLACEHOLDER.fullmatch(template)
@@ -57,7 +58,8 @@ def fill_value(template: Any, lookup: Lookup) -> Any:
         return [value for item in template for value in _fill_item(item, lookup)]
     if isinstance(template, dict) and CALL in template:
         args, kwargs = template.get("args", []), template.get("kwargs", {})
-        return template[CALL], fill_value(args, lookup), fill_keywords(kwargs, lookup)
+        args, kwargs = fill_value(args, lookup), fill_keywords(kwargs, lookup)
+        return SimpleNamespace(name=template[CALL], args=args, kwargs=kwargs)
     return fill_keywords(template, lookup) if isinstance(template, dict) else template
 
 

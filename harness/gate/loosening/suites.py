@@ -108,6 +108,8 @@ def _is_as_strict(key: str, now: Any, before: Any) -> bool:
         return set(now) >= set(before)
     if key in _STRICTEST_FIRST:
         return _STRICTEST_FIRST[key].index(now) <= _STRICTEST_FIRST[key].index(before)
+    if key == "min_coverage":
+        return bool(now >= before)
     if key == "fixtures":
         return set(now) == set(before)
     # Python takes `true` for 1, and a function may not.

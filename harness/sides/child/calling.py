@@ -34,9 +34,9 @@ def call(function: Any, builders: Mapping[str, Any], request: dict[str, Any]) ->
 
 
 def built(value: Any, builders: Mapping[str, Any]) -> Any:
-    """With the result of each `$call` in its place. One comes as a tuple, which no case holds."""
-    if isinstance(value, tuple):
-        name, args, kwargs = value
+    """With the result of each `$call` in its place. One is a namespace, which no case holds."""
+    if isinstance(value, types.SimpleNamespace):
+        name, args, kwargs = value.name, value.args, value.kwargs
         return awaited(builders[name](*built(args, builders), **built(kwargs, builders)))
     if isinstance(value, list):
         return [built(item, builders) for item in value]

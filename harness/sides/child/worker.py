@@ -12,6 +12,7 @@ import random
 import signal
 import stat
 import sys
+import warnings
 from typing import Any, BinaryIO
 
 from .calling import call, raised
@@ -115,6 +116,7 @@ class Worker:
         flush(*(open_files() if request["output"] and is_in_use(request["output"]) else ()))
         if os.getpid() != process:
             os._exit(0)  # The function forked, and only one process may answer.
+        save_coverage()
         return {**reply, "files": self._modules.new_files()}
 
     def _is_as_it_was(self) -> bool:
@@ -140,6 +142,14 @@ def flush(*files: Any) -> None:
     for stream in (sys.stdout, sys.stderr, *files):
         with contextlib.suppress(Exception):
             stream.flush()
+
+
+def save_coverage() -> None:
+    """coverage.py saves as Python exits, which a worker and its forks never do."""
+    if "coverage" in sys.modules:
+        with contextlib.suppress(Exception), warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # They would count as printed by the function.
+            sys.modules["coverage"].Coverage.current().save()
 
 
 def is_in_use(folder: str) -> bool:

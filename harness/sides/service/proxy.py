@@ -1,0 +1,144 @@
+"""A service whose requests come from the user's own client, through a proxy that keeps them."""
+
+import socket
+import socketserver
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+import h11
+
+from harness.config import READING_METHODS
+from harness.sides.case_folder import CaseFolder
+from harness.sides.ending import Ending
+from harness.sides.launcher import Launcher
+from harness.sides.service.client import Client, Outgoing, Response
+from harness.sides.service.driver import ServiceDriver
+from harness.sides.service.errors import ServiceError
+from harness.sides.service.exchange import Exchange
+from harness.sides.service.talking import Hiding
+
+_OF_ONE_CONNECTION = {
+    *("host", "content-length", "transfer-encoding", "accept-encoding", "expect"),
+    *("connection", "keep-alive", "proxy-connection", "te", "upgrade"),
+}
+_ANY_PORT = b"http://localhost"
+"""Stands for the proxy in what is kept, since its port is new each time."""
+
+
+class ProxyDriver(ServiceDriver):
+    """Its one execution lasts as long as `client`, which is given the proxy's URL."""
+
+    def __init__(self, launcher: Launcher, client: Callable[[str], None]) -> None:
+        super().__init__(launcher)
+        self.exchanges: list[Exchange] = []
+        self.unanswered: list[str] = []
+        self._client = client
+        self._url = b""
+
+    def run(self, case: CaseFolder) -> Ending:
+        hiding = self._hiding = Hiding(())
+        try:
+            self._origin = self._start(case)
+        except ServiceError as error:
+            log = self._end_execution(is_sound=False)
+            return Ending(name="", problem=str(error), stderr=hiding.text(log))
+        with _Proxy(self._answer) as proxy:
+            self._url = b"http://127.0.0.1:%d" % proxy.server_address[1]
+            threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
+            try:
+                self._client(self._url.decode())
+            finally:
+                proxy.shutdown()
+                self.close()
+        return Ending(name="0", finished=True)
+
+    def _answer(self, request: Outgoing) -> Response:
+        headers = tuple(h for h in request.headers if h[0].decode() not in _OF_ONE_CONNECTION)
+        try:
+            response = self._forward(request._replace(headers=headers))
+        except ServiceError as error:
+            self.unanswered.append(f"legacy {error}")
+            return Response(request.target, 502, [], f"legacy {error}\n".encode())
+        kept = [(name, value.replace(self._url, _ANY_PORT)) for name, value in headers]
+        self.exchanges.append(
+            Exchange(
+                request.method,
+                request.target.decode(),
+                [(name.decode(), value.decode(errors="replace")) for name, value in kept],
+                request.body,
+                [(name, value.decode(errors="replace")) for name, value in response.headers],
+                response.body,
+            )
+        )
+        return response
+
+    def _forward(self, request: Outgoing) -> Response:
+        """Links in the answer lead to the proxy, so that a client which follows them is seen."""
+        may_write = self._service.url is None or self._service.writes
+        if not (may_write or request.method in READING_METHODS):
+            raise ServiceError(f"is sent no {request.method} without `writes = true`")
+        if not request.target.startswith(b"/") or self._origin is None:
+            raise ServiceError("is sent only requests to HARNESS_URL, while the command runs")
+        origin = self._origin.encode()
+        headers = tuple((name, value.replace(self._url, origin)) for name, value in request.headers)
+        with Client(self._origin, self._seconds, self._server) as client:
+            response = client.send(request._replace(headers=headers))
+        return response._replace(
+            headers=[(name, value.replace(origin, self._url)) for name, value in response.headers],
+            body=response.body.replace(origin, self._url),
+        )
+
+
+class _Proxy(socketserver.ThreadingTCPServer):
+    daemon_threads = True
+    request_queue_size = 128
+
+    def __init__(self, answer: Callable[[Outgoing], Response]) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.answer = answer
+
+
+class _Handler(socketserver.BaseRequestHandler):
+    """One request for each connection."""
+
+    request: socket.socket
+    server: _Proxy
+
+    def handle(self) -> None:
+        connection = h11.Connection(h11.SERVER)
+        with suppress(h11.ProtocolError, OSError):
+            if request := self._read(connection):
+                self._write(connection, request, self.server.answer(request))
+
+    def _read(self, connection: h11.Connection) -> Outgoing | None:
+        head: h11.Request | None = None
+        body = bytearray()
+        while True:
+            match connection.next_event():
+                case h11.Request() as event:
+                    head = event
+                    if connection.they_are_waiting_for_100_continue:
+                        go_on = h11.InformationalResponse(status_code=100, headers=[])
+                        self.request.sendall(connection.send(go_on))
+                case h11.Data() as data:
+                    body += data.data
+                case h11.NEED_DATA:
+                    connection.receive_data(self.request.recv(2**16))
+                case _:
+                    break
+        if head is None:
+            return None
+        return Outgoing(head.method.decode(), head.target, tuple(head.headers), bytes(body))
+
+    def _write(self, connection: h11.Connection, request: Outgoing, response: Response) -> None:
+        dropped = {*_OF_ONE_CONNECTION, "content-encoding"}  # The body was unpacked.
+        headers = [
+            (name.encode(), value) for name, value in response.headers if name not in dropped
+        ]
+        if request.method != "HEAD":
+            headers.append((b"content-length", b"%d" % len(response.body)))
+        headers.append((b"connection", b"close"))
+        head = h11.Response(status_code=response.status, headers=headers)
+        for event in (head, h11.Data(response.body), h11.EndOfMessage()):
+            self.request.sendall(connection.send(event))

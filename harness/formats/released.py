@@ -4,7 +4,7 @@
 were stored for them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from msgspec.structs import replace
@@ -12,7 +12,35 @@ from msgspec.structs import replace
 from harness.errors import UnreadableError
 from harness.formats.built_in import archives_around
 from harness.formats.rulebook import Rulebook
-from harness.model import Comparison, Outputs
+from harness.formats.sqlite.logs import Recovered, with_logs_apart
+from harness.formats.table.arrow.parts import has_parts
+from harness.model import Comparison, Output, Outputs
+
+
+def as_pinned(
+    sides: list[dict[str, Output]], pinned: Mapping[str, str], rulebook: Rulebook
+) -> tuple[list[dict[str, Output]], Rulebook]:
+    """With the files that are now one output kept apart, where an exception pins one of them.
+
+    `pinned` has, by name, the text of the pins on whole files.
+    """
+    databases = {
+        name
+        for side in sides
+        for name, output in side.items()
+        if isinstance(output, Recovered) and _pins_a_file(name, output, pinned)
+    }
+    parts = {name for name in pinned if has_parts({name: Output()})}
+    apart = [with_logs_apart(side, databases) for side in sides]
+    logs = {name for files, side in zip(apart, sides, strict=True) for name in files.keys() - side}
+    return apart, rulebook.by_digest(rulebook.digested | databases | logs | parts)
+
+
+def _pins_a_file(name: str, database: Recovered, pinned: Mapping[str, str]) -> bool:
+    written = database.files[""]
+    if name in pinned and written != database and written.digest in pinned[name]:
+        return True
+    return any(name + end in pinned for end in database.files if end)
 
 
 class FormerBytes:

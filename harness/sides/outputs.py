@@ -114,7 +114,9 @@ class Tokens(ABC):
 
     def applied_to(self, output: Output) -> Output:
         if output.path is None:
-            return Output(self.apply(output.read()), field_names=output.field_names)
+            content = self.apply(output.read())
+            same = content == output.read()
+            return output if same else Output(content, field_names=output.field_names)
         if any(b"\0" in block for block in output.blocks()) or not self._may_be_in(output):
             return output
         with output.open() as lines, (path := _new_file(self._scratch)).open("wb") as file:

@@ -54,15 +54,24 @@ class Waivers:
 
     def pinned_by_digest(self, case_id: str, folded: tuple[int, ...]) -> frozenset[str]:
         """The outputs for which an exception accepts one whole file in place of another."""
+        return frozenset(
+            pin.output
+            for pin in self._whole_pins(case_id, folded)
+            if pin.kind is Kind.CHANGED and (pin.legacy or "").startswith('{"bytes":')
+        )
+
+    def pinned_files(self, case_id: str, folded: tuple[int, ...]) -> dict[str, str]:
+        """For each output that is pinned as a whole, the text of its pinned values."""
+        values: dict[str, str] = defaultdict(str)
+        for pin in self._whole_pins(case_id, folded):
+            values[pin.output] += f"{pin.legacy} {pin.rewrite} "
+        return dict(values)
+
+    def _whole_pins(self, case_id: str, folded: tuple[int, ...]) -> list[Pin]:
         promoted = self._promoted.get(case_id, {})
         issues = [*self._open.get(case_id, {}).values()]
         issues += [pins for issue, pins in promoted.items() if issue not in folded]
-        whole = (pin for pins in issues for pin in pins if pin.path == WHOLE)
-        return frozenset(
-            pin.output
-            for pin in whole
-            if pin.kind is Kind.CHANGED and (pin.legacy or "").startswith('{"bytes":')
-        )
+        return [pin for pins in issues for pin in pins if pin.path == WHOLE]
 
     def apply(
         self,

@@ -4,18 +4,28 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
 from harness.errors import UnreadableError
-from harness.model import Output
+from harness.model import Output, Outputs
 
 MAGIC = b"SQLite format 3\0"
 LOGS = ("-wal", "-journal")
 """Without these a database lacks what was committed last, or holds what never was."""
 SIDE_FILES = (*LOGS, "-shm")
+
+
+class Recovered(Output):
+    """A database that is up to date, and the files that it was made from."""
+
+    def __init__(self, database: Output, files: dict[str, Output]) -> None:
+        super().__init__(b"" if database.path else database.read(), database.path)
+        self._database = database  # Its file may last only as long as it does.
+        self.files = files
+        """By what their names add to the database's: nothing, `-wal` and so on."""
 
 
 class WithLogsApplied(Mapping[str, Output]):
@@ -28,7 +38,7 @@ class WithLogsApplied(Mapping[str, Output]):
         self._outputs = outputs
         owners = {name.rpartition("-")[0] for name in outputs if name.endswith(SIDE_FILES)}
         self._databases = {
-            name: _recovered(name, outputs, keep_in)
+            name: Recovered(_recovered(name, outputs, keep_in), _files_of(name, outputs))
             for name in sorted(owners)
             if name in outputs and _is_database(outputs[name].open())
         }
@@ -56,6 +66,19 @@ def with_its_logs(name: str, path: Path) -> dict[str, Path]:
     logs = {label: log for label, log in logs.items() if os.path.isfile(log)}
     readable = logs and path.is_file() and os.access(path, os.R_OK)
     return {name: path} | (logs if readable and _is_database(path.open("rb")) else {})
+
+
+def with_logs_apart(outputs: Outputs, databases: Container[str]) -> dict[str, Output]:
+    """With these databases and their side files as they were written."""
+    files = dict(outputs)
+    for name, output in outputs.items():
+        if name in databases and isinstance(output, Recovered):
+            files |= {name + end: file for end, file in output.files.items()}
+    return files
+
+
+def _files_of(name: str, outputs: Outputs) -> dict[str, Output]:
+    return {end: outputs[name + end] for end in ("", *SIDE_FILES) if name + end in outputs}
 
 
 def _is_database(stream: BinaryIO) -> bool:

@@ -113,6 +113,7 @@ KINDS = """
 import asyncio, functools
 from math import sqrt
 async def later(n): return n and await later(n - 1)
+def deep(n): return n if n == 900 else deep(n + 1)
 def walk(n):
     yield n
     if n: yield from walk(n - 1)
@@ -136,6 +137,7 @@ shop = Shop()
         ("later", "assert asyncio.iscoroutinefunction(later); asyncio.run(later(4))"),
         ("walk", "assert list(walk(4)) == [4, 3, 2, 1, 0]"),
         ("cached", "cached(4)"),
+        ("deep", "assert deep(4) == 900"),
         ("sqrt", "assert sqrt(4) == 2"),
         ("Shop", "Shop(4)"),
         ("Shop()", "Shop()(4)"),

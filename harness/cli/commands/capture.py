@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def command(
     words: Annotated[
-        list[str], Argument(metavar="-- COMMAND...", help="What calls legacy, such as its tests.")
+        list[str], Argument(metavar="COMMAND", help="After --, what calls legacy: its tests, say.")
     ],
     suite: Annotated[
         str | None, Option(metavar="NAME", help="The suite, if there are several.")

@@ -142,6 +142,7 @@ def divert(function: Any, receiver: Any, log: Log) -> None:
                 log.add(args[1:], kwargs)
         return original
 
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 2000))  # Each call now takes two frames.
     function.__signature__ = inspect.signature(function)
     function._harness_original = original
     function.__code__ = trampoline(code, note)

@@ -1,0 +1,95 @@
+"""A search for inputs that break the rewrite: its progress and its finds."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from harness.explore import Exploration, Find, SuiteResult
+from harness.report import phrases
+from harness.report.text import Line
+from harness.wording import counted, shortened, some_of, visible
+
+_SECONDS_BETWEEN_LINES = 5
+_MOST_LINES = 12
+
+
+@contextmanager
+def explore_progress() -> Iterator[Callable[[Exploration], None]]:
+    """One line that changes on a terminal, and a new one now and then in a log."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+
+        with Console(stderr=True).status("running the corpus") as status:
+            yield lambda exploration: status.update(_so_far(exploration))
+        return
+    printed = time.monotonic()
+
+    def log(exploration: Exploration) -> None:
+        nonlocal printed
+        if time.monotonic() - printed > _SECONDS_BETWEEN_LINES:
+            printed = time.monotonic()
+            print(_so_far(exploration), file=sys.stderr, flush=True)
+
+    yield log
+
+
+def explore_lines(exploration: Exploration, written: list[str]) -> Iterator[Line]:
+    for name, suite in exploration.suites.items():
+        yield [(f"{visible(name)}  ", "bold"), (_reach(suite), "")]
+        for find in suite.finds.values():
+            yield from _find(find)
+        yield from ([(f"  {visible(note)}", "yellow")] for note in _notes(suite))
+        yield []
+    for name, reason in exploration.left_out.items():
+        yield [(f"{visible(name)} was left out: it {reason}.", "yellow")]
+    ending = "Interrupted after " if exploration.interrupted else ""
+    yield [(f"{ending}{_so_far(exploration)}, with --seed {exploration.seed}.", "bold")]
+    yield from ([(visible(sentence), "")] for sentence in written)
+
+
+def _so_far(exploration: Exploration) -> str:
+    suites = exploration.suites.values()
+    finds = sum(len(suite.finds) for suite in suites)
+    tried = counted(sum(suite.tried for suite in suites), "input")
+    return f"{tried} and {counted(finds, 'find') if finds else 'no find'}"
+
+
+def _reach(suite: SuiteResult) -> str:
+    tried = counted(suite.tried, "input")
+    if not suite.branches:
+        return tried
+    reached, by_corpus = len(suite.reached), len(suite.reached_by_corpus)
+    return f"{tried}, {reached:,} of {suite.branches:,} branches (the corpus reaches {by_corpus:,})"
+
+
+def _find(find: Find) -> Iterator[Line]:
+    found, case = find.difference, find.case
+    place = visible(shortened(f"{found.output}  {found.path}", 200))
+    yield [("✗ ", "bold red"), (f"{place}  ", "cyan"), (visible(phrases.what_happened(found)), "")]
+    lines = case.text.removesuffix("\n").split("\n")
+    lines = [f"in {case.member}:", *lines] if case.member else lines
+    shown = [*lines[:_MOST_LINES], "…"] if len(lines) > _MOST_LINES else lines
+    for number, line in enumerate(shown):
+        label = " " * 13 if number else "    input    "
+        yield [(label, "dim"), (visible(shortened(line, 200)), "")]
+    legacy, rewrite = phrases.both_values(found, 76)
+    yield [("    legacy   ", "dim"), (legacy, "red")]
+    yield [("    rewrite  ", "dim"), (rewrite, "green")]
+
+
+def _notes(suite: SuiteResult) -> Iterator[str]:
+    if suite.trouble:
+        yield f"It could not be explored: {suite.trouble}"
+    elif not suite.tried:
+        yield "No new input was tried. Raise --budget, or give the corpus values that can change."
+    elif not suite.answered:
+        yield "Legacy answered none of the new inputs. Add cases of other kinds to the corpus."
+    if suite.failing:
+        yield f"The corpus fails already, in {some_of(sorted(suite.failing))}. See `harness run`."
+    if suite.known:
+        yield f"{counted(suite.known, 'input')} differed only as the corpus or an exception does."
+    if suite.unjudged:
+        yield f"{counted(suite.unjudged, 'input')} got no verdict: {suite.why_unjudged}"
+    if suite.network_open:
+        yield "The network could not be blocked on this machine."

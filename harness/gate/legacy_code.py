@@ -7,6 +7,8 @@ from fnmatch import fnmatchcase
 from glob import escape
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.config import Project, Side, Suite
 from harness.gate.dependencies import is_dependency_file
 from harness.model import Provenance
@@ -34,7 +36,7 @@ def changed_legacy_code(
             files = files_of_legacy(
                 project, suite, suite.legacy, record.code if record else (), top
             )
-            files |= _started_by_scripts(project, suite, suite.legacy)
+            files |= _started_by_scripts(project, suite, suite.legacy, top)
             # A submodule shows as one changed path, above the files in it.
             files |= {str(folder) for file in files for folder in Path(file).parents}
             sources = [*suite.legacy.sources, *_modules(project, suite.legacy)]
@@ -53,24 +55,39 @@ def _named_by_steps(project: Project, suite: Suite) -> set[str]:
     return files_of_legacy(project, suite, step, (), project.root)
 
 
-def _started_by_scripts(project: Project, suite: Suite, side: Side) -> set[str]:
-    """The files that a shell script of legacy's own names, as a thin wrapper names its program."""
-    cwd, found = work_tree_location(project, side).cwd, set()
-    for script in (full_path(project, name) for name in own_names(project, suite, side)):
-        if not os.path.isfile(script):
-            continue
-        with script.open("rb") as file:
-            text = file.read(_LONGEST_WRAPPER).decode(errors="replace")
-            if script.suffix == ".sh" or re.match(r"#!.*\b(ba|da|z)?sh\b", text):
-                words = {
-                    word.lstrip("/")
-                    for word in re.findall(r"[\w./-]+", re.sub("(?m)^\\s*#.*", "", text))
-                }
-                paths = (folder / word for word in words for folder in (cwd, script.parent))
-                found |= {
-                    os.path.relpath(path, project.root) for path in paths if os.path.isfile(path)
-                }
-    return found
+def _started_by_scripts(project: Project, suite: Suite, side: Side, top: Path) -> set[str]:
+    """What legacy's own shell scripts name, and so on, as a thin wrapper names its program."""
+    cwd = work_tree_location(project, side).cwd
+    pending = [full_path(project, name) for name in own_names(project, suite, side)]
+    found: set[Path] = set()
+    shared = _started_by_rewrite(project, suite, side)  # It leads to both sides' code.
+    while pending:
+        named = _named_in_shell_script(pending.pop(), cwd) - found
+        found |= named
+        pending += (path for path in named - shared if path.is_relative_to(top))
+    programs = tuple(str(path) for path in found - shared if path.suffix == ".py")
+    imported = files_of_legacy(project, suite, replace(side, command=programs), (), top)
+    return imported | {os.path.relpath(path, project.root) for path in found}
+
+
+def _started_by_rewrite(project: Project, suite: Suite, legacy: Side) -> set[Path]:
+    names = own_names(project, replace(suite, rewrite=legacy), suite.rewrite)
+    scripts = {full_path(project, name) for name in names}
+    cwd = work_tree_location(project, suite.rewrite).cwd
+    return scripts.union(*(_named_in_shell_script(script, cwd) for script in scripts))
+
+
+def _named_in_shell_script(script: Path, cwd: Path) -> set[Path]:
+    if not os.path.isfile(script):
+        return set()
+    with script.open("rb") as file:
+        text = file.read(_LONGEST_WRAPPER).decode(errors="replace")
+    if script.suffix != ".sh" and not re.match(r"#!.*\b(ba|da|z)?sh\b", text):
+        return set()
+    # A variable is taken to hold the script's folder, or the `cwd`.
+    words = re.findall(r"[\w./-]+", re.sub(r"(?m)^\s*#.*|\$\w+", "", text))
+    paths = (folder / word.lstrip("/") for word in words for folder in (cwd, script.parent))
+    return {Path(os.path.normpath(path)) for path in paths if os.path.isfile(path)}
 
 
 def _adapters(project: Project, side: Side) -> set[str]:

@@ -52,7 +52,7 @@ def _nodes(file: Path) -> Iterable[ast.AST]:
         text = file.read_bytes()
     except OSError:
         return ()
-    lines = (found[1] for found in _IMPORT_LINE.finditer(text))
+    lines = (found[1] for found in _IMPORT_LINE.finditer(re.sub(rb"\\\r?\n\s*", b" ", text)))
     return _parsed(text) or [node for line in lines for node in _parsed(line)]
 
 

@@ -38,6 +38,7 @@ class Doubt(StrEnum):
     WROTE_ELSEWHERE = "wrote_elsewhere"
     SHARED_CODE = "shared_code"
     MOSTLY_REFUSED = "mostly_refused"
+    UNUSED_FIXTURES = "unused_fixtures"
     UNKNOWN_PLACEHOLDER = "unknown_placeholder"
     UNUSED_RULE = "unused_rule"
     SKIPPED_FILES = "skipped_files"

@@ -27,6 +27,7 @@ from harness.verdict import FEWEST_ALIKE, MOST_NAMED, OTHER_BYTES
 from harness.waivers import was_compared
 
 CHANGED_INPUT = "a side changed its copy of a case"
+USED_A_FIXTURE = "a side used a fixture"
 _PROGRAMMING_ERROR = re.compile(
     r"^(Name|Attribute|Syntax|UnboundLocal|Reference)Error: ", re.MULTILINE
 )
@@ -61,6 +62,8 @@ class SuiteWatch:
         for side, outcome in outcomes.items():
             if not all(self._rulebook.for_output(name).skipped for name in outcome.changed):
                 self._facts.add(CHANGED_INPUT)
+            if outcome.traffic and outcome.traffic.used:
+                self._facts.add(USED_A_FIXTURE)
             for doubt, evidence in _in_outcome(outcome):
                 self._first.setdefault((doubt, side), Suspicion(doubt, f"{side} {evidence}"))
 

@@ -17,7 +17,7 @@ from harness.frozen import FROZEN, SNAPSHOTS, SnapshotStore
 from harness.model import Case, Doubt, Signs, Suspicion
 from harness.rules import in_scope
 from harness.sides import unknown_placeholders
-from harness.signs.in_cases import CHANGED_INPUT
+from harness.signs.in_cases import CHANGED_INPUT, USED_A_FIXTURE
 from harness.vcs import git
 from harness.wording import counted
 
@@ -35,6 +35,9 @@ def signs_in_settings(project: Project, suite: Suite, cases: list[Case]) -> Sign
     if suite.in_place:
         evidence = "neither side changed its copy of any case"
         found.append(Suspicion(Doubt.UNCHANGED_INPUT, evidence, unless=CHANGED_INPUT))
+    if suite.fixtures:
+        evidence = "no side sent a request to its `fixtures` in any case"
+        found.append(Suspicion(Doubt.UNUSED_FIXTURES, evidence, unless=USED_A_FIXTURE))
     return Signs(tuple(sorted(found)))
 
 

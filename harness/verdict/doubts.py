@@ -31,6 +31,7 @@ _WAYS_OUT = {
     Doubt.WROTE_ELSEWHERE: "have it write under {output}, or to its TMPDIR, and delete that file",
     Doubt.SHARED_CODE: "correct `cwd`, `pythonpath`, `sources`, `env` or `ref`",
     Doubt.MOSTLY_REFUSED: "check the corpus, the arguments, `rejects` and `ok_codes`",
+    Doubt.UNUSED_FIXTURES: "check that the sides have a made-up key in `env`, and no cached answer",
     Doubt.UNKNOWN_PLACEHOLDER: "correct its spelling",
     Doubt.UNUSED_RULE: "correct the rule or remove it; `harness audit` suggests the nearest name",
     Doubt.SKIPPED_FILES: "widen `cases`, or move those files out of the corpus",

@@ -467,3 +467,14 @@ def test_an_installed_release_that_the_work_tree_hides(project):
     assert "legacy loaded new.py, which hides its installed one" in only_doubt(
         project, "shared_code"
     )
+
+
+def test_fixtures_that_no_case_uses(project):
+    request = {"method": "GET", "url": "http://api.invalid/"}
+    exchange = {"request": request, "responses": [{"status": 200, "text": "a"}]}
+    project.write("api.json", {"version": 1, "exchanges": [exchange]})
+    body = "import urllib.request as web\nif x == {}: web.urlopen('http://api.invalid/')\nreturn x"
+    project.functions(body.format(9), body.format(9), 'fixtures = "api.json"')
+    assert only_doubt(project, "unused_fixtures")
+    project.functions(body.format(2), body.format(2), 'fixtures = "api.json"')
+    assert is_sound(project)

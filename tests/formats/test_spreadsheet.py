@@ -133,3 +133,19 @@ def test_a_check_sees_what_a_cell_shows():
     assert failed("a.xlsx", computed("=1+1", b""), check) == [("$.s[0].v", "must be a number")]
     dated = workbook([["d"], [date(2024, 3, 1)]])
     assert not failed("a.xlsx", dated, {"column": "d", "equals": "2024-03-01"})
+
+
+@pytest.mark.parametrize("rule", [{"key": ["k"]}, {"ordered": False}])
+def test_a_formula_that_moves_counts_by_the_cells_that_it_means(rule):
+    share = '=B{0}/SUM(B2:B3)+SUM($A{0}:B{0})+$B$2+rates!B2&"B2"'.format
+    legacy = [["k", "v", "f"], ["a", 1, share(2)], ["b", 2, share(3)]]
+    assert not messages(legacy, [legacy[0], ["b", 2, share(2)], ["a", 1, share(3)]], rule)
+    assert messages(legacy, [legacy[0], ["b", 2, share(3)], ["a", 1, share(2)]], rule)
+
+
+def test_a_formula_follows_its_column_where_columns_may_move():
+    legacy, rule = [["a", "b", "f"], [1, 2, "=A2"]], {"ordered_columns": False}
+    assert not messages(legacy, [["b", "a", "f"], [2, 1, "=B2"]], rule)
+    assert messages(legacy, [["b", "a", "f"], [2, 1, "=A2"]], rule) == [
+        ("$.s[0].f.formula", "formula changed")
+    ]

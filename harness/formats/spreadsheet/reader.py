@@ -1,10 +1,12 @@
 """One sheet as a table. Its first row that holds anything names the columns."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from operator import itemgetter
 
 from harness.formats.context import Context
 from harness.formats.spreadsheet.cells import FORMULA, RESULT, column_letters
+from harness.formats.spreadsheet.own_row import by_column_names
 from harness.formats.spreadsheet.workbook import Sheet
 from harness.formats.table import kinds
 from harness.formats.table.reader import Row, TableReader, in_batches
@@ -34,9 +36,11 @@ class SheetReader(TableReader):
             self.header = [_name(cell, column) for column, cell in enumerate(self._headings)]
             self.rows_above += blank + 1
         self.size = len(sheet.rows[self.rows_above :])
+        self._names = _names_by_letters(self.header) if _frees_places(context) else {}
 
     def batches(self, chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
-        for rows in in_batches(self._sheet.rows[self.rows_above :], chosen):
+        numbered = enumerate(self._sheet.rows[self.rows_above :], self.rows_above + 1)
+        for rows in in_batches((self._movable(row, number) for number, row in numbered), chosen):
             yield list(map(self._row, rows))
 
     def whereabouts(self, row: int, column: int | None) -> str:
@@ -64,6 +68,17 @@ class SheetReader(TableReader):
             cells = list(map(self._part_that_counts, cells))
         return cells + [None] * (len(self.header) - len(cells))
 
+    def _movable(self, cells: Row, number: int) -> Row:
+        """Where cells may move, the same letters and digits can mean another cell."""
+        if not self._names:
+            return cells
+        return [
+            cell | {FORMULA: by_column_names(cell[FORMULA], number, self._names)}
+            if isinstance(cell, dict) and FORMULA in cell
+            else cell
+            for cell in cells
+        ]
+
     def _part_that_counts(self, cell: Value) -> Value:
         """A formula with no stored result always counts, or nothing of its cell would."""
         if not (isinstance(cell, dict) and FORMULA in cell):
@@ -71,6 +86,16 @@ class SheetReader(TableReader):
         if self._formulas == "results" and cell[RESULT] is not None:
             return cell[RESULT]
         return {FORMULA: cell[FORMULA]}
+
+
+def _frees_places(context: Context) -> bool:
+    orders = context.option("ordered"), context.option("ordered_columns")
+    return bool(context.rules.policy.key) or False in orders
+
+
+def _names_by_letters(header: list[str]) -> dict[str, str]:
+    times = Counter(header)
+    return {column_letters(n): name for n, name in enumerate(header) if times[name] == 1}
 
 
 def _name(heading: Value, column: int) -> str:

@@ -6,10 +6,10 @@ from types import TracebackType
 from typing import Any
 
 from harness.errors import HarnessError, UnreadableError
-from harness.formats.built_in import BUILT_IN
+from harness.formats.built_in import BUILT_IN, row_by_suffix
 from harness.formats.context import Context
 from harness.formats.memory import release, with_reserve
-from harness.formats.registry import format_named
+from harness.formats.registry import format_named, format_of
 from harness.model import Output, SideName
 from harness.rules import OutputRules, Purpose
 from harness.values import Unreadable
@@ -43,10 +43,25 @@ class Reading:
         if not self.documents:
             self.context.field_names = output.field_names
         outer, self.side, self.context.side = self.side, side, side
-        document = with_reserve(self.format.reader_of(output).read, output, self.context)
+        try:
+            document = with_reserve(self.format.reader_of(output).read, output, self.context)
+        except Unreadable:
+            self._require_same_format(output)
+            raise
         self.side = outer
         self.documents.append(document)
         return document
+
+    def _require_same_format(self, output: Output) -> None:
+        """Advice on an encoding would mislead where a file is of another format altogether."""
+        name, reader = output.written_as, self.format.reader_of(output)
+        rows = row_by_suffix(name), row_by_suffix(self.context.output)
+        by_suffix = "." in name and rows[0].suffixes and reader is format_of(self.context.output)
+        if by_suffix and reader is not format_of(name) and any(row.was_bytes for row in rows):
+            raise Unreadable(
+                f"it was written as {name}, which cannot be read as {reader.name}. Only CSV, "
+                "Parquet, Arrow and returned frames are compared across formats."
+            )
 
     def compare(self, legacy: Any, rewrite: Any) -> None:
         with_reserve(self.format.compare, legacy, rewrite, self.context)

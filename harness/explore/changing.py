@@ -174,6 +174,8 @@ class Changer:
                 if random.random() < 0.5:
                     return items[:size] + [items[at] for _ in more]
                 return items[:size] + [self._new(items, place) for _ in more]
+            case 7 if isinstance(items[at], str) and self._shape.kind(items[at], place) == "text":
+                return [*items[:to], self._scalars.twin(items[at]), *items[to:]]
             case 6:
                 return [self.changed(item, place) for item in items[:20]] + items[20:]
         return [*items[:to], self._new(items, place), *items[to:]]

@@ -4,21 +4,24 @@ import json
 import re
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.errors import UnreadableError
 from harness.explore.inputs import Input, write_case
 from harness.explore.results import CauseKey
 from harness.model import CaseResult, Cause, Difference, Kind, Outcome, SideName
 from harness.pipeline import Assignment, Findings, Judging, Task
 from harness.sides import Runner
 from harness.system.folders import remove_tree
-from harness.verdict import OUTCOME, is_markup, tip
+from harness.verdict import OUTCOME, compare_outcomes, is_markup, tip
 
 _KEY = re.compile(r"""\.([^.\[\]]+)|\[("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')]""")
+_NEVER_RAN = ("could not start", "could not be started")
 _MOST_REMEMBERED = 2**22
 
 
@@ -123,7 +126,7 @@ class Judge:
         judged = result.cause in (Cause.LOGIC_FIDELITY_GAP, Cause.INTENTIONAL_REGRESSION)
         differences = result.differences if judged else ()
         causes = self._causes.of(found for found in differences if found.issue is None)
-        if legacy != "error" and result.cause is Cause.REPLAY_ERROR:
+        if legacy != "error" and self._only_the_rewrite_failed(outcomes, result):
             causes = _failure(outcomes, result)
         accepted = frozenset(self._causes.of(found for found in differences if found.issue))
         return Judgement(result, outcomes, legacy, causes, accepted)
@@ -142,6 +145,18 @@ class Judge:
             self._started = _Judging(self._assignment, self._suite.name, folder), folder
         return self._started
 
+    def _only_the_rewrite_failed(
+        self, outcomes: dict[SideName, Outcome], result: CaseResult
+    ) -> bool:
+        """Given that legacy ended well."""
+        legacy, rewrite = outcomes["legacy"], outcomes["rewrite"]
+        if result.cause is Cause.REPLAY_ERROR:
+            return rewrite.status == "error" and not rewrite.problem.startswith(_NEVER_RAN)
+        if result.cause is Cause.OUTPUT_UNREADABLE:
+            with suppress(UnreadableError):
+                return not compare_outcomes(legacy, legacy, self.work.books.baseline).unread
+        return False
+
     def _standing(self, task: Task, legacy: Outcome | None) -> str:
         if legacy is None:
             return "error"
@@ -152,10 +167,8 @@ class Judge:
 
 
 def _failure(outcomes: dict[SideName, Outcome], result: CaseResult) -> dict[CauseKey, Difference]:
-    """The rewrite's crash or hang, in the form of a difference."""
+    """The rewrite's crash, hang or unreadable output, in the form of a difference."""
     legacy, rewrite = outcomes["legacy"], outcomes["rewrite"]
-    if rewrite.status != "error":
-        return {}
     found = Difference(
         output=OUTCOME,
         path="failure",
@@ -164,7 +177,7 @@ def _failure(outcomes: dict[SideName, Outcome], result: CaseResult) -> dict[Caus
         legacy_json=json.dumps(
             "answered" if legacy.status == "ok" else f"refused: {legacy.ending}"
         ),
-        rewrite_json=json.dumps(rewrite.problem),
+        rewrite_json=json.dumps(rewrite.problem or result.problem),
         message="only the rewrite failed",
         detail=rewrite.stderr.strip().rpartition("\n")[2][:200],
     )

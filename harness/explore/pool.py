@@ -5,14 +5,17 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
+from msgspec.structs import replace
+
 from harness.explore.changing import Changer, Shape, walk
 from harness.explore.constants import Constants
 from harness.explore.inputs import Input
 from harness.explore.scalars import Clues, Scalars
-from harness.explore.screens import NEW_BRANCH, RANKS, Trial
+from harness.explore.screens import NEW_BRANCH, NEW_GAP, RANKS, Trial
 
 _MOST_REMEMBERED = 2_000_000
 _LEAST_ROOM = 4096
+_MOST_LETTERS = 250
 _ATTEMPTS = 200
 _CHILDREN = 4
 _CHANGES = (1, 1, 1, 1, 2, 2, 3, 4)
@@ -32,7 +35,8 @@ class _Parent:
     def __init__(self, input: Input, trial: Trial) -> None:
         self.input = input
         self._compared = trial.compared
-        self.cost = (20 + len(input.text) + trial.steps / 4) * (1 if trial.legacy == "ok" else 3)
+        is_plain = trial.legacy == "ok" and not trial.causes
+        self.cost = (20 + len(input.text) + trial.steps / 4) * (1 if is_plain else 4)
         self.spent = self.cost
 
     @cached_property
@@ -52,10 +56,20 @@ class Pool:
         self._changer = Changer(random, self.shape, self._scalars)
         self._ranks: list[list[_Parent]] = [[] for _ in RANKS]
         self._made = {hash(each.text) for each in corpus}
+        self._letters = set(map(chr, range(128)))
         self._room = max(_LEAST_ROOM, 2 * max(len(each.text) for each in corpus))
 
     def add(self, input: Input, trial: Trial) -> None:
         self._ranks[trial.rank or NEW_BRANCH].append(_Parent(input, trial))
+
+    def consider(self, input: Input, trial: Trial) -> None:
+        """Takes it if it reached something new, or holds a letter that no other does."""
+        if trial.rank is None and trial.legacy == "ok" and not input.text.isascii():
+            is_new = not self._letters.issuperset(input.text) and len(self._letters) < _MOST_LETTERS
+            trial = replace(trial, rank=NEW_GAP if is_new else None)
+        if trial.rank is not None:
+            self._letters.update(input.text)
+            self.add(input, trial)
 
     def note_losses(self, lost: int, tried: int) -> None:
         """Inputs on which a side hangs cost the most, and large numbers are the usual reason."""

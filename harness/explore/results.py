@@ -8,6 +8,9 @@ CauseKey = tuple[str, ...]
 """Equal for two differences that have one cause."""
 
 
+_FROM_ANY = ("branches", "trouble", "why_unjudged", "undecided", "network_open", "settled")
+
+
 class NewCase(Struct, frozen=True):
     """A case of the corpus with another text in it."""
 
@@ -50,6 +53,8 @@ class SuiteResult(Struct):
     keepers: list[Keeper] = []
     trouble: str = ""
     """Why the suite could not be searched."""
+    undecided: bool = False
+    """An input seemed to differ in a new way, and its judgement has not ended."""
     network_open: bool = False
     settled: bool = False
     """It has a find, and has long met no other."""
@@ -61,9 +66,9 @@ class SuiteResult(Struct):
         for share in shares:
             for name in ("tried", "answered", "known", "unjudged", "keepers"):
                 setattr(whole, name, getattr(whole, name) + getattr(share, name))
-            for name in ("reached", "reached_by_corpus", "failing", "network_open", "settled"):
+            for name in ("reached", "reached_by_corpus", "failing"):
                 setattr(whole, name, getattr(whole, name) | getattr(share, name))
-            for name in ("branches", "trouble", "why_unjudged"):
+            for name in _FROM_ANY:
                 setattr(whole, name, getattr(whole, name) or getattr(share, name))
         shown: set[CauseKey] = set()
         finds = [find for share in shares for find in share.finds.values()]
@@ -94,5 +99,5 @@ class Exploration(Struct):
     def exit_code(self) -> int:
         if any(suite.finds or suite.failing for suite in self.suites.values()):
             return 1
-        searched = (suite.answered and not suite.trouble for suite in self.suites.values())
+        searched = (s.answered and not (s.trouble or s.undecided) for s in self.suites.values())
         return 0 if self.suites and all(searched) else 3

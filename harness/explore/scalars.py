@@ -4,10 +4,11 @@ import calendar
 import math
 import re
 import string
+import unicodedata
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from random import Random
-from typing import Any
+from typing import Any, Literal
 
 from harness.explore import patterns
 from harness.explore.constants import Constants
@@ -22,6 +23,7 @@ _FLOATS = [0.0, -0.0, 1.0, -1.0, 0.1 + 0.2, 1e16, 1e22, 1e308, 5e-324]
 _YEARS = [1, 999, 1600, 1899, 1900, 1969, 1970, 1999, 2000, 2038, 2100, 2400, 9999]
 _ASCII = [chr(code) for code in range(32, 127)]
 _ALPHABETS = (string.digits, string.ascii_lowercase, string.ascii_uppercase)
+_NORMAL_FORMS: list[Literal["NFD", "NFKC"]] = ["NFD", "NFKC"]
 _SPACES = [" ", " ", " ", "  ", "\t", "\n", "\n", "\n\n", "\r\n", "\r", "\f", "\v", "    "]
 _ODD = [
     *"\0\x1c\x1f\x7f\x85\xa0\xad\u2003\u200b\u2028\ufeffßẞİıſǅéÉñøςΣﬁ²½٣１中😀–’",
@@ -113,6 +115,13 @@ class Scalars:
         if value.lower() in self._constants.named and self._random.random() < 0.5:
             return self.word()  # One of the code's own words is likely one of several choices.
         return self._random.choice(self._edits)(value)
+
+    def twin(self, text: str) -> str:
+        """Another spelling, which one program may take for the same text and another may not."""
+        form = self._random.choice(_NORMAL_FORMS)
+        spellings = text.upper(), text.lower(), text.casefold(), unicodedata.normalize(form, text)
+        others = [each for each in (*spellings, text.strip()) if each != text]
+        return self._random.choice([*others, f"{text} "])
 
     def word(self) -> str:
         return self._constants.words.draw(self._random)
@@ -244,6 +253,8 @@ class Scalars:
         return (text[:at] + piece + text[at + len(piece) :])[: len(text) or None]
 
     def _whole(self, _: str) -> str:
+        if self._random.random() < 0.15:
+            return self.twin(self._random.choice(self.clues.texts))
         if self._random.random() < 0.4:
             return self._random.choice(
                 (self.word(), self.word(), self._random.choice(self.clues.texts))

@@ -16,7 +16,7 @@ from harness.explore.inputs import Input
 from harness.explore.judge import Causes, Judge, Judgement, failure_key
 from harness.explore.results import CauseKey
 from harness.model import HEAD_SUFFIX, OBSERVABLES, Outcome, Output, SideName
-from harness.sides import Answer, Probe, is_own_code, python_files
+from harness.sides import Answer, Probe, Runner, is_own_code, python_files
 from harness.verdict import compare_outcomes
 
 NEW_BRANCH, NEW_PATH, NEW_GAP = RANKS = range(3)
@@ -54,7 +54,8 @@ class Screen(ABC):
     def try_out(self, inputs: Sequence[Input]) -> list[Trial]: ...
 
     @abstractmethod
-    def code(self, side: SideName) -> list[Path]: ...
+    def code(self, runner: Runner, side: SideName) -> list[Path]:
+        """The side's source files. `runner` has run some cases."""
 
     @abstractmethod
     def misled(self, input: Input) -> None:
@@ -108,7 +109,7 @@ class ProbeScreen(Screen):
                 _note_news(trial, {"legacy": old, "rewrite": new})
         return trials
 
-    def code(self, side: SideName) -> list[Path]:
+    def code(self, runner: Runner, side: SideName) -> list[Path]:
         return list(map(Path, self._files[side]))
 
     def misled(self, input: Input) -> None:
@@ -164,18 +165,18 @@ def _note_news(trial: Trial, answers: dict[SideName, Answer]) -> None:
 class OutcomeScreen(Screen):
     """Any two sides, each run once and kept warm, guided by new kinds of outcome."""
 
-    def __init__(self, suite: Suite, judge: Judge) -> None:
+    def __init__(self, suite: Suite, warm: Judge, isolated: Judge) -> None:
         self._suite = suite
-        self._judge = judge
+        self._judge = warm
+        self._isolated = isolated
         self._seen: set[object] = set()
         self._served = 0
 
     def try_out(self, inputs: Sequence[Input]) -> list[Trial]:
         return [self._trial(self._judged(each)) for each in inputs]
 
-    def code(self, side: SideName) -> list[Path]:
+    def code(self, runner: Runner, side: SideName) -> list[Path]:
         """Where imports cannot be followed, the files beside a program stand for them."""
-        runner = self._judge.runner(side)
         named = runner.location.code_files()
         if python := python_files(runner):
             return sorted({*named, *(f for f in python if is_own_code(f, runner.location.root))})
@@ -184,6 +185,8 @@ class OutcomeScreen(Screen):
 
     def misled(self, input: Input) -> None:
         self._judge.close()
+        if not self._suite.has_service:
+            self._judge = self._isolated
 
     def close(self) -> None:
         self._judge.close()

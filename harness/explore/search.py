@@ -87,7 +87,7 @@ class Search:
         waited = max(2 * patience, self._seconds / 5)
         self._confirmer = self._open(repeats=2, isolation="case", seconds=waited)
         self._screen = self._choose_screen(corpus, examples, patience)
-        legacy, rewrite = map(self._screen.code, SIDES)
+        legacy, rewrite = (self._screen.code(first.runner(side), side) for side in SIDES)
         constants = Constants(legacy, rewrite, self._project.root)
         self._pool = Pool(corpus, constants, self._random)
         self._take_in(corpus, pinned, first)
@@ -135,10 +135,8 @@ class Search:
             with suppress(ProbeLostError):
                 probes.load(examples)
                 return probes
-        isolation = "worker" if self._suite.has_service else self._suite.isolation
-        return OutcomeScreen(
-            self._suite, self._open(repeats=1, isolation=isolation, seconds=patience)
-        )
+        warm = self._open(repeats=1, isolation="worker", seconds=patience)
+        return OutcomeScreen(self._suite, warm, self._judge)
 
     def _take_in(self, corpus: list[Input], pinned: set[str], judge: Judge) -> None:
         """Learns what the corpus reaches and which causes it shows, as far as time allows."""
@@ -183,8 +181,7 @@ class Search:
             for input, trial in zip(inputs, trials, strict=True):
                 if trial.causes:
                     self._look_into(input, trial)
-                if trial.rank is not None:
-                    self._note_news(input, trial)
+                self._note_news(input, trial)
             result.settled = self._is_settled()
             self._tell(False)
 
@@ -195,14 +192,14 @@ class Search:
         return finds >= _MOST_FINDS or (finds > 0 and (quiet or self._share_spent() - share > 0.3))
 
     def _note_news(self, input: Input, trial: Trial) -> None:
-        self._pool.add(input, trial)
+        self._pool.consider(input, trial)
         if trial.reached <= self._reached:
             return
         self._reached |= trial.reached
         self._result.reached = self._legacy_branches()
         if self._order.keeps and not trial.causes and len(self._result.keepers) < _MOST_KEEPERS:
             kept = input.under_a_new_id()
-            judgement = self._judge.judge(kept)
+            judgement = self._confirmed(kept)
             if judgement.result.passed and not judgement.accepted:
                 adds = frozenset(trial.reached - self._reached_by_corpus)
                 self._result.keepers.append(Keeper(kept.as_new_case, adds))
@@ -221,9 +218,10 @@ class Search:
         count = self._sightings[suspected]
         if count > 8 and count % (count.bit_length() ** 2) and trial.rank is None:
             return
-        judgement = self._judge.judge(input)
-        if self._new_causes(judgement):
-            judgement = self._confirmed(input)
+        self._result.undecided = count == 1
+        self._tell(self._result.undecided)
+        judgement = self._confirmed(input)
+        self._result.undecided = False
         if new := self._new_causes(judgement):
             self._report(input, suspected, judgement, new[0])
         elif judgement.legacy != "error" and not judgement.is_clear:
@@ -237,9 +235,11 @@ class Search:
         return [cause for cause in judgement.causes if cause not in known]
 
     def _confirmed(self, input: Input) -> Judgement:
-        """In processes that have seen no other input."""
-        with closing(self._confirmer):
-            return self._confirmer.judge(input)
+        """In processes that have seen no other input, as a function's forks and commands are."""
+        judgement = self._confirmer.judge(input)
+        if any(side.kind not in ("function", "command") for side in self._suite.sides.values()):
+            self._confirmer.close()
+        return judgement
 
     def _report(
         self, input: Input, suspected: frozenset[CauseKey], judgement: Judgement, cause: CauseKey
@@ -289,8 +289,7 @@ class Search:
             return 0 if cause in self._judge.judge(inputs[0]).causes else None
         trials = self._screen.try_out(inputs)
         for input, trial in zip(inputs, trials, strict=True):
-            if trial.rank is not None:
-                self._note_news(input, trial)
+            self._note_news(input, trial)
         return next((at for at, trial in enumerate(trials) if suspected in trial.causes), None)
 
     def _share_spent(self) -> float:

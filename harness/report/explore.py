@@ -85,6 +85,8 @@ def _notes(suite: SuiteResult) -> Iterator[str]:
         yield "No new input was tried. Raise --budget, or give the corpus values that can change."
     elif not suite.answered:
         yield "Legacy answered none of the new inputs. Add cases of other kinds to the corpus."
+    if suite.undecided and not suite.finds:
+        yield "An input seemed to differ, and time ran out before its verdict. Raise --budget."
     if suite.failing:
         yield f"The corpus fails already, in {some_of(sorted(suite.failing))}. See `harness run`."
     if suite.known:

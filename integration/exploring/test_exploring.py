@@ -2,9 +2,11 @@
 
 import json
 import re
+import socket
 
 import markdown
 import orjson
+import pytest
 from markdown_it import MarkdownIt
 
 from tests.support.scratch import require
@@ -33,6 +35,18 @@ def test_a_planted_fault_in_a_node_command(project):
         rewrite.command = "{require("node")} new.js {{input}}"
     """)
     assert {"cents": 7350} in explore(project)
+
+
+def test_the_sides_cannot_reach_a_server_on_this_machine(project):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        knock = f"import socket\nsocket.socket().connect_ex({server.getsockname()})\n"
+        project.functions(f"{knock}return 1", f"{knock}return 2 - 1", cases=[True])
+        done = project.harness("explore", "--budget", 240)
+        assert "could not be blocked" not in done.stdout, "prerequisite missing: user namespaces"
+        assert done.code == 0
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
 
 
 def test_json_against_orjson(project):

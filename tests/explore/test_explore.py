@@ -56,12 +56,12 @@ def test_a_find_is_shrunk_shown_and_fails_a_run(project):
     assert project.run().cause == "logic_fidelity_gap"
 
 
-@pytest.mark.parametrize("name", ["version-pattern", "fnmatch"])
-def test_a_hard_port(project, name):
-    PORTS[name].write(project.root)
+def test_a_fault_in_a_module_of_the_standard_library(project):
+    port = PORTS["fnmatch"]
+    port.write(project.root)
     assert explore(project, "--to", "found.jsonl").code == 1
     assert found(project)
-    assert all(PORTS[name].differs(find["args"]) for find in found(project))
+    assert all(port.differs(find["args"]) for find in found(project))
 
 
 def test_each_way_to_fail_is_one_find_and_legacys_are_none(project):
@@ -114,6 +114,14 @@ def test_a_refusal_and_what_is_observed_count(project):
     done = explore(project)
     assert "refused by one side only" in done.stdout
     assert "✗ (arguments)" in done.stdout
+
+
+def test_an_output_that_only_the_rewrite_spoils_is_a_find(project):
+    legacy = "return '[' if x['b'] else '[]'"
+    flags(project, legacy, "return '{' if x['a'] or x['b'] else '[]'", 'result = "list.json"')
+    done = explore(project, "--to", "found.jsonl")
+    assert (done.code, "got no verdict" in done.stdout) == (1, True)
+    assert [(find["a"], find["b"]) for find in found(project)] == [(True, False)]
 
 
 def test_a_cause_that_the_corpus_shows_is_not_a_find(project):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.sides.case_folder import CaseFolder
 
@@ -21,6 +22,8 @@ class Footprint(Struct, frozen=True):
     changed: _Stamps = {}
     """In `{output}`, under `in_place`."""
     stray: str = ""
+    left: _Stamps | None = None
+    """All that a refusal left in `{output}`, where a `teardown` follows it."""
 
     @classmethod
     def of(cls, case: CaseFolder, *, in_place: bool) -> "Footprint":
@@ -40,11 +43,26 @@ class Footprint(Struct, frozen=True):
             "" if self.stray == before.stray else self.stray,
         )
 
+    def before_teardown(self, case: CaseFolder) -> "Footprint":
+        return replace(self, left=_stamps_in_output(case))
+
+    def written_by_teardown(self, case: CaseFolder) -> set[str]:
+        """Only after `before_teardown`."""
+        if self.left is None:
+            return set()
+        return {name for name, _ in _stamps_in_output(case).items() - self.left.items()}
+
     @property
     def stray_file(self) -> str:
         """A file that is not compared, in words."""
         written = [name for name in self.written if not name.endswith(_LEFT_BY_READERS)]
         return ascii(f"{written[0]} in the folder of {{input}}" if written else self.stray)[1:-1]
+
+
+def _stamps_in_output(case: CaseFolder) -> _Stamps:
+    top = f"{case.folder}/output"
+    paths = (f"{folder}/{name}" for folder, _, names in os.walk(top) for name in names)
+    return _stamps(top, (os.path.relpath(path, top) for path in paths))
 
 
 def _stamps(folder: str, names: Iterable[str]) -> _Stamps:

@@ -202,7 +202,11 @@ class Runner:
             if self._database and succeeded and ending.name != "timeout":
                 ending = replace(ending, database=self._database.dump())
             after = Footprint.of(case_folder, in_place=in_place)
-            return ending, after.since(before) if before else after
+            footprint = after.since(before) if before else after
+            refused = self._status(ending) == "rejected" and ending.name != "timeout"
+            if refused and (self._suite.teardown or self.location.side.teardown):
+                footprint = footprint.before_teardown(case_folder)
+            return ending, footprint
         finally:
             try:
                 self.steps.tear_down(case_folder)
@@ -222,6 +226,9 @@ class Runner:
             outputs, traits = self._outputs(ending, case_folder)
             if self._observer.looks_at_files:
                 seen["files"] = describe_files(traits, outputs)
+        elif dumped := footprint.written_by_teardown(case_folder):
+            files, _ = self._outputs(replace(ending, result=None), case_folder)
+            outputs = {name: content for name, content in files.items() if name in dumped}
         if ending.database is not None:  # Even after a refusal, which may leave half its work.
             if DATABASE_OUTPUT in outputs:
                 raise UnreadableError(f"has an output named {DATABASE_OUTPUT}; rename it")

@@ -26,15 +26,23 @@ class Stability(Struct, frozen=True):
 def compare_outcomes(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:
     """Every difference between two executions, their endings included."""
     if "rejected" in (baseline.status, rewrite.status):
-        both = baseline.status == rewrite.status
-        if both and (baseline.by != rewrite.by or baseline.ending == rewrite.ending):
-            return replace(_compare_outputs(baseline, rewrite, rulebook), compared=1)
-        return Comparison(differences=(_refusal(baseline, rewrite, rulebook),), compared=1)
+        return replace(_compare_refusals(baseline, rewrite, rulebook), compared=1)
     comparison = _compare_outputs(baseline, rewrite, rulebook)
     if baseline.ending == rewrite.ending:
         return comparison
     codes = _difference("exit code", "exit code changed", int(baseline.ending), int(rewrite.ending))
     return replace(comparison, differences=(codes, *comparison.differences))
+
+
+def _compare_refusals(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:
+    """An exception for another code must not cover what else two refusals say or leave behind."""
+    if baseline.status != rewrite.status:
+        return Comparison(differences=(_refusal(baseline, rewrite, rulebook),))
+    comparison = _compare_outputs(baseline, rewrite, rulebook)
+    if baseline.by != rewrite.by or baseline.ending == rewrite.ending:
+        return comparison
+    refusal = _refusal(baseline, rewrite, rulebook)
+    return replace(comparison, differences=(refusal, *comparison.differences))
 
 
 def _compare_outputs(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:

@@ -162,3 +162,39 @@ def test_the_gate_knows_the_steps_and_their_scripts(built, github):
     assert failure(done)
     for words in ("`serial`", "`legacy.teardown`", "`rewrite.build`", "seed.sh", "make_old.sh"):
         assert words in done.stdout
+
+
+REFUSING = """
+rejects = [2, 3]
+teardown = ["cp", "{tmp}/ledger", "{output}/ledger.txt"]
+"""
+ROLLS_BACK = "echo $1 >$2/ledger; test $1 = 1 || exit 2; echo $1"
+
+
+@pytest.mark.parametrize("baseline", ["live", "snapshot"])
+def test_what_teardown_finds_after_a_refusal_is_compared(project, baseline):
+    new = "echo $1 >$2/ledger; test $1 = 2 && echo half >>$2/ledger; test $1 = 1 || exit 2; echo $1"
+    shells(project, ROLLS_BACK, new, f'{REFUSING}baseline = "{baseline}"', cases=(1, 2, 3))
+    if baseline == "snapshot":
+        project.harness("freeze")
+    done = project.run()
+    assert done.causes == {"1": None, "2": "logic_fidelity_gap", "3": None}
+    assert [group["output"] for group in done.report["groups"]] == ["ledger.txt"]
+
+
+def test_the_files_that_a_refusing_side_wrote_itself_are_still_not_compared(project):
+    new = f"test $1 = 1 || echo half >$2/../output/part.txt; {ROLLS_BACK}"
+    shells(project, ROLLS_BACK, new, f'{REFUSING}setup = "test -d {{output}}"')
+    assert project.run().causes == {"1": None, "2": None}
+
+
+def test_an_exception_for_another_code_covers_nothing_else_of_the_refusal(project):
+    new = ROLLS_BACK.replace("exit 2", "exit 3")
+    shells(project, ROLLS_BACK, new, f'{REFUSING}observe = "all"')
+    project.run()
+    project.harness("except", "--issue", "7", "--reason", "a code of its own")
+    assert project.run().code == 0
+    project.write("new.sh", new.replace("exit 3", "{ echo half >>$2/ledger; echo no; exit 3; }"))
+    done = project.run()
+    assert done.code == 1
+    assert {"ledger.txt", "(error)"} <= {group["output"] for group in done.report["groups"]}

@@ -7,6 +7,7 @@ from harness.values import Value
 
 LABEL_START = "‹"
 _LABEL = re.compile("‹‹|(‹[^›]*›)")
+_WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0+")
 _NO_VALUE = frozenset(
     ["", "null", "none", "nil", "nan", "undefined", "\\n", "00000000-0000-0000-0000-000000000000"]
 )
@@ -44,9 +45,11 @@ def may_be_id(text: str) -> bool:
 
 
 def mark_whole(text: str, written: Value, policy: Policy) -> WithIds:
-    """Under `compare = "id"`. White space around an id is no part of it."""
+    """Under `compare = "id"`. White space around an id is no part of it, and `7.0` is `7`."""
     rule = policy.owners["read_as"]
     before, name, after = text.partition(text.strip())
+    # pandas makes floats of a column of references as soon as one of them is null.
+    name = whole[1] if (whole := _WHOLE_FLOAT.fullmatch(name)) else name
     marked = WithIds.of(text, written)
     marked.words, marked.ids = (before, after), ((rule.namespace or "", name),)
     marked.origins, marked.policy = (rule.origin,), policy

@@ -149,6 +149,7 @@ class Text(Format[Lines]):
 
 
 def _outline(outline: Outline, root: Record, document: Lines) -> None:
+    outline.note_plain(document.text, document.rules.policy)
     outline.add_data(root, "", document.lines(), _places(document.rules)[1])
 
 

@@ -223,3 +223,11 @@ def test_an_id_that_was_never_set_is_no_fresh_id(name, form, lost, rule):
 
     assert not passes(name, form.format(7), form.format(lost), rule)
     assert passes(name, form.format(lost), form.format(lost), rule)
+
+
+def test_a_reference_that_became_a_float_is_still_bound():
+    rule = {"column": ["id", "boss"], "compare": "id"}
+    legacy = "id,name,boss\n1,Ada,\n2,Bo,1.0\n"
+
+    assert passes("t.csv", legacy, "id,name,boss\n5,Ada,\n6,Bo,5\n", rule)
+    assert not passes("t.csv", legacy, "id,name,boss\n1,Ada,\n2,Bo,2.0\n", rule)

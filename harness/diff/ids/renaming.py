@@ -80,7 +80,7 @@ class Renaming:
             outline.close(root)
 
     def settle(self, names: Iterable[str] = ()) -> None:
-        """Pairs the ids that it has learnt of, and labels them. Both sides' outputs have `names`."""
+        """Pairs the ids that it has learnt of, and labels them. `names` are the outputs'."""
         self.is_settled = True
         if not self._documents:
             return

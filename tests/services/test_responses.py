@@ -1,13 +1,17 @@
 """A response as two outputs, and the cookies that it leaves."""
 
+import gzip
 import json
+import zlib
 
 import pytest
 
 from harness.sides.service.client import Response
 from harness.sides.service.cookies import CookieJar
+from harness.sides.service.errors import ServiceError
 from harness.sides.service.responses import outputs_of
-from harness.sides.service.stand_ins import StandIns
+from harness.sides.service.stand_ins import StandIns, secrets_in_environment
+from harness.sides.service.unpacking import unpacked
 
 
 def outputs(body, *headers, secrets=None):
@@ -59,3 +63,45 @@ def test_cookies_keep_to_their_path_and_end_when_they_are_deleted():
     jar.take_from(Response(b"/shop/login", 200, [("set-cookie", each) for each in set_], b""))
     assert jar.header(b"/shop/cart?x", b"a=0; c=3; e=5") == b"a=1; e=5; b=2"
     assert jar.header(b"/shopping", b"") == b"a=1"
+
+
+def test_the_order_of_cookies_counts_only_among_those_of_one_name():
+    sent = [("set-cookie", cookie) for cookie in ("b=2", "a=9", "a=1")]
+    assert outputs(b"", *sent)[0] == {"set-cookie": ["a=9", "a=1", "b=2"]}
+
+
+@pytest.mark.parametrize(
+    ("encodings", "body"),
+    [
+        ("GZIP", gzip.compress(b"a", mtime=0) + gzip.compress(b"b", mtime=0)),
+        ("deflate", zlib.compress(b"ab")),
+        ("deflate", zlib.compress(b"ab", wbits=-15)),
+        ("deflate, gzip", gzip.compress(zlib.compress(b"ab"), mtime=0)),
+    ],
+)
+def test_a_packed_body_is_read_to_its_end_and_must_be_whole(encodings, body):
+    assert unpacked(body, encodings, 100) == b"ab"
+    for broken in (body[:-1], body + b"more", b"plain"):
+        with pytest.raises(ServiceError, match="not whole"):
+            unpacked(broken, encodings, 100)
+
+
+def test_a_body_is_unpacked_no_further_than_shows_that_it_is_too_long():
+    for encoding, pack in (("gzip", gzip.compress), ("deflate", zlib.compress)):
+        assert len(unpacked(pack(bytes(10_000)), encoding, 100)) == 101
+    with pytest.raises(ServiceError, match="`br`, which was not asked for"):
+        unpacked(b"a", "br", 100)
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql+psycopg://ann:made-up%40word@db.invalid/shop",
+        "jdbc:postgresql://db.invalid/shop?user=ann&password=made-up%40word&ssl=true",
+    ],
+)
+def test_the_password_of_any_url_is_a_secret_as_written_and_as_meant(monkeypatch, url):
+    monkeypatch.setenv("STORE", url)
+    hidden = StandIns(secrets_in_environment([], for_outputs=True))
+    told = hidden.put_in(b"made-up%40word made-up@word")
+    assert told == b"@harness-env-STORE@ @harness-env-STORE-decoded@"

@@ -5,7 +5,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import psutil
 import pytest
@@ -92,6 +92,8 @@ def test_no_server_outlives_a_run_that_is_stopped(project, stop):
 class Recorder(BaseHTTPRequestHandler):
     def answer(self):
         self.server.requests.append(f"{self.command} {self.path}")
+        if self.path.endswith("/slow"):
+            time.sleep(0.2)
         self.send_response(200)
         self.send_header("Link", f"<http://{self.headers['Host']}/next>")
         self.end_headers()
@@ -105,7 +107,7 @@ class Recorder(BaseHTTPRequestHandler):
 
 @contextmanager
 def running():
-    with HTTPServer(("127.0.0.1", 0), Recorder) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Recorder) as server:
         server.requests, server.url = [], f"http://127.0.0.1:{server.server_port}"
         thread = threading.Thread(target=server.serve_forever, args=(0.01,))
         thread.start()
@@ -136,6 +138,27 @@ def test_a_running_server_is_only_read_unless_writes_are_allowed(project):
         assert old.requests[-1] == "POST /c"
         at_urls(project, old.url, old.url.replace("127.0.0.1", "localhost") + "/")
         assert project.run("--case", "read").cause == "same_code"
+
+
+def test_conversations_that_write_to_a_running_server_take_turns(project):
+    for name in "abcd":
+        project.write(f"requests/{name}.http", f"POST /{name}/slow\n###\nGET /{name}/next")
+    with running() as old, running() as new:
+        at_urls(project, old.url, new.url, ", writes = true")
+        assert project.run("--jobs", 2).code == 0
+    cases = [request.split("/")[1] for request in new.requests]
+    assert len(cases) == 16
+    assert cases[::2] == cases[1::2]
+
+
+def test_the_log_of_a_kept_server_holds_only_what_it_printed_in_the_case(project):
+    shops(project, {"a": ORDER, "b": "GET /price?fault=price"}, fault="price")
+    logs = by_case(project.run())["b"]["stderr"]
+    assert [line.split('"')[1] for line in logs["legacy"].splitlines()] == [
+        "POST /reset HTTP/1.1",
+        "GET /price?fault=price HTTP/1.1",
+    ]
+    assert logs["legacy"].startswith("127.0.0.1")
 
 
 def test_no_request_goes_to_a_host_that_a_case_or_a_proxy_variable_names(project):

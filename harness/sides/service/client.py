@@ -15,10 +15,10 @@ import httpx
 
 from harness.sides.service.errors import ServiceError
 from harness.sides.service.server import Server
+from harness.sides.service.unpacking import unpacked
 from harness.system.processes import PRINT_LIMIT
 
 _TICK_SECONDS = 0.2
-_KNOWN_ENCODINGS = {"gzip", "deflate", "identity", ""}
 _CONNECTED = ("connection.connect_tcp.complete", "connection.start_tls.complete")
 
 
@@ -105,16 +105,16 @@ class Client:
             response.close()
 
     def _body(self, response: httpx.Response) -> bytes:
-        chunks = []
-        for chunk in response.iter_bytes():
-            self._room -= len(chunk)
-            if self._room < 0:
-                raise ServiceError(f"sent more than {PRINT_LIMIT >> 20} MiB and was stopped")
-            chunks.append(chunk)
-        encodings = response.headers.get("content-encoding", "").lower().replace(" ", "")
-        if chunks and set(encodings.split(",")) - _KNOWN_ENCODINGS:
-            raise ServiceError(f"sent a body in `{encodings}`, which was not asked for")
-        return b"".join(chunks)
+        sent = bytearray()
+        for chunk in response.iter_raw():
+            sent += chunk
+            if len(sent) > self._room:
+                break
+        body = unpacked(bytes(sent), response.headers.get("content-encoding", ""), self._room)
+        self._room -= len(body)
+        if self._room < 0:
+            raise ServiceError(f"sent more than {PRINT_LIMIT >> 20} MiB and was stopped")
+        return body
 
     def _why_cut_off(self) -> str:
         if trouble := self._server and self._server.trouble():

@@ -125,6 +125,8 @@ class ServiceDriver(Driver):
             self._has_started = True
             for stand_ins in hiding.all:
                 stand_ins.set_origin(self._origin)
+                if self.side.database:
+                    stand_ins.set_database(str(case.provided["database"]))
         with Client(self._origin, self._seconds, self._server) as client:
             if self._service.reset is not None:
                 _reset(client, self._service.reset)

@@ -71,6 +71,8 @@ def outputs_of(name: str, response: Response, stand_ins: StandIns) -> dict[str, 
     for header, value in response.headers:
         if header not in _ABOUT_TRANSPORT:
             headers[header].append(stand_ins.put_in(value).decode("latin-1"))
+    if "set-cookie" in headers:  # Their order counts only among those of one name.
+        headers["set-cookie"].sort(key=lambda cookie: cookie.partition("=")[0])
     types = [MediaType.of(text) for text in headers.get("content-type", ())]
     if types:
         headers["content-type"] = list(map(str, types))

@@ -1,5 +1,6 @@
 """The process of a server that the harness starts."""
 
+import fcntl
 import os
 import re
 import signal
@@ -41,6 +42,8 @@ class Server:
         self._scratch = scratch = launcher.scratch
         self._listener: Listener | None = None
         self._log = tempfile.TemporaryFile("a+b", buffering=0, dir=scratch)  # noqa: SIM115
+        # `tempfile` does not heed the "a", and an emptied log would then start with a hole.
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
         try:
             self._process = start_marked(
                 argv,

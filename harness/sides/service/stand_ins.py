@@ -7,7 +7,7 @@ import base64
 import os
 import re
 from collections.abc import Iterable
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote, unquote_to_bytes, urlsplit
 
 from harness.sides.outputs import Tokens
 from harness.sides.service.spellings import spellings
@@ -15,7 +15,7 @@ from harness.sides.service.spellings import spellings
 SHORTEST_SECRET = 6
 _MARK = b"@harness-"
 _SECRET_NAME = re.compile(r"(?i).*(token|secret|passw(or)?d|_pass|_pwd|key|credentials?)")
-_URL_PASSWORD = re.compile(rb"\w+://[^/:@]*:([^/]+)@.*")
+_URL_PASSWORD = re.compile(rb"[\w+.:-]+://(?:[^/:@]*:([^/]+)@.*|.*[?&;]password=([^&;]+).*)")
 _SHORTEST_GUESS_IN_OUTPUTS = 12
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]", "0.0.0.0")
 _END_OF_HOST = rb"(?![\w-]|[.:]\w)"
@@ -29,13 +29,15 @@ def secrets_in_environment(sent: Iterable[str], *, for_outputs: bool) -> dict[by
     to hide that in outputs would make snapshots depend on the machine.
     """
     shortest = _SHORTEST_GUESS_IN_OUTPUTS if for_outputs else SHORTEST_SECRET
-    found = {}
+    found: dict[bytes, str] = {}
     for name in sorted(os.environ, reverse=True):
         value = os.fsencode(os.environ[name]).strip()
         if in_url := _URL_PASSWORD.fullmatch(value):
-            value = in_url[1]
-        if (in_url or _SECRET_NAME.fullmatch(name)) and len(value) >= shortest:
-            found[value] = name
+            written = in_url[1] or in_url[2]
+            guesses = {unquote_to_bytes(written): f"{name}-decoded", written: name}
+        else:
+            guesses = {value: name} if _SECRET_NAME.fullmatch(name) else {}
+        found |= {guess: label for guess, label in guesses.items() if len(guess) >= shortest}
     for name in sent:
         if value := os.fsencode(os.environ.get(name, "")).strip():
             found[value] = name
@@ -51,6 +53,7 @@ class StandIns:
         }
         self._secrets |= {value: (f"env-{name}", "") for value, name in secrets.items()}
         self._origins: dict[bytes, tuple[str, str]] = {}
+        self._database: dict[bytes, tuple[str, str]] = {}
         self._gather()
 
     def set_origin(self, origin: str) -> None:
@@ -63,6 +66,11 @@ class StandIns:
             self._origins |= {spelt: ("service", way) for spelt, way in whole.items()}
             if port:
                 self._origins[f"{name}{port}".encode()] = ("service-host", "")
+        self._gather()
+
+    def set_database(self, address: str) -> None:
+        """With only its password replaced, it would keep the host and the port of one machine."""
+        self._database = {os.fsencode(address): ("database", "")}
         self._gather()
 
     def add_basic(self, credentials: bytes) -> None:
@@ -98,7 +106,7 @@ class StandIns:
 
     def _gather(self) -> None:
         # A response that holds a token of ours must not pass for one that holds what it stands for.
-        self._known = {_MARK: ("literal", ""), **self._secrets, **self._origins}
+        self._known = {_MARK: ("literal", ""), **self._secrets, **self._origins, **self._database}
         self._compiled: re.Pattern[bytes] | None = None
 
     @property

@@ -18,7 +18,7 @@ _LEAST_ROOM = 4096
 _MOST_LETTERS = 250
 _ATTEMPTS = 200
 _CHILDREN = 4
-_CHANGES = (1, 1, 1, 1, 2, 2, 3, 4)
+_CHANGES = (1, 1, 1, 1, 1, 1, 2, 2, 3)
 
 
 class QuickRandom(Random):
@@ -101,11 +101,15 @@ class Pool:
         return parent
 
     def _child(self, parent: Input) -> Input | None:
+        """One that was made before is changed further."""
         value = parent.value
-        for _ in range(self._random.choice(_CHANGES)):
-            value = self._changer.changed(value, parent.origin.root)
-        child = parent.with_value(value)
-        if child is None or len(child.text) > self._room or hash(child.text) in self._made:
-            return None
-        self._made.add(hash(child.text))
-        return child
+        for changes in (self._random.choice(_CHANGES), 1, 1):
+            for _ in range(changes):
+                value = self._changer.changed(value, parent.origin.root)
+            child = parent.with_value(value)
+            if child is None or len(child.text) > self._room:
+                break
+            if hash(child.text) not in self._made:
+                self._made.add(hash(child.text))
+                return child
+        return None

@@ -24,7 +24,7 @@ from harness.waivers import read_ledger
 T = TypeVar("T")
 
 _MOST_CASES = 2000
-_MOST_FINDS = 20
+_MOST_FINDS = 10
 _MOST_KEEPERS = 200
 _EXAMPLES = 5
 _PATIENCE = 10

@@ -50,6 +50,8 @@ def check_session(project, session):
         "README.md",
         "docs/tutorial.md",
         "docs/exceptions.md",
+        "docs/capture.md",
+        "docs/coverage.md",
         "docs/functions.md",
         "docs/spellings.md",
         "docs/tables.md",

@@ -17,6 +17,7 @@ from harness.wording import visible
 COMMANDS = (
     *("init", "list_", "run", "compare", "show"),
     *("lock", "freeze", "calibrate", "record"),
+    *("capture", "coverage"),
     *("except_", "gate", "merge"),
     *("drift", "audit", "shrink"),
 )

@@ -98,6 +98,7 @@ class Suite(Struct, frozen=True, kw_only=True):
     setup: tuple[str, ...] | str | None = None
     teardown: tuple[str, ...] | str | None = None
     serial: bool = False
+    min_coverage: Annotated[float, Meta(ge=0, le=100)] = 0
     database: Database | None = None
     """What its sides have where they do not say otherwise."""
 

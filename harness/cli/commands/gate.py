@@ -41,6 +41,7 @@ def command(
     from harness.report import actions, json_report
     from harness.report.terminal import progress_bar
     from harness.report.text import run_lines
+    from harness.triage.coverage import coverage_notices
     from harness.vcs.history import Branch, base_from_ci
     from harness.verdict import doubt_notices
 
@@ -58,6 +59,7 @@ def command(
         run = json_report.read(report)
         require_current(project, str(report), run)
         run.notices = doubt_notices(run, strict=strict)
+    run.notices += coverage_notices(project, jobs)
     run.notices += policy_notices(project, branch, run, verify=not no_verify_issues, jobs=jobs)
     word, colour = _OUTCOMES[run.exit_code]
     verdict = [(f"The gate {word} (merge base {branch.merge_base[:7]}).", f"bold {colour}")]

@@ -28,9 +28,10 @@ from harness.formats.registry import (
     load_options,
     with_own_outputs,
 )
+from harness.formats.released import as_pinned
 from harness.formats.rulebook import Rulebook
 from harness.formats.shuffles import spreads_once_sorted
-from harness.formats.sqlite.logs import WithLogsApplied
+from harness.formats.sqlite.logs import WithLogsApplied, with_logs_apart
 from harness.formats.table.kinds import KindName
 from harness.formats.text import LINES
 
@@ -52,6 +53,7 @@ __all__ = [
     "Target",
     "WithLogsApplied",
     "add_format",
+    "as_pinned",
     "as_plain_json",
     "canonical_forms",
     "check_outputs",
@@ -79,6 +81,7 @@ __all__ = [
     "unpaired",
     "value_at",
     "with_ids",
+    "with_logs_apart",
     "with_members",
     "with_own_outputs",
     "write_dump",

@@ -12,7 +12,8 @@ def with_parts_gathered(outputs: Outputs, rulebook: Rulebook) -> Outputs:
     """Each folder of Parquet parts as one table, unless a rule, check or pin takes its files."""
 
     def may_gather(folder: str, parts: list[str]) -> bool:
-        if rulebook.for_output(folder).format != "parquet" or rulebook.digested.intersection(parts):
+        pinned = any(name.startswith(f"{folder}/") for name in rulebook.digested)
+        if pinned or rulebook.for_output(folder).format != "parquet":
             return False
         inner = (check for check in rulebook.checks if not in_scope(folder, check.output))
         if any(in_scope(name, check.output) for check in inner for name in parts):

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.config import case_matches
-from harness.formats import Rulebook, check_outputs, unpaired
+from harness.formats import Rulebook, as_pinned, check_outputs, unpaired
 from harness.frozen import kept_folder, write_outputs
 from harness.model import OBSERVED_OUTPUTS, CaseResult, Cause, Comparison, Kind, Outcome
 from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snapshots
@@ -125,9 +125,12 @@ class Judging(Work[CaseResult]):
         case_id = findings.task.case.id
         rulebook, baseline = books.baseline, self._baseline.for_run(reference.outcome, run)
         rulebook = rulebook.by_digest(self.waivers.pinned_by_digest(case_id, reference.folded))
-        comparison = compare_outcomes(baseline, run, rulebook)
         refused = run.status == "rejected"
         checked = run.with_silent_outputs if books.baseline.checks else {}
+        if pinned := self.waivers.pinned_files(case_id, reference.folded):
+            (ours, theirs), rulebook = as_pinned([baseline.outputs, run.outputs], pinned, rulebook)
+            baseline, run = replace(baseline, outputs=ours), replace(run, outputs=theirs)
+        comparison = compare_outcomes(baseline, run, rulebook)
         if failed := check_outputs(checked, books.baseline, case=case_id, rejected=refused):
             comparison = replace(comparison, differences=comparison.differences + failed)
         baseline, run = aligned(baseline, run, rulebook)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.formats import Rulebook, canonical_forms, compare_outputs
+from harness.formats import Rulebook, canonical_forms, compare_outputs, with_logs_apart
 from harness.model import Comparison, Difference, Former, Kind, Outcome, Output, SideName
 from harness.rules import is_hard
 from harness.verdict.decide import Determinism
@@ -93,7 +93,11 @@ def _refusal(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Differe
     found = replace(_difference("refusal", message, *summaries), detail=last_words, hard=hard)
     if were_bytes := frozenset(filter(rulebook.was_bytes, [*baseline.outputs, *rewrite.outputs])):
         released = rulebook.by_digest(were_bytes)
-        summaries = _summary(baseline, released, "legacy"), _summary(rewrite, released, "rewrite")
+        ours, theirs = (
+            replace(each, outputs=with_logs_apart(each.outputs, were_bytes))
+            for each in (baseline, rewrite)
+        )
+        summaries = _summary(ours, released, "legacy"), _summary(theirs, released, "rewrite")
         return replace(found, former=Former(found.path, *map(json.dumps, summaries)))
     return found
 

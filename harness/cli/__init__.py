@@ -19,7 +19,7 @@ COMMANDS = (
     *("lock", "freeze", "calibrate", "record"),
     *("capture", "coverage"),
     *("except_", "gate", "merge"),
-    *("drift", "audit", "shrink"),
+    *("drift", "audit", "shrink", "explore"),
 )
 
 

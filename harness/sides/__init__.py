@@ -7,6 +7,7 @@ from harness.sides.location import THREAD_CAPS, Location, is_own_code, locate
 from harness.sides.outputs import linked_into
 from harness.sides.own_code import hidden_modules, python_files, reads_a_variable, search_path
 from harness.sides.placeholders import misplaced_spreads, names_in, unknown_placeholders
+from harness.sides.probe import Answer, Probe, ProbeLostError, can_be_probed
 from harness.sides.proxying import proxied
 from harness.sides.runner import Runner
 from harness.sides.same_code import same_settings, same_when_run, unlike_variables, wrong_revision
@@ -14,10 +15,14 @@ from harness.sides.service.exchange import Exchange
 
 __all__ = [
     "THREAD_CAPS",
+    "Answer",
     "Exchange",
     "Location",
     "OwnCode",
+    "Probe",
+    "ProbeLostError",
     "Runner",
+    "can_be_probed",
     "capturing_hook",
     "files_of_legacy",
     "full_path",
@@ -43,4 +48,4 @@ __all__ = [
     "with_hook",
     "work_tree_location",
     "wrong_revision",
-]  # fmt: skip
+]

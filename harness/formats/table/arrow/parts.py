@@ -1,6 +1,7 @@
 """Taking a folder of Parquet files as one output."""
 
 import json
+import re
 from collections.abc import Callable, Iterator, Mapping
 
 from harness.model import Output, Outputs
@@ -15,7 +16,7 @@ class Parts(Output):
     """Its content lists the digest of each part, so that it equals only the same files."""
 
     def __init__(self, files: Mapping[str, Output]) -> None:
-        self.files = dict(sorted(files.items()))
+        self.files = {path: files[path] for path in sorted(files, key=_as_numbered)}
         """By their paths inside the folder."""
         super().__init__(json.dumps({n: part.digest for n, part in self.files.items()}).encode())
 
@@ -56,6 +57,11 @@ class WithPartsGathered(Mapping[str, Output]):
 
 def has_parts(outputs: Outputs) -> bool:
     return any(_FOLDER in name.lower() for name in outputs)
+
+
+def _as_numbered(path: str) -> tuple[str, str]:
+    """Writers count their parts, so `part.10` comes after `part.9`."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), path), path
 
 
 def _folders(outputs: Outputs) -> dict[str, list[str]]:

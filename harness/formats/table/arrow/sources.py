@@ -11,6 +11,7 @@ from harness.formats.table.arrow.files import BatchFile
 from harness.formats.table.arrow.types import Decoding, decoding
 from harness.values import Unreadable
 
+_FOLDER = "(folder)"
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -74,11 +75,15 @@ def sources_of(file: BatchFile, path: str = "") -> list[Source]:
     sources = _with_index_first(stored, file)
     names = {source.name for source in sources}
     text = decoding(Field("", DataType.string()))
-    for step in path.split("/")[:-1]:
+    steps = path.split("/")[:-1]
+    for step in steps:
         name, is_partition, value = map(unquote, step.partition("="))
         if is_partition and name not in names:
             partition = (None if value == _NULL_PARTITION else value,)
             sources.append(Source(name, text, partition=partition))
+    # A writer may keep a column only in the names of folders, as in `2024/part-0.parquet`.
+    if unnamed := "/".join(step for step in steps if "=" not in step):
+        sources.append(Source(_FOLDER, text, partition=(unnamed,)))
     return sources
 
 

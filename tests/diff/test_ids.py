@@ -189,6 +189,7 @@ def test_the_canonical_form_keeps_references_and_forgets_names():
         ({"u1.txt": "Ada", "u2.txt": "Bo"}, None),
         ({"scores.csv": "u1,u2\n7,9\n"}, None),
         ({"users.csv": "id,name\nu1,Ada\nu2,Bo\n"}, {"column": "id"}),
+        ({"users.csv": "id,name\nu1,Ada\nu2,Bo\n"}, {"output": "users.csv"}),
         ({"users.json": {"u1": "Ada", "u2": "Bo"}}, {"output": "users.json"}),
         ({"users.txt": "u1 Ada\nu2 Bo\n"}, {"output": "users.txt"}),
         ({"users.xml": '<r><e id="u1"/><e id="u2"/></r>'}, {"select": "e"}),

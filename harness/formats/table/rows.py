@@ -48,7 +48,7 @@ class RowWalker(Walker):
         self.firm = [name for name, place in places.items() if not _is_loose(place, legacy, name)]
         self.lenient = len(self.firm) < len(self.columns)
         self.needs_every_row = legacy.rules.renames.reuses_names or any(
-            place.policy.compare == "json" or place.may_hold_ids for place in places.values()
+            place.policy.compare == "json" or _binds_ids(place) for place in places.values()
         )
         """Rows that are the same on both sides still bind the renaming of ids, for one."""
 
@@ -278,6 +278,12 @@ def _number_hint(legacy: bytes, rewrite: bytes) -> str:
             "only the last digits differ: cells are text until a `column` rule gives an `epsilon`"
         )
     return ""
+
+
+def _binds_ids(place: Place) -> bool:
+    """A match of `ids` at an exact place must stay itself everywhere."""
+    is_exact = place.policy.compare == "exact"
+    return place.may_hold_ids or (is_exact and any(rule.ids for rule in place.rules.rules))
 
 
 def _is_loose(place: Place, table: AnyTable, column: str) -> bool:

@@ -6,9 +6,18 @@ from contextlib import suppress
 import msgspec
 from msgspec import Struct
 
-from harness.config import Suite, make_rule
-from harness.model import HEAD_SUFFIX, Cause, Difference, Exchange, Outcome, SentRequest, SideName
-from harness.rules import Tolerances, tolerance_of
+from harness.config import READING_METHODS, Suite
+from harness.model import (
+    DATABASE_OUTPUT,
+    HEAD_SUFFIX,
+    Cause,
+    Difference,
+    Exchange,
+    Outcome,
+    SentRequest,
+    SideName,
+)
+from harness.rules import BuiltInRule, Tolerances
 from harness.wording import excerpt
 
 ADVICE_FOR_SERVICES = {
@@ -16,12 +25,14 @@ ADVICE_FOR_SERVICES = {
         "repair the server or the case, or raise `timeout`; "
         "if legacy's 5xx is meant, list that status in the suite's `ok_codes`"
     ),
-    Cause.NOTHING_COMPARED: "check the requests' paths and credentials, and the suite's rules",
+    Cause.NOTHING_COMPARED: (
+        "check the requests' paths and credentials, and the suite's rules; "
+        "if a redirect or a refusal is what the suite is for, list its status in `ok_codes`"
+    ),
     Cause.SAME_CODE: "point each side at its own server: check `service`, `cwd` and `ref`",
 }
-ALL_DENIED = "the baseline answered nothing but 401, 403 and 404 in the whole suite"
-_NO_TOLERANCE = "a status has no tolerance"
-_DENIALS = (401, 403, 404)
+ALL_DENIED = "the baseline answered nothing but refusals and redirects in the whole suite"
+_DENIALS = {401, 403, 404}
 _MOST_SHOWN = 3
 
 
@@ -31,20 +42,28 @@ class _Head(Struct):
 
 
 def with_exact_statuses(tolerances: Tolerances, suite: Suite) -> Tolerances:
-    """A tolerance of 1% that is meant for prices must not take 200 for 201."""
-    if not suite.has_service or not any(tolerance_of(r) or r.noise for r in tolerances.rules):
+    """A rule that is meant for prices, or for a body's `status`, must not take 500 for 200."""
+    if not suite.has_service or not tolerances.rules:
         return tolerances
-    place = {"suite": suite.name, "output": f"*{HEAD_SUFFIX}", "path": "$.status"}
-    exact = make_rule({**place, "epsilon": 0, "why": _NO_TOLERANCE}, _NO_TOLERANCE)
+    exact = BuiltInRule(
+        origin="no rule frees a status",
+        output=(f"*{HEAD_SUFFIX}",),
+        path=("$.status",),
+        options={"compare": "exact"},
+    )
     return Tolerances((*tolerances.rules, exact), tolerances.checks)
 
 
 def was_denied(outcome: Outcome) -> bool:
     """Whether a service answered every request with 401, 403 or 404."""
-    if outcome.by != "service" or outcome.status != "ok":
-        return False
-    names = (n.removesuffix(HEAD_SUFFIX) for n in outcome.outputs if n.endswith(HEAD_SUFFIX))
-    return all(head.status in _DENIALS for name in names if (head := _head(outcome, name)))
+    return _is_conversation(outcome) and _statuses(outcome) <= _DENIALS
+
+
+def was_never_served(outcome: Outcome, ok_codes: Collection[int]) -> bool:
+    """Whether a service only refused or redirected, as to a login page or to HTTPS."""
+    return _is_conversation(outcome) and all(
+        status >= 300 and status not in ok_codes for status in _statuses(outcome)
+    )
 
 
 def flaws(outcome: Outcome, ok_codes: Collection[int]) -> Iterator[tuple[str, str]]:
@@ -86,6 +105,9 @@ def requests_at_fault(
     if not any(outcome.requests for outcome in outcomes.values()):
         return set()
     names = {_request_of(found.output) for found in differences if found.issue is None}
+    if DATABASE_OUTPUT in names:  # Show the requests that may have written its rows.
+        sent_by_all = (sent for outcome in outcomes.values() for sent in outcome.requests)
+        names.update(s.name for s in sent_by_all if s.route.split()[0] not in READING_METHODS)
     for outcome in outcomes.values():
         names.update(name for name, _ in flaws(outcome, ok_codes))
         names.update(sent.name for sent in outcome.requests if sent.seconds is None)
@@ -117,6 +139,15 @@ def _response(outcome: Outcome, name: str) -> str:
         if output.rpartition(".")[0] == f"{name}.body"
     )
     return "\n\n".join(map(excerpt, ("\n".join(lines).encode(), next(bodies, b"")))).rstrip()
+
+
+def _is_conversation(outcome: Outcome) -> bool:
+    return outcome.by == "service" and outcome.status == "ok"
+
+
+def _statuses(outcome: Outcome) -> set[int]:
+    names = (n.removesuffix(HEAD_SUFFIX) for n in outcome.outputs if n.endswith(HEAD_SUFFIX))
+    return {head.status for name in names if (head := _head(outcome, name))}
 
 
 def _head(outcome: Outcome, name: str) -> _Head | None:

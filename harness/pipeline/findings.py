@@ -95,6 +95,8 @@ class Findings(Struct):
         baseline = self.outcomes.get("legacy") or self.outcomes.get("rewrite")
         if baseline and conversations.was_denied(baseline):
             return True
+        if baseline and conversations.was_never_served(baseline, self.suite.ok_codes):
+            return self.as_seeded
         return bool(self.outcomes) and all(
             content.is_blank or name in self.comparison.passed_over
             for run in self.outcomes.values()

@@ -31,7 +31,7 @@ from harness.rules.policy import (
 )
 from harness.rules.renames import Renames
 from harness.rules.respelt import Respelt, is_in_group, shown
-from harness.rules.rule import Check, Rule, Scoped, Tolerances
+from harness.rules.rule import BuiltInRule, Check, Rule, Scoped, Tolerances
 from harness.rules.scopes import (
     Scope,
     contains,
@@ -48,9 +48,9 @@ from harness.rules.scopes import (
 from harness.rules.validation import check_faults, rule_faults
 
 __all__ = [
-    "CORE_OPTIONS", "OPTIONS", "READINGS", "Check", "Encodings", "IdPattern", "Item", "JsonPath",
-    "Key", "Looser", "MeasuredNoise", "Option", "OutputRules", "Place", "PlaceKind", "Policy",
-    "Purpose", "Renames", "Respelt", "Rule", "Scope", "Scoped", "Tolerances", "below",
+    "CORE_OPTIONS", "OPTIONS", "READINGS", "BuiltInRule", "Check", "Encodings", "IdPattern", "Item",
+    "JsonPath", "Key", "Looser", "MeasuredNoise", "Option", "OutputRules", "Place", "PlaceKind",
+    "Policy", "Purpose", "Renames", "Respelt", "Rule", "Scope", "Scoped", "Tolerances", "below",
     "check_faults", "contains", "covers", "glob_covers", "globs_may_meet", "in_scope", "is_data",
     "is_deeper", "is_exact", "is_hard", "is_in_group", "item_matches", "key_step", "may_coincide",
     "may_overlap", "names_ids", "option_behind", "parse_path", "rank", "record_step", "refine",

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from harness.errors import ConfigError
 from harness.rules.options import OPTIONS, READINGS, SETTINGS, Option, Priority
-from harness.rules.rule import CLASS_EPSILON, Check, Rule
+from harness.rules.rule import CLASS_EPSILON, BuiltInRule, Check, Rule
 from harness.values import BY_VALUE, ZERO, Tolerance
 
 
@@ -139,7 +139,8 @@ def refine(policy: Policy, rules: Sequence[Rule], purpose: Purpose, where: str) 
 
 def rank(rule: Rule) -> tuple[bool, ...]:
     """Among rules for one place, the higher rank wins."""
-    return bool(rule.issue), bool(rule.suite), bool(rule.table), bool(rule.output)
+    is_built_in = isinstance(rule, BuiltInRule)
+    return is_built_in, bool(rule.issue), bool(rule.suite), bool(rule.table), bool(rule.output)
 
 
 def tolerance_of(scoped: Rule | Check) -> Tolerance | None:

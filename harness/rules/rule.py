@@ -64,6 +64,10 @@ class Rule(Scoped, frozen=True, kw_only=True):
         return replace(self, options={o.name: value for o, value in self.given() if wanted(o)})
 
 
+class BuiltInRule(Rule, frozen=True, kw_only=True):
+    """One that the harness adds. On its place, it wins over every rule of the user's."""
+
+
 class Check(Scoped, frozen=True, kw_only=True):
     """A `[[check]]`: something that holds of the rewrite alone."""
 

@@ -91,9 +91,45 @@ def test_a_suite_of_nothing_but_denials_compares_nothing(project):
     shops(project, {"a": "GET /status/401\n###\nGET /status/403", "b": "GET /nowhere"})
     done = project.run()
     assert (done.code, done.cause) == (3, "nothing_compared")
-    assert "nothing but 401, 403 and 404" in done.stdout
+    assert "nothing but refusals and redirects" in done.stdout
     project.edit("harness.toml", "corpus", 'baseline = "snapshot"\ncorpus')
     assert project.harness("freeze").code == 3
+
+
+def test_nor_does_one_of_redirects_and_other_refusals_unless_they_are_meant(project):
+    shops(project, {"a": "GET /status/302", "b": "GET /status/400\n###\nGET /status/429"})
+    done = project.run()
+    assert (done.code, done.cause) == (3, "nothing_compared")
+    assert "list its status in `ok_codes`" in done.stdout
+    project.edit("harness.toml", "corpus", "ok_codes = [302]\ncorpus")
+    assert project.run().code == 0
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'path = "status"\ncompare = "ignore"',
+        'output = "*.head.json"\ncompare = "ignore"',
+        'suite = "s"\noutput = "*.json"\npath = "$.status"\ncompare = "ignore"',
+    ],
+)
+def test_no_rule_frees_a_status(project, rule):
+    wrong = ORDER.replace("POST /orders", "POST /orders?fault=status")
+    shops(project, {"a": wrong, "b": ORDER}, fault="status", rules=f'[[rule]]\n{rule}\nwhy = "x"')
+    done = project.run()
+    assert done.causes == {"a": "logic_fidelity_gap", "b": None}
+    assert changes(by_case(done)["a"]) == [("create.head.json", "$.status", 201, 200)]
+
+
+def test_rows_that_differ_are_shown_with_the_requests_that_write(project):
+    given = 'env = { DATABASE = "{database}", FOLDER = "{tmp}" }'
+    cases = {"a": "GET /price\n###\nPOST /keep\n\npen"}
+    shops(project, cases, 'database.url = "sqlite"', top=f"[legacy]\n{given}\n[rewrite]\n{given}")
+    project.edit("new/app.py", "kept = [self.body.decode(),", "kept = [None,")
+    case = by_case(project.run())["a"]
+    assert {found["output"] for found in case["differences"]} == {"(database)"}
+    read, write = case["exchanges"]
+    assert ("requests" in read, write["requests"]["rewrite"]) == (False, "POST /keep\n\npen")
 
 
 def test_one_server_on_both_sides_is_the_same_code(project):

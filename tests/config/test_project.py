@@ -30,7 +30,7 @@ def test_a_bad_file_is_named_with_its_fault(project, text, words):
 @pytest.mark.parametrize(
     ("suite", "words"),
     [
-        ('rewrite.command = "a"', "exactly one of `legacy.command` and `legacy.function`"),
+        ('rewrite.command = "a"', "exactly one of `legacy.command`, `legacy.function` and"),
         (SIDES + 'rewrite.function = "a:b"', "exactly one of `rewrite.command`"),
         (SIDES + "rewrite.comand = 1", "unknown key `comand`; did you mean `command`?"),
         ('legacy.function = "a.b"\nrewrite.command = "a"', '"module:name"'),

@@ -16,7 +16,7 @@ peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 print(code, peak if sys.platform == "darwin" else peak * 1024)
 """
 GIGABYTE = "with open(out / 'big.bin', 'wb') as file: file.seek(10**9 - 1); file.write(%r)"
-LARGE_TEXT = "(out / 'big.log.old').write_text(f'{x} in {out}\\n' + ('a' * 999 + '\\n') * 9000 + %r)"
+LARGE_TEXT = "(out / 'big.log.1').write_text(f'{x} in {out}\\n' + ('a' * 999 + '\\n') * 9000 + %r)"
 
 
 def test_a_gigabyte_of_bytes_is_compared_in_little_memory(project):
@@ -38,7 +38,7 @@ def test_large_outputs_are_frozen_by_several_jobs_with_their_paths_replaced(proj
     same = LARGE_TEXT % "end"
     project.commands(same, same + " # new", 'baseline = "snapshot"', cases=[1, 2])
     assert project.harness("freeze", "--jobs", "2").code == 0
-    assert project.read("frozen/snapshots/s/2/big.log.old").startswith("2 in @harness-output@\n")
+    assert project.read("frozen/snapshots/s/2/big.log.1").startswith("2 in @harness-output@\n")
     assert project.run().code == 0
     project.script("new", LARGE_TEXT % "End")
     assert project.run().cause == "logic_fidelity_gap"

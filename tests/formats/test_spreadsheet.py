@@ -149,3 +149,17 @@ def test_a_formula_follows_its_column_where_columns_may_move():
     assert messages(legacy, [["b", "a", "f"], [2, 1, "=A2"]], rule) == [
         ("$.s[0].f.formula", "formula changed")
     ]
+
+
+def test_a_range_in_a_formula_s_own_row_counts_by_every_column_in_it():
+    legacy, rule = [["a", "b", "c", "f"], [1, 2, 3, "=SUM(A2:C2)"]], {"ordered_columns": False}
+    assert not messages(legacy, [["f", "a", "b", "c"], ["=SUM(B2:D2)", 1, 2, 3]], rule)
+    assert messages(legacy, [["b", "a", "c", "f"], [2, 1, 3, "=SUM(B2:C2)"]], rule) == [
+        ("$.s[0].f.formula", "formula changed")
+    ]
+
+
+def test_a_formula_follows_a_column_that_is_renamed():
+    legacy, rule = [["k", "v", "f"], [1, 2, "=B2"]], {"key": ["k"], "renamed": {"v": "w"}}
+    assert not messages(legacy, [["k", "w", "f"], [1, 2, "=B2"]], rule)
+    assert messages(legacy, [["k", "w", "f"], [1, 2, "=A2"]], rule)

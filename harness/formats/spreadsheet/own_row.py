@@ -10,17 +10,28 @@ _REFERENCE = re.compile(
 _PLACE = re.compile(r"(?P<fixed>\$?)(?P<column>[A-Z]+)(?P<row>[0-9]+)")
 
 
-def by_column_names(formula: str, row: int, names: Mapping[str, str]) -> str:
-    """With `[@price]` for `B2` in row 2. `names` has the columns by their letters."""
+def by_column_names(formula: str, row: int, names: Mapping[str, str | None]) -> str:
+    """With `[@price]` for `B2` in row 2, and with every column of a range.
+
+    `names` has the columns in order by their letters, and `None` for a name that is repeated.
+    """
 
     def named(cell: str) -> str | None:
         place = _PLACE.fullmatch(cell)
-        if not place or place["row"] != str(row) or place["column"] not in names:
+        if not place or place["row"] != str(row) or names.get(place["column"]) is None:
             return None
         return f"{place['fixed']}[@{names[place['column']]}]"
 
+    def between(ends: list[str]) -> list[str]:
+        letters = list(names)
+        first, last = sorted(letters.index(end.strip("$0123456789")) for end in ends)
+        return [f"{column}{row}" for column in letters[first + 1 : last]]
+
     def reference(found: re.Match[str]) -> str:
-        ends = [named(cell) for cell in (found[1] or "").split(":")]
-        return ":".join(filter(None, ends)) if all(ends) else found[0]
+        cells = (found[1] or "").split(":")
+        if len(cells) == 2 and all(map(named, cells)):
+            cells[1:1] = between(cells)
+        spelt = list(map(named, cells))
+        return ":".join(filter(None, spelt)) if all(spelt) else found[0]
 
     return _REFERENCE.sub(reference, formula)

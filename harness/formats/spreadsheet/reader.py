@@ -43,6 +43,9 @@ class SheetReader(TableReader):
         for rows in in_batches((self._movable(row, number) for number, row in numbered), chosen):
             yield list(map(self._row, rows))
 
+    def note_old_names(self, header: list[str]) -> None:
+        self._names = self._names and _names_by_letters(header)
+
     def whereabouts(self, row: int, column: int | None) -> str:
         number = self.rows_above + row + 1
         return f"row {number}" if column is None else f"cell {column_letters(column)}{number}"
@@ -93,9 +96,9 @@ def _frees_places(context: Context) -> bool:
     return bool(context.rules.policy.key) or False in orders
 
 
-def _names_by_letters(header: list[str]) -> dict[str, str]:
+def _names_by_letters(header: list[str]) -> dict[str, str | None]:
     times = Counter(header)
-    return {column_letters(n): name for n, name in enumerate(header) if times[name] == 1}
+    return {column_letters(n): name if times[name] == 1 else None for n, name in enumerate(header)}
 
 
 def _name(heading: Value, column: int) -> str:

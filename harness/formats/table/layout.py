@@ -62,7 +62,9 @@ class Table(Generic[R]):
         def place_of(name: str) -> Place:
             return column_places(self.rules, (name,), frozenset())[name]
 
-        return self.spellings.old_names(header, self.rules.renames, place_of)
+        names = self.spellings.old_names(header, self.rules.renames, place_of)
+        self.reader.note_old_names(names)
+        return names
 
     def _require_key(self, key: tuple[str, ...]) -> None:
         for name in key:

@@ -57,6 +57,9 @@ class TableReader(ABC):
         """For `audit`: a file like this one with these rows, the first of which is the header."""
         return None
 
+    def note_old_names(self, header: list[str]) -> None:  # noqa: B027
+        """The header as `renamed` has it, for a reader whose cells can name columns."""
+
     def whereabouts(self, row: int, column: int | None) -> str:
         """Where a person finds a row, or a cell of it, in the file. Both count from 0."""
         return f"row {row + 1}"

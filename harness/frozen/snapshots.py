@@ -29,6 +29,7 @@ _LEGACY_CALL = "legacy's `build`, `setup`, `teardown`, arguments, `stdin`, `env`
 _SCRIPT = re.compile(
     r"[^\s=]+\.(py|pyz|sh|bash|[cm]?js|ts|rb|pl|php|r|jl|lua|go|java|jar|dll|awk|sas|do)", re.I
 )
+_SEARCH_PATH = re.compile(r"(PYTHON|CLASS|NODE_|GEM_|GO|LUA_C?|\w*LIBRARY_|\w*LOAD_)?PATH")
 
 
 class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -90,7 +91,7 @@ def _arguments(side: Side) -> object:
     if is_code and not names_in(script) - {"root"}:
         words.remove(script)
     steps = side.steps if any(side.steps) else ()
-    variables = sorted(item for item in side.env.items() if not item[0].endswith("PATH"))
+    variables = sorted(item for item in side.env.items() if not _SEARCH_PATH.fullmatch(item[0]))
     return words, side.args, side.kwargs, side.stdin, *steps, *variables
 
 

@@ -190,6 +190,7 @@ def test_an_assertion_for_another_case(project):
         ('command = "./old.sh --rates 1.5.toml {input}"', "canonical_absent"),
         ('command = ["sh", "-c", "cat; : 1.5"], stdin = "{text}\\n"', "canonical_absent"),
         ('command = "./old.sh {input}", env.SCALE = "1.5"', "canonical_absent"),
+        ('command = "./old.sh {input}", env.RATES_PATH = "1.5"', "canonical_absent"),
         ('command = "./old.sh {input}", env.CLASSPATH = "1.5"', None),
         ('command = "sh 1.5/old.sh {input}"', None),
     ],

@@ -8,9 +8,10 @@ from harness.values import Value
 LABEL_START = "‹"
 _LABEL = re.compile("‹‹|(‹[^›]*›)")
 _WHOLE_FLOAT = re.compile(r"(-?[0-9]+)\.0+")
-_NO_VALUE = frozenset(
-    ["", "null", "none", "nil", "nan", "undefined", "\\n", "00000000-0000-0000-0000-000000000000"]
-)
+_NO_VALUE = {
+    "", "null", "(null)", "none", "nil", "<nil>", "nan", "na", "<na>", "n/a", "undefined", "\\n",
+    "00000000-0000-0000-0000-000000000000",
+}  # fmt: skip
 """What programs write, in lower case, where an id was never set."""
 
 Id = tuple[str, str]

@@ -215,6 +215,9 @@ def test_an_id_that_also_stands_where_nothing_is_renamed_stays_itself(shared, ex
         ("o.json", '{{"id": "{}"}}', "00000000-0000-0000-0000-000000000000"),
         ("o.csv", "id\n{}\n", "NULL"),
         ("o.csv", "id\n{}\n", r"\N"),
+        ("o.csv", "id\n{}\n", "NA"),
+        ("o.csv", "id\n{}\n", "<NA>"),
+        ("o.txt", "{}\n", "<nil>"),
         ("o.txt", "{}\n", "None"),
     ],
 )

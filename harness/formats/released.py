@@ -13,7 +13,7 @@ from harness.errors import UnreadableError
 from harness.formats.built_in import archives_around
 from harness.formats.rulebook import Rulebook
 from harness.formats.sqlite.logs import Recovered, with_logs_apart
-from harness.formats.table.arrow.parts import has_parts
+from harness.formats.table.arrow.parts import WithPartsGathered, has_parts
 from harness.model import Comparison, Output, Outputs
 
 
@@ -31,6 +31,8 @@ def as_pinned(
         if isinstance(output, Recovered) and _pins_a_file(name, output, pinned)
     }
     parts = {name for name in pinned if has_parts({name: Output()})}
+    for side in sides if parts else ():  # A file that only lies among parts is apart already.
+        parts -= side.keys() & WithPartsGathered(side, lambda *_: True).keys()
     apart = [with_logs_apart(side, databases) for side in sides]
     logs = {name for files, side in zip(apart, sides, strict=True) for name in files.keys() - side}
     return apart, rulebook.by_digest(rulebook.digested | databases | logs | parts)

@@ -37,3 +37,16 @@ def test_a_workbook_beside_a_csv_is_refused_for_what_it_is(tmp_path):
         compare(text, book)
     with pytest.raises(UnreadableError, match=r"as a\.csv, which cannot be read as spreadsheet"):
         compare(book, text)
+
+
+def test_an_exception_for_a_stray_file_leaves_the_parts_one_table(project):
+    copy = "import shutil; shutil.copytree('{}', out / 't.parquet')".format
+    project.commands(copy("old"), copy("new"), cases=(1,))
+    parts(project.root / "old", {"a.parquet": 1})
+    parts(project.root / "new", {"b.parquet": 1})
+    project.write("new/notes.txt", "stray")
+    assert project.run().code == 1
+    project.harness("except", "--issue", "7", "--reason", "notes")
+    assert project.run().code == 0
+    parts(project.root / "new", {"b.parquet": 2})
+    assert project.run().code == 1

@@ -27,7 +27,8 @@ ADVICE_FOR_SERVICES = {
     ),
     Cause.NOTHING_COMPARED: (
         "check the requests' paths and credentials, and the suite's rules; "
-        "if a redirect or a refusal is what the suite is for, list its status in `ok_codes`"
+        "if a redirect or a refusal is what the suite is for, list its status in `ok_codes`, "
+        "and beside 401, 403 or 404 add a request that is served"
     ),
     Cause.SAME_CODE: "point each side at its own server: check `service`, `cwd` and `ref`",
 }

@@ -3,6 +3,8 @@
 import csv
 import io
 
+import polars as pl
+
 RULE = '[[rule]]\nepsilon = 0.02\nwhy = "heuristic"'
 WORKER = 'isolation = "worker"'
 
@@ -62,3 +64,19 @@ def test_a_run_that_compared_nothing_cannot_pass_the_bias_check(project):
     project.functions("return x", "raise KeyError")
     project.run()
     assert project.harness("drift", "--fail-on-bias").code == 3
+
+
+def test_a_lean_in_a_column_of_a_parquet_file_is_found(project):
+    copy = "(out / 't.parquet').write_bytes(Path(f'%s{x}.parquet').read_bytes())"
+    rules = f'{RULE}\noutput = "t.parquet"\ncolumn = "price"'
+    project.commands(copy % "old", copy % "new", cases=range(10), rules=rules)
+    for x in range(10):
+        for side, slide in (("old", 0), ("new", 0.002)):
+            rows = {"n": [1, 2], "price": [x + slide + 0.5, x + slide + 0.25]}
+            pl.DataFrame(rows).write_parquet(project.root / f"{side}{x}.parquet")
+    assert project.run().code == 0
+    assert project.harness("drift", "--fail-on-bias").code == 1
+    (row,) = table(project)
+    assert (row["output"], row["count"], row["lean"]) == ("t.parquet", "20", "up")
+    assert "price" in row["place"]
+    assert round(float(row["mean_delta"]), 9) == 0.002

@@ -18,7 +18,7 @@ from harness.model import CaseResult, Cause, Difference, Kind, Outcome, SideName
 from harness.pipeline import Assignment, Findings, Judging, Task
 from harness.sides import Runner
 from harness.system.folders import remove_tree
-from harness.verdict import OUTCOME, compare_outcomes, is_markup, tip
+from harness.verdict import OUTCOME, compare_outcomes, distinct, is_markup, tip
 
 _KEY = re.compile(r"""\.([^.\[\]]+)|\[("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')]""")
 _NEVER_RAN = ("could not start", "could not be started")
@@ -70,6 +70,12 @@ class Judgement(Struct, frozen=True):
     def is_clear(self) -> bool:
         """Whether the two sides were really held against each other."""
         return self.result.passed or bool(self.causes)
+
+    @property
+    def hides_no_difference(self) -> bool:
+        """Of one that is not clear: both sides did the very same, and it could not be read."""
+        is_unread = self.result.cause in (Cause.OUTPUT_UNREADABLE, Cause.NOTHING_COMPARED)
+        return is_unread and len(distinct(list(self.outcomes.values()))) == 1
 
 
 class _Judging(Judging):

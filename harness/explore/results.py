@@ -8,7 +8,9 @@ CauseKey = tuple[str, ...]
 """Equal for two differences that have one cause."""
 
 
-_FROM_ANY = ("branches", "trouble", "why_unjudged", "undecided", "network_open", "settled")
+_FROM_ANY = (
+    "branches", "trouble", "why_unjudged", "doubtful", "undecided", "network_open", "settled",
+)  # fmt: skip
 
 
 class NewCase(Struct, frozen=True):
@@ -43,6 +45,8 @@ class SuiteResult(Struct):
     """How many differed only by causes that the corpus shows."""
     unjudged: int = 0
     why_unjudged: str = ""
+    doubtful: NewCase | None = None
+    """The first input without a verdict on which the sides may differ."""
     branches: int = 0
     """Of the legacy side; 0 where they are not recorded."""
     reached: frozenset[int] = frozenset()
@@ -58,6 +62,10 @@ class SuiteResult(Struct):
     network_open: bool = False
     settled: bool = False
     """It has a find, and has long met no other."""
+
+    @property
+    def is_conclusive(self) -> bool:
+        return bool(self.answered) and not (self.trouble or self.undecided or self.doubtful)
 
     @classmethod
     def merged(cls, shares: list["SuiteResult"]) -> "SuiteResult":
@@ -99,5 +107,4 @@ class Exploration(Struct):
     def exit_code(self) -> int:
         if any(suite.finds or suite.failing for suite in self.suites.values()):
             return 1
-        searched = (s.answered and not (s.trouble or s.undecided) for s in self.suites.values())
-        return 0 if self.suites and all(searched) else 3
+        return 0 if self.suites and all(s.is_conclusive for s in self.suites.values()) else 3

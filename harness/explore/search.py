@@ -227,6 +227,8 @@ class Search:
         elif judgement.legacy != "error" and not judgement.is_clear:
             self._result.unjudged += 1
             self._result.why_unjudged = self._result.why_unjudged or judgement.result.problem
+            if not judgement.hides_no_difference:
+                self._result.doubtful = self._result.doubtful or input.as_new_case
         elif not (judgement.causes or judgement.accepted):
             self._screen.misled(input)
 

@@ -93,5 +93,7 @@ def _notes(suite: SuiteResult) -> Iterator[str]:
         yield f"{counted(suite.known, 'input')} differed only as the corpus or an exception does."
     if suite.unjudged:
         yield f"{counted(suite.unjudged, 'input')} got no verdict: {suite.why_unjudged}"
+    if suite.doubtful:
+        yield f"The sides may differ on {shortened(suite.doubtful.text, 200)}"
     if suite.network_open:
         yield "The network could not be blocked on this machine."

@@ -124,6 +124,19 @@ def test_an_output_that_only_the_rewrite_spoils_is_a_find(project):
     assert [(find["a"], find["b"]) for find in found(project)] == [(True, False)]
 
 
+def test_a_rewrite_that_is_not_repeatable_on_a_new_input_does_not_pass(project):
+    flags(project, "return 1", "return os.urandom(8).hex() if all(x.values()) else 1")
+    done = explore(project)
+    assert (done.code, "two runs of the rewrite side differ" in done.stdout) == (3, True)
+    assert 'may differ on {"a": true, "b": true, "c": true}' in done.stdout
+
+
+def test_an_output_that_both_sides_spoil_alike_is_no_doubt(project):
+    body = "return '[' if x['b'] else '[]'"
+    flags(project, body, body, 'result = "list.json"\nserial = true')
+    assert explore(project).code == 0
+
+
 def test_a_cause_that_the_corpus_shows_is_not_a_find(project):
     flags(project, "return {'v': 1, 'n': 0}", "return {'v': 2, 'n': 0}")
     done = explore(project)

@@ -30,6 +30,8 @@ class Captured(Struct, kw_only=True):
     over_limit: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
     """By the reason."""
+    has_keywords: bool = False
+    """Some call has an argument by name."""
     variables: set[str] = set()
     """Those that the cases send in place of credentials."""
     status: int | None = None
@@ -76,6 +78,7 @@ def _capture_calls(
                 else:
                     calls[content_id(line.rstrip())] = line
     captured.distinct = len(calls)
+    captured.has_keywords = any(not line.endswith(b'"kwargs": {}}\n') for line in calls.values())
     if new := captured.chosen([name for name in calls if name not in known], limit):
         before = to.read_bytes() if to.exists() else b""
         gap = b"\n" if before and not before.endswith(b"\n") else b""

@@ -41,7 +41,11 @@ def restore_call(case: Any) -> Any:
 def _moment_text(moment: datetime | time) -> str:
     """With the name of its zone, as RFC 9557 writes it. The offset tells which `fold` it is."""
     zone = moment.tzinfo
-    if zone is None or type(zone) is timezone:
+    if zone is None:
+        return moment.isoformat()
+    if type(zone) is timezone:
+        if zone.tzname(None) != timezone(zone.utcoffset(None)).tzname(None):
+            raise UnstorableError("a fixed time zone with a name of its own")
         return moment.isoformat()
     key = getattr(zone, "key", None)
     if type(zone).__module__ != "zoneinfo" or not key or not isinstance(moment, datetime):

@@ -128,6 +128,13 @@ class Shop:
     @staticmethod
     def tax(n): return n
 shop = Shop()
+class InCents:
+    def __init__(self, function): functools.update_wrapper(self, function)
+    def __call__(self, n): return self.__wrapped__(100 * n)
+@InCents
+def scaled(n): return n
+@InCents
+def other(n): return n
 """
 
 
@@ -137,6 +144,7 @@ shop = Shop()
         ("later", "assert asyncio.iscoroutinefunction(later); asyncio.run(later(4))"),
         ("walk", "assert list(walk(4)) == [4, 3, 2, 1, 0]"),
         ("cached", "cached(4)"),
+        ("scaled", "other(5); assert scaled(4) == 400"),
         ("deep", "assert deep(4) == 900"),
         ("sqrt", "assert sqrt(4) == 2"),
         ("Shop", "Shop(4)"),
@@ -173,6 +181,15 @@ def test_capturing_again_adds_only_what_is_new_up_to_the_limit(project):
     written = (project.root / "calls.jsonl").read_bytes()
     assert written.startswith(by_hand)
     assert [json.loads(line)["args"] for line in written.splitlines()[3:]] == [[2], [3], [4]]
+
+
+def test_it_says_when_the_suite_would_leave_arguments_out(project):
+    project.configure((SUITE % "f").replace('kwargs = "{json.kwargs}"', ""))
+    project.write("old.py", SHOW)
+    assert "note:" not in capture(project, "import old; old.f(1)").stdout
+    assert "these cases need" in capture(project, "import old; old.f(1, vip=True)").stdout
+    project.configure((SUITE % "f").replace("*json", "json"))
+    assert "these cases need" in capture(project, "import old; old.f(1)").stdout
 
 
 def test_it_says_why_nothing_was_captured(project):

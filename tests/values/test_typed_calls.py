@@ -57,6 +57,8 @@ def test_a_moment_keeps_its_zone(moment):
 def test_a_zone_that_would_come_back_as_another_is_refused():
     with pytest.raises(UnstorableError, match="a time zone of the class tzinfo"):
         store_call([datetime(2024, 1, 1, tzinfo=tzinfo())], {})
+    with pytest.raises(UnstorableError, match="a name of its own"):
+        store_call([datetime(2024, 1, 1, tzinfo=timezone(timedelta(hours=1), "CET"))], {})
 
 
 def test_a_set_is_stored_alike_in_any_order():

@@ -75,6 +75,12 @@ def _notes(project: "Project", suite: "Suite", to: Path, captured: "Captured") -
             if function
             else "the command sent no request to the address in HARNESS_URL"
         )
+    needed = {"*json.args", "json.kwargs"} if captured.has_keywords else {"*json.args"}
+    if function and captured.distinct and not needed <= names_in(suite.legacy.templates):
+        yield (
+            'these cases need args = ["{*json.args}"] and kwargs = "{json.kwargs}" in the suite, '
+            "or a run will not make the calls that were captured"
+        )
     if not captured.new:
         return
     if captured.variables:
@@ -83,5 +89,3 @@ def _notes(project: "Project", suite: "Suite", to: Path, captured: "Captured") -
         yield f"add {to} to the `corpus` of [suite.{suite.name}]"
     elif (project.root / LOCK).exists():
         yield "the corpus has grown, so run `harness lock`"
-    if function and not any("json.args" in name for name in names_in(suite.legacy.templates)):
-        yield 'these cases need args = ["{*json.args}"] and kwargs = "{json.kwargs}" in the suite'

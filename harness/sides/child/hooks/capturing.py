@@ -91,6 +91,8 @@ def watch(module: Any, attributes: str, log: Log) -> None:
         return
     if name.endswith("()"):
         owner, name, target, owners = target, "__call__", target.__call__, [name]
+    elif not owners and is_decorator_object(target):
+        target = target.__call__
     function, receiver = python_function(target)
     if function is None:
         setattr(owner, name, noting(target, log))
@@ -100,6 +102,11 @@ def watch(module: Any, attributes: str, log: Log) -> None:
         receiver = owner
     if not hasattr(function, "_harness_original"):
         divert(function, receiver, log)
+
+
+def is_decorator_object(target: Any) -> bool:
+    """It may hand the function that it wraps other arguments than it was given."""
+    return hasattr(target, "__wrapped__") and inspect.isfunction(type(target).__call__)
 
 
 def python_function(target: Any) -> tuple[Any, Any]:

@@ -35,6 +35,23 @@ def test_a_bug_in_the_rewrite_fails_against_the_snapshot_with_legacy_gone(ocr):
     assert "reads well" in finished.stdout
 
 
+def test_structure_and_sidecar_agree_on_a_document_unlike_the_corpus(ocr):
+    title = ["title", 0, 0, 9, 9]
+    reading = {
+        "model_version": "1",
+        "tokens": [["two words", 0.5], ["", 1.0]],
+        "entities": [],
+        "regions": [title, title, ["stamp", 5, 5, 5, 5], ["body", 9, 0, 0, 9]],
+        "note": "made up",
+    }
+    engines = {"odd": reading, "blank": reading | {"regions": []}}
+    document = {"entities": [], "regions": [title, ["body", 0, 0, 9, 9]], "engines": engines}
+    ocr.write("corpora/ocr/odd/one.json", json.dumps(document))
+    assert ocr.harness("lock").code == 0
+    finished = ocr.run("--suite", "structure", "--suite", "sidecar", "--case", "odd/*")
+    assert [case["verdict"] for case in finished.report["cases"]] == ["FIDELITY_OK"] * 2
+
+
 def test_output_made_from_a_cloud_response_must_be_the_same_bytes(ocr):
     source = ocr.read("examples/cloud/engines.py")
     other_line_ends = (

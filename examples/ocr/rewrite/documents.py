@@ -2,7 +2,7 @@
 
 import json
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 
@@ -25,7 +25,7 @@ class Reading:
 
     @property
     def confidences(self) -> list[tuple[str, float]]:
-        return list(zip(self.text.split(), (sure for _, sure in self.tokens), strict=True))
+        return [(unicodedata.normalize("NFC", word), sure) for word, sure in self.tokens]
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,14 @@ class Document:
 
 def read(path: str | Path) -> Document:
     data = json.loads(Path(path).read_bytes())
-    readings = [Reading(name, **fields) for name, fields in sorted(data["engines"].items())]
-    return Document(data["id"], data["text"], data["entities"], data["regions"], readings)
+    engines = sorted(data["engines"].items())
+    readings = [_filled(Reading, reading, engine=name) for name, reading in engines]
+    return _filled(Document, data, readings=readings)
+
+
+def _filled(kind: type, data: dict, **given):
+    """A file needs only the fields that a score uses, and may have others."""
+    return kind(**{field.name: data.get(field.name, ()) for field in fields(kind)} | given)
 
 
 def read_all(folder: str) -> list[Document]:

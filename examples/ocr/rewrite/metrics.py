@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import fmean, geometric_mean
 
 import jiwer
@@ -126,29 +126,31 @@ def _error_class(wanted: str, found: str) -> str:
 
 def _structure(document: Document, reading: Reading) -> dict:
     entities = [list(map(tuple, side.entities)) for side in (document, reading)]
-    boxes = [{kind: box for kind, *box in side.regions} for side in (document, reading)]
-    steps = [list(pairwise(side)) for side in boxes]
+    regions = document.regions, reading.regions
+    steps = [list(pairwise(kind for kind, *_ in side)) for side in regions]
     named = _shared(*entities)
-    placed = sum(_iou(boxes[0][kind], box) >= 0.5 for kind, box in boxes[1].items())
+    placed = sum(a[0] == b[0] and _coincide(a[1:], b[1:]) for a, b in product(*regions))
     return {
         "ner": {
             "precision": named / max(len(reading.entities), 1),
-            "recall": named / len(document.entities),
+            "recall": named / max(len(document.entities), 1),
             "f1": _f1(named, *entities),
         },
-        "layout_f1": _f1(placed, *boxes),
+        "layout_f1": _f1(placed, *regions),
         "reading_order_f1": _f1(_shared(*steps), *steps),
     }
 
 
-def _f1(hits: int, wanted: list | dict, found: list | dict) -> float:
-    return 2 * hits / (len(wanted) + len(found))
+def _f1(hits: int, wanted: list, found: list) -> float:
+    return 2 * hits / (len(wanted) + len(found)) if hits else 0.0
 
 
-def _iou(a: list[int], b: list[int]) -> float:
-    overlap = _area(*map(max, a[:2], b[:2]), *map(min, a[2:], b[2:]))
-    return overlap / (_area(*a) + _area(*b) - overlap)
+def _coincide(a: list[int], b: list[int]) -> bool:
+    """Whether the boxes' intersection is at least half their union."""
+    left, top, right, bottom = *map(max, a[:2], b[:2]), *map(min, a[2:], b[2:])
+    overlap = _area(left, top, right, bottom) if left < right and top < bottom else 0
+    return 2 * overlap >= _area(*a) + _area(*b) - overlap
 
 
 def _area(left: int, top: int, right: int, bottom: int) -> int:
-    return max(right - left, 0) * max(bottom - top, 0)
+    return (right - left) * (bottom - top)

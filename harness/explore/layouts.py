@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from harness.explore.changing import FIXED
+from harness.formats import row_by_suffix
 
 MARK = "\ufeff"
 _LABELS = {"id", "$format"}
@@ -99,12 +100,13 @@ class TableLayout(Layout):
 
 def layout_of(suffix: str, text: str, names: Collection[str]) -> Layout:
     """A file that is not what its suffix says is changed as plain text."""
-    by_suffix = {
-        ".json": JsonLayout(names),
-        **dict.fromkeys((".jsonl", ".ndjson"), LinesLayout()),
-        **dict.fromkeys((".csv", ".tsv"), TableLayout()),
+    layouts = {
+        "text": Layout(),
+        "value": JsonLayout(names),
+        "lines": LinesLayout(),
+        "table": TableLayout(),
     }
-    layout = by_suffix.get(suffix.lower(), Layout())
+    layout = layouts[row_by_suffix(f"case{suffix}").layout]
     with suppress(ValueError, RecursionError):
         layout.read(text)
         return layout

@@ -1,7 +1,7 @@
 """The formats that come with the harness, as rows that can be searched without loading any."""
 
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.model import DATABASE_OUTPUT, OBSERVED_OUTPUTS
 from harness.values import ONE_FRAME, WITH_FRAMES
@@ -18,13 +18,18 @@ class BuiltIn(NamedTuple):
     """Whether release 0.1 compared these suffixes as bytes. See `released.py`."""
     has_members: bool = False
     """Whether its files hold others, which are outputs of their own."""
+    layout: Literal["text", "value", "lines", "table"] = "text"
+    """How `explore` takes a case of this format apart to change it."""
 
 
 BUILT_IN = {
-    "json": BuiltIn("json_data:JsonFormat", (".json",)),
-    "jsonl": BuiltIn("json_data:JsonLines", (".jsonl", ".ndjson")),
+    "json": BuiltIn("json_data:JsonFormat", (".json",), layout="value"),
+    "jsonl": BuiltIn("json_data:JsonLines", (".jsonl", ".ndjson"), layout="lines"),
     "csv": BuiltIn(
-        "table.csv_format:Csv", (".csv", ".tsv"), ("header", "quoting", "ordered_columns")
+        "table.csv_format:Csv",
+        (".csv", ".tsv"),
+        ("header", "quoting", "ordered_columns"),
+        layout="table",
     ),
     "frame": BuiltIn("frames.alone:OneFrame", options=("ordered_columns",)),
     "frames": BuiltIn("frames.inside:Frames", options=("ordered_columns",)),

@@ -1,5 +1,6 @@
 import pytest
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 from tests.support.pull_request import fake_github
 from tests.support.scratch import Scratch
@@ -12,6 +13,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Hypothesis also draws on the constants of whichever of our modules are imported, and has no
+# setting against that. A test's examples would then depend on the tests that ran before it.
+providers.is_local_module_file = lambda path: False
 
 
 @pytest.fixture

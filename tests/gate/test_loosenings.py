@@ -202,7 +202,9 @@ def test_what_is_no_loosening_passes_without_an_issue(project):
     project.write("frozen.txt", "or that a snapshot has")
     project.commit("Grow")
     finished = gated(project)
-    assert (finished.code, finished.report["notices"]) == (0, []), finished.text
+    named = [notice.get("name") for notice in finished.report["notices"]]
+    # The sides of `s` send no request, with or without this change.
+    assert (finished.code, named) == (0, ["unused_fixtures"]), finished.text
 
 
 def test_a_wider_or_renewed_exception_needs_its_own_issue(project):

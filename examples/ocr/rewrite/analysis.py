@@ -1,6 +1,7 @@
 """Statistics and calibration over a folder of documents."""
 
 import json
+import warnings
 from itertools import combinations
 from pathlib import Path
 
@@ -29,10 +30,7 @@ def write_all(folder: str, out: str, seed: int) -> None:
     friedman = stats.friedmanchisquare(*cer.to_numpy().T)
     labels = fclusterdata(cer.to_numpy(), 0.04, criterion="distance", method="single")
     results = {
-        "wilcoxon": {
-            name: {"p_value": stats.wilcoxon(*pair, method="approx").pvalue}
-            for name, pair in pairs.items()
-        },
+        "wilcoxon": {name: {"p_value": _wilcoxon(*pair)} for name, pair in pairs.items()},
         "friedman": {"chi2": friedman.statistic, "p_value": friedman.pvalue},
         "nemenyi": spread.sf(abs(ranks[:, None] - ranks) / error).tolist(),
         "pearson": {name: stats.pearsonr(*pair).statistic for name, pair in pairs.items()},
@@ -45,6 +43,13 @@ def write_all(folder: str, out: str, seed: int) -> None:
     Path(out, "stats.json").write_text(json.dumps(results, indent=2))
     Path(out, "calibration.json").write_text(json.dumps(_calibration(documents), indent=2))
     Path(out, "critical_difference.svg").write_bytes(diagram)
+
+
+def _wilcoxon(first: pd.Series, second: pd.Series) -> float:
+    """By the normal approximation at any size, as legacy does. SciPy 1.13 warns of small ones."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sample size too small")
+        return stats.wilcoxon(first, second, method="approx").pvalue
 
 
 def _bootstrap(values: np.ndarray, seed: int) -> list[float]:

@@ -4,17 +4,9 @@ Workers load this package too, under another name. So it runs on Python 3.8 with
 library only, and its modules import each other by relative names.
 """
 
-from .converter import (
-    Converted,
-    IteratorRaised,
-    Unstorable,
-    convert,
-    read_state,
-    state_of,
-    to_json,
-    write_notes,
-)
+from .converter import Converted, convert, read_state, state_of, to_json, write_notes
 from .outlines import FIELDS, Outline, of_item, of_key, tells_items_apart
+from .walk import IteratorRaised, Unstorable
 
 __all__ = [
     "FIELDS", "Converted", "IteratorRaised", "Outline", "Unstorable", "convert", "of_item",

@@ -35,7 +35,8 @@ def tests(session: nox.Session) -> None:
 def lowest(session: nox.Session) -> None:
     """The same tests on the oldest version of each library that pyproject.toml allows."""
     session.install("--resolution=lowest-direct", "-e", ".")
-    install(session, "-e", ".[test]")
+    # The newest pyarrow needs NumPy 2 and does not declare it.
+    install(session, "-e", ".[test]", "pyarrow<22")
     session.run("pytest", *(session.posargs or ["-n", "auto"]))
 
 

@@ -85,8 +85,10 @@ class FunctionDriver(Driver):
 
     def close(self) -> None:
         if self._worker is not None:
-            self._worker.channel.close()
+            # A worker that saw its channel close would begin to exit, and be killed in the middle
+            # of an exit handler, such as the one that writes coverage.py's data.
             end_group(self._worker.process)
+            self._worker.channel.close()
             self._worker = None
 
     def _discard(self) -> None:

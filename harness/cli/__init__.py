@@ -8,28 +8,37 @@ from typing import Annotated
 
 import typer
 
+from harness.cli.grouped_help import GroupedHelp
 from harness.cli.options import INTERRUPTED
 from harness.errors import HarnessError, ToolingError
 from harness.system.disk import is_disk_full
 from harness.version import __version__
 from harness.wording import visible
 
-COMMANDS = (
-    *("init", "list_", "run", "compare", "show"),
-    *("lock", "freeze", "calibrate", "record"),
-    *("capture", "coverage"),
-    *("except_", "gate", "merge"),
-    *("drift", "audit", "shrink", "explore"),
-)
+# The modules of `commands/`, under the headings that `--help` gives them.
+COMMANDS_BY_TASK = {
+    "Set up a project": ("init", "list_"),
+    "Compare the two sides": ("run", "compare", "merge"),
+    "Understand a difference": ("show", "shrink", "drift"),
+    "Strengthen a suite": ("capture", "coverage", "explore", "audit"),
+    "Freeze the evidence": ("lock", "freeze", "calibrate", "record"),
+    "Guard a pull request": ("gate", "except_"),
+}
 
 
 def build_app() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
+    app = typer.Typer(
+        cls=GroupedHelp,
+        epilog="Start with `harness init`. Each command has its own --help.",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
     app.callback()(_about)
-    for name in COMMANDS:
-        app.command(name.rstrip("_"))(
-            importlib.import_module(f".commands.{name}", __name__).command
-        )
+    for task, names in COMMANDS_BY_TASK.items():
+        for name in names:
+            module = importlib.import_module(f".commands.{name}", __name__)
+            app.command(name.rstrip("_"), rich_help_panel=task)(module.command)
     return app
 
 

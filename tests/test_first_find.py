@@ -3,11 +3,12 @@
 import json
 import re
 
-from tests.test_docs import REPO, blocks, check_session
+from tests.support.manual import blocks, check_session
+from tests.support.scratch import REPO
 
 
 def test_four_commands_give_a_corpus_a_figure_and_a_find(project):
-    for name, language, content in blocks(REPO / "docs/from-tests.md"):
+    for name, language, content in blocks(REPO / "docs/recipes/no-corpus.md"):
         if name:
             project.write(name, content)
         elif language == "console":

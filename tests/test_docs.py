@@ -16,10 +16,8 @@ from tests.support.scratch import REPO
 
 PAGES = [REPO / "README.md", *sorted(REPO.glob("docs/**/*.md"))]
 # A TOML block and the tables straight after it, whose rows say what passes under its rules.
-TRIED_RULES = re.compile(
-    r"^```toml\n((?:(?!```).*\n)*)```\n((?:\n\| (?:Legacy's|The rewrite's) `.*\n(?:\|.*\n)+)+)",
-    re.MULTILINE,
-)
+RESULTS_HEADER = r"\| (?:Legacy's|The rewrite's) `.*\| Result \|\n"
+TRIED_RULES = re.compile(rf"```toml\n((?:(?!```).*\n)*)```\n((?:\n{RESULTS_HEADER}(?:\|.*\n)+)+)")
 
 
 def name_of(page):
@@ -81,7 +79,7 @@ def tried_rules():
         text = page.read_text("utf-8")
         tried = list(TRIED_RULES.finditer(text))
         tables = [table for found in tried for table in found[2].strip().split("\n\n")]
-        assert len(tables) == len(re.findall(r"(?m)^\| (Legacy's|The rewrite's) `", text)), page
+        assert len(tables) == len(re.findall(RESULTS_HEADER, text)), page
         for found in tried:
             line = text.count("\n", 0, found.start()) + 1
             yield pytest.param(*found.groups(), id=f"{name_of(page)}:{line}")

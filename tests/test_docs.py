@@ -115,7 +115,8 @@ def test_the_python_examples_run(project):
     code = [text for page in pages for _, language, text in blocks(page) if language == "python"]
     project.write("examples.py", "\n".join(code))
     done = type_in(project, f"{shlex.quote(sys.executable)} examples.py")
-    assert code and done.returncode == 0, done.stdout
+    assert code
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -18,6 +18,7 @@ from harness.config.observing import check_observe, made_strict
 from harness.config.schema import parse_toml, read_text, require_version, take_extra, validate
 from harness.config.service_sides import service_side, with_services
 from harness.config.settings import Project, Seed, Side, Suite
+from harness.config.slowdown import check_slowdown
 from harness.config.tolerances import load_tolerances
 from harness.errors import ConfigError, did_you_mean
 from harness.formats import confined
@@ -88,6 +89,7 @@ def _checked_suite(name: str, file: _ProjectFile, label: str, text: str) -> Suit
         suite = with_databases(_suite(name, file.suite[name], file, where), where)
         check_observe(suite, where)
         _check_pairs(suite.pairs, where)
+        check_slowdown(suite, where)
     except ConfigError as error:
         raise ConfigError(with_line(str(error), label, text, name)) from None
     return suite

@@ -99,6 +99,7 @@ class Suite(Struct, frozen=True, kw_only=True):
     teardown: tuple[str, ...] | str | None = None
     serial: bool = False
     min_coverage: Annotated[float, Meta(ge=0, le=100)] = 0
+    max_slowdown: Decimal | None = None
     database: Database | None = None
     """What its sides have where they do not say otherwise."""
 

@@ -26,12 +26,14 @@ from harness.model.run import (
 )
 from harness.model.signs import Signs, Suspicion
 from harness.model.tables import CellExample, ColumnSummary, TableSummary
+from harness.model.timing import ProcessorTime, Slowdown
 from harness.model.verdict import Cause, Doubt, Verdict
 
 __all__ = [
     "BLOCK_BYTES", "BY_FORMAT", "DATABASE_OUTPUT", "HEAD_SUFFIX", "OBSERVABLES", "OBSERVED_OUTPUTS",
     "Allowance", "Bound", "Case", "CaseResult", "Cause", "CellExample", "ColumnSummary",
     "Comparison", "Difference", "Doubt", "Exchange", "Former", "Kind", "Movement", "Notice",
-    "Outcome", "Output", "Outputs", "Provenance", "SentRequest", "Shard", "SideName", "SideRecord",
-    "Signs", "Spread", "SuiteRecord", "Suspicion", "TableSummary", "Traffic", "Verdict",
+    "Outcome", "Output", "Outputs", "ProcessorTime", "Provenance", "SentRequest", "Shard",
+    "SideName", "SideRecord", "Signs", "Slowdown", "Spread", "SuiteRecord", "Suspicion",
+    "TableSummary", "Traffic", "Verdict",
 ]  # fmt: skip

@@ -58,6 +58,7 @@ class Outcome(Struct, frozen=True, kw_only=True):
     problem: str = ""
     stderr: str = ""
     seconds: float = 0.0
+    processor_seconds: float | None = None
     traffic: Traffic | None = None
     requests: tuple[SentRequest, ...] = ()
     """Those that a service was sent."""

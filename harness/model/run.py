@@ -9,6 +9,7 @@ from harness.model.difference import Allowance, Difference, Movement
 from harness.model.exchange import Exchange
 from harness.model.signs import Signs
 from harness.model.tables import TableSummary
+from harness.model.timing import Slowdown
 from harness.model.verdict import Cause, Doubt, Verdict
 
 
@@ -108,6 +109,7 @@ class SuiteRecord(Struct, frozen=True, kw_only=True):
     rewrite: SideRecord | None = None
     signs: Signs = Signs()
     no_doubt: dict[Doubt, str] = {}
+    slowdown: Slowdown | None = None
 
 
 class Shard(Struct, frozen=True):

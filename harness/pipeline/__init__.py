@@ -14,10 +14,12 @@ from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.running import Progress, RunOptions, run_project
 from harness.pipeline.store import last_run
 from harness.pipeline.tally import as_nothing_compared
+from harness.pipeline.timing import confirmed
 from harness.pipeline.work import Job, Work
 
 __all__ = [
     "Assignment", "DoubtWatch", "Findings", "Job", "Judging", "Plan", "Progress", "Rulebooks",
     "RunOptions", "Snapshots", "Task", "Variation", "Work", "as_nothing_compared", "calibrate",
-    "code_digest", "do_locally", "freeze", "last_run", "make_plan", "merge", "run_project",
+    "code_digest", "confirmed", "do_locally", "freeze", "last_run", "make_plan", "merge",
+    "run_project",
 ]  # fmt: skip

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.errors import ConfigError
-from harness.model import Notice, Provenance, Shard, SideName, SideRecord
+from harness.model import Notice, Provenance, Shard, SideName, SideRecord, Slowdown
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter
 from harness.pipeline.tally import Tally
@@ -18,6 +18,7 @@ def merge(root: Path, reports: Iterable[tuple[str, Run]], *, strict: bool = Fals
     """Takes each report with its file's name. One that is whole already is only stored."""
     shards: dict[int, str] = {}
     positions: set[int] = set()
+    slowdowns: dict[str, Slowdown] = {}
     with RunWriter(root) as writer:
         tally = first = None
         for name, run in reports:
@@ -39,13 +40,14 @@ def merge(root: Path, reports: Iterable[tuple[str, Run]], *, strict: bool = Fals
                 raise ConfigError(f"{twin} and {name} are the same shard. Name each one once.")
             shards[_shard(made).index] = name
             _observe(tally, made)
+            _join_slowdowns(slowdowns, made)
             for result in run.cases:
                 positions.add(result.position)
                 tally.add(result)
         if tally is None or first is None:
             raise ConfigError("there is no report to merge. Name each shard's JSON report.")
         _require_whole(first[1], shards, len(positions), tally.cases)
-        merged = tally.finish()
+        merged = tally.finish(slowdowns)
     if (here := git.head(root)) and first[1].commit != here:
         theirs = f"commit {first[1].commit[:7]}" if first[1].commit else "no commit"
         merged.notices.append(
@@ -80,6 +82,7 @@ def _identity(made: Provenance) -> dict[str, object]:
         "--strict": made.strict,
         "selection or corpus": [(name, s.corpus_digest, s.corpus_cases) for name, s in suites],
         "set of fixtures": [suite.fixtures_digest for _, suite in suites],
+        "`max_slowdown`": [suite.slowdown and suite.slowdown.limit for _, suite in suites],
         "--live": [suite.baseline for _, suite in suites],
     }
 
@@ -102,6 +105,12 @@ def _observe(tally: Tally, made: Provenance) -> None:
         }
         known = {side: record for side, record in sides.items() if record is not None}
         tally.observe(name, Observed(known, suite.network, suite.signs))
+
+
+def _join_slowdowns(slowdowns: dict[str, Slowdown], made: Provenance) -> None:
+    for name, suite in made.suites.items():
+        if own := suite.slowdown:
+            slowdowns[name] = slowdowns[name].joined(own) if name in slowdowns else own
 
 
 def _require_whole(made: Provenance, shards: dict[int, str], distinct: int, cases: int) -> None:

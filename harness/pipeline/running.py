@@ -1,14 +1,17 @@
 """A run: plan it, hand its cases to an executor, and store what comes back."""
 
+from collections import defaultdict
 from collections.abc import Callable, Generator
 from contextlib import closing
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config import Project, Selection, list_cases, made_strict
 from harness.errors import ConfigError, ToolingError
-from harness.model import CaseResult, Shard
+from harness.model import CaseResult, ProcessorTime, Shard, Slowdown
+from harness.pipeline.backlog import Tasks
 from harness.pipeline.jobs import do_locally
 from harness.pipeline.judging import Judging
 from harness.pipeline.plan import Assignment, Plan, make_plan, share_of
@@ -16,6 +19,7 @@ from harness.pipeline.provenance import code_digest, start_provenance
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter, last_run
 from harness.pipeline.tally import Tally
+from harness.pipeline.timing import confirmed
 from harness.pipeline.work import Done
 from harness.signs import TreeWatch
 from harness.verdict import Run
@@ -53,10 +57,12 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
         if options.shard or options.scheduler:
             provenance = replace(provenance, shard=options.shard, code_digest=code_digest(project))
         tally = Tally(writer, provenance)
-        with closing(_execute(assignment, plan, options)) as batches:
+        spent: dict[str, ProcessorTime] = defaultdict(ProcessorTime)
+        with closing(_execute(assignment, plan.tasks, options)) as batches:
             for done in batches:
                 tally.observe(done.suite, done.observed)
                 tree.ran(done.suite, done.seconds, done.observed.steps, done.observed.exports)
+                spent[done.suite] += done.processor_time
                 for result in done.results:
                     tally.add(result)
                 if progress is not None:
@@ -67,7 +73,30 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
             raise ToolingError(f"{tally.cases} results came back for {plan.size} cases. Run again.")
         for suite, signs in tree.signs():
             tally.observe(suite, Observed(signs=signs))
-        return tally.finish(stopped_early=tally.cases < plan.size)
+        if tally.cases < plan.size:
+            return tally.finish(_slowdowns(assignment, spent), stopped_early=True)
+        measure = partial(_measure_again, assignment, plan, options)
+        is_shard = options.shard is not None and options.shard.count > 1
+        return tally.finish(
+            {
+                suite: confirmed(slowdown, partial(measure, suite), is_shard=is_shard)
+                for suite, slowdown in _slowdowns(assignment, spent).items()
+            }
+        )
+
+
+def _slowdowns(assignment: Assignment, spent: dict[str, ProcessorTime]) -> dict[str, Slowdown]:
+    limits = {name: assignment.project.suites[name].max_slowdown for name in assignment.suites}
+    return {name: Slowdown(limit, spent[name]) for name, limit in limits.items() if limit}
+
+
+def _measure_again(
+    assignment: Assignment, plan: Plan, options: RunOptions, suite: str
+) -> ProcessorTime:
+    """Runs each side once more where it ran before. The cases keep their first verdicts."""
+    once = replace(assignment, repeats=1, fail_fast=False, keep_in=None)
+    with closing(_execute(once, {suite: plan.tasks[suite]}, options)) as batches:
+        return sum((done.processor_time for done in batches), ProcessorTime())
 
 
 def _plan(project: Project, options: RunOptions) -> Plan:
@@ -98,10 +127,10 @@ def _failures(project: Project) -> set[tuple[str, str]]:
 
 
 def _execute(
-    assignment: Assignment, plan: Plan, options: RunOptions
+    assignment: Assignment, tasks: Tasks, options: RunOptions
 ) -> Generator[Done[CaseResult], None, None]:
     if options.scheduler is None:
-        return do_locally(Judging, assignment, plan.tasks, options.jobs)
+        return do_locally(Judging, assignment, tasks, options.jobs)
     from harness.pipeline.cluster import do_on_cluster
 
-    return do_on_cluster(assignment, plan.tasks, options.scheduler)
+    return do_on_cluster(assignment, tasks, options.scheduler)

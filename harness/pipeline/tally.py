@@ -1,17 +1,17 @@
 """What can only be said of a suite once all its results are in."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
-from harness.model import CaseResult, Cause, Provenance, SideRecord, SuiteRecord, Verdict
+from harness.model import CaseResult, Cause, Provenance, SideRecord, Slowdown, SuiteRecord, Verdict
 from harness.pipeline.conversations import ALL_DENIED
 from harness.pipeline.findings import advice_for
 from harness.pipeline.provenance import with_observed
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter
-from harness.verdict import FAULTS, Doubts, Run, doubted
+from harness.verdict import FAULTS, Doubts, Run, doubted, slowdown_notices
 
 _ALL_EMPTY = "every case of the suite was refused, or left only empty outputs to compare"
 
@@ -43,13 +43,17 @@ class Tally:
                     self._seconds.get((result.suite, side), 0) + spent
                 )
 
-    def finish(self, *, stopped_early: bool = False) -> Run:
-        suites = {name: self._completed(name, record) for name, record in self._suites.items()}
+    def finish(self, slowdowns: Mapping[str, Slowdown], *, stopped_early: bool = False) -> Run:
+        suites = {
+            name: replace(self._completed(name, record), slowdown=slowdowns.get(name))
+            for name, record in self._suites.items()
+        }
         provenance = replace(self._provenance, suites=suites, stopped_early=stopped_early)
         raised = self._doubts.raised(provenance) if provenance.strict else []
         results = (doubted(result, raised) for result in self._results())
         run = self._writer.finish(results if raised else self._results(), provenance)
         run.notices += self._doubts.notices(provenance)
+        run.notices += slowdown_notices(provenance)
         return run
 
     def _results(self) -> Iterator[CaseResult]:

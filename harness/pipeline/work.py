@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from harness.diff import with_inputs
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
 from harness.formats import is_as_seeded
-from harness.model import DATABASE_OUTPUT, CaseResult, Cause, Outcome, SideName
+from harness.model import DATABASE_OUTPUT, CaseResult, Cause, Outcome, ProcessorTime, SideName
 from harness.pipeline.conversations import with_exact_statuses
 from harness.pipeline.findings import OUR_FAULT, Findings
 from harness.pipeline.given import given_inputs
@@ -22,6 +22,7 @@ from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.shared_state import StateHints
 from harness.pipeline.sides import Observed, Sides
+from harness.pipeline.timing import processor_time_of
 from harness.rules import Purpose
 from harness.signs import SuiteWatch
 from harness.system.folders import remove_tree
@@ -36,6 +37,8 @@ class Done(Struct, Generic[T], frozen=True):
     results: list[T]
     observed: Observed
     seconds: float
+    processor_time: ProcessorTime = ProcessorTime()
+    """Of these results' cases, in a suite with `max_slowdown`."""
 
 
 class Work(ABC, Generic[T]):
@@ -56,6 +59,7 @@ class Work(ABC, Generic[T]):
         self.books = Rulebooks(tolerances, suite, self.waivers.open_issues, spreads)
         self._watch = SuiteWatch(self.suite, self.books.baseline)
         self._state_hints = StateHints(self.books, self.sides.isolated_rewrite)
+        self._processor_time = ProcessorTime()
 
     @abstractmethod
     def investigate(self, findings: Findings) -> None: ...
@@ -65,6 +69,11 @@ class Work(ABC, Generic[T]):
 
     def observed(self) -> Observed:
         return replace(self.sides.observed(), signs=self._watch.signs(self.sides.first_runners()))
+
+    def take_processor_time(self) -> ProcessorTime:
+        """Of the cases done since the last call."""
+        taken, self._processor_time = self._processor_time, ProcessorTime()
+        return taken
 
     def gather_signs(self, findings: Findings, result: CaseResult, baseline: SideName) -> None:
         self._watch.see(result, findings.outcomes, findings.suspicions)
@@ -106,6 +115,8 @@ class Work(ABC, Generic[T]):
             raise
         except Exception as error:
             findings.fault(Cause.REPLAY_ERROR, f"{OUR_FAULT}: {error!r}")
+        if self.suite.max_slowdown is not None:
+            self._processor_time += processor_time_of(findings.outcomes)
         return self.result(findings)
 
     def run_repeatedly(self, findings: Findings, side: SideName) -> list[Outcome]:
@@ -157,7 +168,8 @@ class Job(Generic[T]):
             results.append(self._work.do(task))
             if self._work.ends_the_run(results[-1]) or abandoned():
                 break
-        return Done(suite, results, self._work.observed(), time.perf_counter() - started)
+        observed, spent = self._work.observed(), self._work.take_processor_time()
+        return Done(suite, results, observed, time.perf_counter() - started, spent)
 
     def close(self) -> None:
         if self._work is not None:

@@ -8,6 +8,7 @@ from typing import BinaryIO
 from harness.model import Notice, Verdict
 from harness.report import phrases, tables
 from harness.report.text import caveats, next_steps
+from harness.report.timing import time_lines
 from harness.verdict import Group, Problem, Run, Summary, TableTotal
 from harness.wording import counted, shortened, visible
 
@@ -62,6 +63,7 @@ def _lines(run: Run) -> Iterator[str]:
     yield ""
     yield from _verdicts(summary, in_project=run.provenance is not None)
     yield from _notices([*run.notices, *caveats(run)])
+    yield from (f"- {line}" for line in time_lines(run))
     columns = ("Table", "Rows", *map(str.capitalize, tables.HEADER))
     yield from _section("Tables", columns, [*chain(*map(_table_rows, summary.tables.of()))])
     problems = ("Suite", "Cause", "What went wrong", "Cases", "Example")

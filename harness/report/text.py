@@ -18,6 +18,7 @@ from harness.model import (
 from harness.report import phrases
 from harness.report.columns import Line as Line
 from harness.report.tables import table_lines
+from harness.report.timing import time_lines
 from harness.verdict import Group, Problem, Run, Summary
 from harness.wording import counted, shortened, visible
 
@@ -97,6 +98,7 @@ def run_lines(run: Run) -> Iterator[Line]:
     yield from [] if body else [[]]
     yield from _verdicts(summary)
     yield from notice_lines([*caveats(run), *run.notices])
+    yield from (_line(text, "dim") for text in time_lines(run))
 
 
 def notice_lines(notices: Iterable[Notice]) -> Iterator[Line]:

@@ -29,6 +29,7 @@ from harness.system.processes import (
     end_tree,
     status_name,
 )
+from harness.system.processor_time import TimedExit
 from harness.system.strays import start_marked
 
 _GRACE_SECONDS = 2.0
@@ -165,7 +166,7 @@ def _follow(
     stderr: Capture,
     timeout: float,
 ) -> Ending:
-    deadline = time.monotonic() + timeout
+    deadline, end = time.monotonic() + timeout, TimedExit(process)
     pipes = {capture.descriptor: capture for capture in (stdout, stderr)}
     poller = select.poll()
     for descriptor in pipes:
@@ -177,11 +178,9 @@ def _follow(
                 poller.unregister(descriptor)
         if stdout.overflowed or stderr.overflowed:
             return Ending(name="", problem=TOO_MUCH)
-        if process.returncode is None and process.poll() is not None:
+        if process.returncode is None and end.poll() is not None:
             deadline = time.monotonic() + _GRACE_SECONDS
-    try:
-        status = process.wait(max(0, deadline - time.monotonic()))
-    except subprocess.TimeoutExpired:
+    if (status := end.wait(deadline)) is None:
         return timed_out(timeout)
     if stdout.open:
         return Ending(name="", problem=_LEFT_RUNNING)
@@ -189,4 +188,5 @@ def _follow(
         name=status_name(status),
         finished=status >= 0,
         problem=describe_status(status),
+        processor_seconds=end.processor_seconds,
     )

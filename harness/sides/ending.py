@@ -23,6 +23,8 @@ class Ending(Struct, frozen=True, kw_only=True):
     problem: str = ""
     stderr: str = ""
     seconds: float = 0.0
+    processor_seconds: float | None = None
+    """For `max_slowdown`, which cannot pass a side that leaves it out."""
     outputs: dict[str, bytes] = {}
     """By name, for a side that has more than one result."""
     database: Output | None = None

@@ -68,6 +68,7 @@ class FunctionDriver(Driver):
             "keep_result": self.launcher.suite.result is not False,
             "wants_json": self._wants_json,
             "output": case.output,
+            "timed": self.launcher.suite.max_slowdown is not None,
         }
         self._load_under(variables)
         if self._worker is None:
@@ -246,6 +247,7 @@ def _with_words(ending: Ending, printed: bytes, reply: Message) -> Ending:
         ending,
         stderr=_tail(printed, reply),
         seconds=reply.get("seconds", 0.0),
+        processor_seconds=reply.get("processor_seconds"),
         observed={name: content for name, content in seen.items() if content},
     )
 

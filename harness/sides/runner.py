@@ -243,6 +243,7 @@ class Runner:
             problem=ending.problem if status == "error" else "",
             stderr=ending.stderr and self._tokens.apply(ending.stderr.encode()).decode(),
             seconds=ending.seconds,
+            processor_seconds=ending.processor_seconds,
             requests=ending.requests,
             changed=tuple(footprint.changed),
             stray_file=footprint.stray_file,

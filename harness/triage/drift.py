@@ -9,13 +9,12 @@ from typing import Literal
 from msgspec import Struct
 
 from harness.model import Movement
-from harness.verdict import Run, Wildcards
+from harness.verdict import FLOOR_SECONDS, Run, Wildcards
 
 ALPHA = 0.01
 """The chance of any false alarm in a run whose deltas are symmetric and independent."""
 _MOST_KEPT = 4096
 _EXACT_UP_TO = 50
-_NOTICEABLE_SECONDS = 0.01
 
 Lean = Literal["up", "down", "no", "too few"]
 
@@ -63,7 +62,7 @@ class Timing(Struct):
 
     @property
     def slow(self) -> bool:
-        return self.ratio > 2 and self.rewrite - self.legacy > _NOTICEABLE_SECONDS
+        return self.ratio > 2 and self.rewrite >= FLOOR_SECONDS
 
 
 class RequestTiming(Timing, kw_only=True):

@@ -34,7 +34,7 @@ def test_a_red_run_names_its_cause_in_plain_text(red):
         "~ result.json $.engines[*].bleu within ε = 0.001, 7 times, "
         "at most 1.0e-05 or 1% of it (tolerances.toml:2)"
     )
-    assert lines[-3:] == [
+    assert lines[-4:-1] == [
         "CANONICAL_DIVERGENCE (logic_fidelity_gap): 1 cause in 2 cases",
         "look: harness show s/2",
         'accept: harness except --issue N --reason "…"',

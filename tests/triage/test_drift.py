@@ -5,6 +5,8 @@ import io
 
 import polars as pl
 
+from harness.triage.drift import Timing
+
 RULE = '[[rule]]\nepsilon = 0.02\nwhy = "heuristic"'
 WORKER = 'isolation = "worker"'
 
@@ -55,9 +57,14 @@ def test_no_cell_of_the_csv_is_a_formula(project):
 
 
 def test_a_much_slower_rewrite_is_pointed_out(project):
-    project.functions("return x", "time.sleep(0.2); return x", cases=(1,))
-    project.run()
+    project.functions("return x", "time.sleep(1); return x", cases=(1,))
+    project.run("--repeats", 1)
     assert "more than twice as slow" in project.harness("drift").stdout
+
+
+def test_a_rewrite_that_takes_under_a_second_is_not_called_slow():
+    assert not Timing("s", cases=9, legacy=0.001, rewrite=0.99).slow
+    assert Timing("s", cases=9, legacy=0.49, rewrite=1.0).slow
 
 
 def test_a_run_that_compared_nothing_cannot_pass_the_bias_check(project):

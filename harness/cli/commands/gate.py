@@ -43,7 +43,7 @@ def command(
     from harness.report.text import run_lines
     from harness.triage.coverage import coverage_notices
     from harness.vcs.history import Branch, base_from_ci
-    from harness.verdict import doubt_notices
+    from harness.verdict import doubt_notices, slowdown_notices
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     project = load_project(config)
@@ -58,7 +58,8 @@ def command(
     else:
         run = json_report.read(report)
         require_current(project, str(report), run)
-        run.notices = doubt_notices(run, strict=strict)
+        assert run.provenance is not None
+        run.notices = [*doubt_notices(run, strict=strict), *slowdown_notices(run.provenance)]
     run.notices += coverage_notices(project, jobs)
     run.notices += policy_notices(project, branch, run, verify=not no_verify_issues, jobs=jobs)
     word, colour = _OUTCOMES[run.exit_code]

@@ -110,6 +110,8 @@ def _is_as_strict(key: str, now: Any, before: Any) -> bool:
         return _STRICTEST_FIRST[key].index(now) <= _STRICTEST_FIRST[key].index(before)
     if key == "min_coverage":
         return bool(now >= before)
+    if key == "max_slowdown":
+        return before is None or (now is not None and now <= before)
     if key == "fixtures":
         return set(now) == set(before)
     # Python takes `true` for 1, and a function may not.

@@ -3,34 +3,35 @@
 from __future__ import annotations
 
 import importlib
-import time
 import types
 from collections.abc import Mapping
 from typing import Any
 
 from ...values import IteratorRaised, convert
 from .observing import Arguments, as_json, error_text, forget_warnings
+from .stopwatch import Stopwatch
 
 
 def call(function: Any, builders: Mapping[str, Any], request: dict[str, Any]) -> dict[str, Any]:
     """`builders` holds each function that a `$call` names."""
     forget_warnings()
-    arguments, started = Arguments((), ()), time.perf_counter()
+    arguments, watch = Arguments((), ()), Stopwatch(request.get("timed", False))
     try:
         args, kwargs = request["args"], request["kwargs"]
         if builders:
             args, kwargs = built(args, builders), built(kwargs, builders)
         arguments = Arguments(request["names"], [*args, *kwargs.values()], are_data=not builders)
-        started = time.perf_counter()
+        watch.start()
         value = awaited(function(*args, **kwargs))
-        seconds = time.perf_counter() - started
+        times = watch.read()
         reply = returned(value, request["wants_json"]) if request["keep_result"] else {"exit": 0}
         if reply.pop("was_lazy", False):
-            seconds = time.perf_counter() - started
+            times = watch.read()
     except BaseException as error:
-        seconds = time.perf_counter() - started
+        times = watch.read()
         reply = exited(error) if isinstance(error, SystemExit) else raised(error)
-    return {**reply, "seconds": seconds, "arguments": as_json(arguments.changes())}
+    watch.close()
+    return {**reply, **times, "arguments": as_json(arguments.changes())}
 
 
 def built(value: Any, builders: Mapping[str, Any]) -> Any:

@@ -18,6 +18,7 @@ from typing import Any, BinaryIO
 from .calling import call, raised
 from .loading import Modules, describe, load, origin
 from .observing import show_warnings
+from .stopwatch import has_children
 
 HEADER_BYTES = 8
 
@@ -189,11 +190,3 @@ def file_offsets() -> dict[int, int]:
             if stat.S_ISREG(os.fstat(descriptor).st_mode):
                 offsets[descriptor] = os.lseek(descriptor, 0, os.SEEK_CUR)
     return offsets
-
-
-def has_children() -> bool:
-    try:
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    except (ChildProcessError, AttributeError):
-        return False
-    return True

@@ -70,8 +70,9 @@ class ServiceDriver(Driver):
         hiding = self._hiding = self._hiding or Hiding(case.case.secret_names)
         files = {name: case.root / path for name, path in case.case.attachments}
         talk, problem, is_sound = Talk(conversation, files, hiding), "", False
+        processor_seconds = None
         try:
-            self._hold(talk, case, hiding)
+            processor_seconds = self._hold(talk, case, hiding)
             is_sound = True
         except ServiceError as error:
             problem = hiding.text(os.fsencode(str(error)))
@@ -83,6 +84,7 @@ class ServiceDriver(Driver):
             problem=problem,
             stderr=hiding.text(log)[-KEPT_TAIL:],
             seconds=talk.seconds,
+            processor_seconds=processor_seconds,
             outputs=talk.outputs,
             requests=tuple(talk.sent),
         )
@@ -119,7 +121,8 @@ class ServiceDriver(Driver):
                 )
         return conversation
 
-    def _hold(self, talk: Talk, case: CaseFolder, hiding: Hiding) -> None:
+    def _hold(self, talk: Talk, case: CaseFolder, hiding: Hiding) -> float | None:
+        """Returns the server's processor time for the requests, if the suite asks for it."""
         if self._origin is None:
             self._origin = self._start(case)
             self._has_started = True
@@ -130,9 +133,17 @@ class ServiceDriver(Driver):
         with Client(self._origin, self._seconds, self._server) as client:
             if self._service.reset is not None:
                 _reset(client, self._service.reset)
+            before = self._processor_seconds()
             talk.hold(client)
+            after = self._processor_seconds()
         if self._server is not None:
             self._server.require_own_port()
+        return None if before is None or after is None else max(0.0, after - before)
+
+    def _processor_seconds(self) -> float | None:
+        if self._server is None or self.launcher.suite.max_slowdown is None:
+            return None
+        return self._server.processor_seconds()
 
     def _end_execution(self, *, is_sound: bool) -> bytes:
         """Returns the server's log. After a fault, the next case gets a new server."""

@@ -15,6 +15,7 @@ from harness.sides.launcher import Launcher
 from harness.sides.service.errors import PortLostError, ServiceError
 from harness.sides.service.listeners import Listener, is_taken, listener_under
 from harness.system.processes import KEPT_TAIL, PRINT_LIMIT, describe_status, end_tree
+from harness.system.processor_time import seconds_so_far
 from harness.system.strays import start_marked
 
 _GRACE_SECONDS = 1.0
@@ -105,6 +106,10 @@ class Server:
             raise ServiceError(trouble)
         else:
             raise PortLostError() if is_taken(self._port) else ServiceError("closed its port")
+
+    def processor_seconds(self) -> float | None:
+        """All that it has used since it started."""
+        return seconds_so_far(self._process.pid)
 
     def take_log(self) -> bytes:
         """The end of what it has printed since the last call, without colours."""

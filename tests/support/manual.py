@@ -35,5 +35,7 @@ def check_session(project, session):
         for line in filter(None, shown):
             pattern = ".*".join(map(re.escape, line.split("…")))
             assert any(re.fullmatch(pattern, each) for each in printed), f"{line}\n{done.stdout}"
-        is_red = re.search("CANONICAL_DIVERGENCE|The gate failed|\n[0-9]+ differences?, ", step)
+        is_red = re.search(
+            "CANONICAL_DIVERGENCE|The gate failed|Wrote 1 find|\n[0-9]+ differences?, ", step
+        )
         assert done.returncode == (1 if is_red else 0), done.stdout

@@ -56,7 +56,11 @@ class Outcome(Struct, frozen=True, kw_only=True):
     cause: Cause = Cause.REPLAY_ERROR
     """With `problem`, why the status is `error`."""
     problem: str = ""
+    command: tuple[str, ...] = ()
+    """The words of the command that ran, for a report."""
+    stdout: str = ""
     stderr: str = ""
+    """Both hold only the start and the end, for a report."""
     seconds: float = 0.0
     processor_seconds: float | None = None
     traffic: Traffic | None = None

@@ -9,6 +9,11 @@ class Verdict(StrEnum):
     NON_DETERMINISTIC = "NON_DETERMINISTIC"
     INCONCLUSIVE_TOOLING = "INCONCLUSIVE_TOOLING"
 
+    def meaning(self, cause: "Cause | None" = None) -> str:
+        """The name in plain words, as every report prints it."""
+        own = _VERDICT_MEANINGS[self]
+        return own + _CAUSE_MEANINGS[cause] if cause else own
+
 
 class Cause(StrEnum):
     """Why a case got its verdict."""
@@ -28,6 +33,31 @@ class Cause(StrEnum):
     ENV_PARITY_GAP = "env_parity_gap"
     INTENTIONAL_REGRESSION = "intentional_regression"
     LOGIC_FIDELITY_GAP = "logic_fidelity_gap"
+
+
+_VERDICT_MEANINGS = {
+    Verdict.FIDELITY_OK: "the rewrite matches the baseline",
+    Verdict.CANONICAL_DIVERGENCE: "the rewrite differs from the baseline",
+    Verdict.NON_DETERMINISTIC: "one side gave two different results for the same input",
+    Verdict.INCONCLUSIVE_TOOLING: "it is not known whether the rewrite matches",
+}
+_CAUSE_MEANINGS = {
+    Cause.PREREQUISITE_MISSING: ", because something that a side needs is missing",
+    Cause.CORPUS_CHANGED: ", because a case, fixture or revision is not the one that was locked",
+    Cause.SAME_CODE: ", because both sides ran the same code",
+    Cause.FIXTURE_MISMATCH: ", because a side's requests do not fit the recorded ones",
+    Cause.REPLAY_ERROR: ", because a side crashed or ran out of time",
+    Cause.OUTPUT_UNREADABLE: ", because an output could not be read",
+    Cause.NOTHING_COMPARED: ", because too little was compared",
+    Cause.NUMERIC_RESIDUE: ", though only in numbers, and within their tolerance",
+    Cause.REAL_INSTABILITY: ", and no rule allows for that",
+    Cause.CANONICAL_ABSENT: ", because there is no valid snapshot to compare it with",
+    Cause.EPSILON_PROD_UNMEASURED: ", because a rule needs noise that has not been measured",
+    Cause.ENV_PARITY_UNVERIFIED: ", because the sides' environments could not be compared",
+    Cause.ENV_PARITY_GAP: " in the environment that it ran in",
+    Cause.INTENTIONAL_REGRESSION: ", but for differences that an exception accepts",
+    Cause.LOGIC_FIDELITY_GAP: " in what it does, or it fails a check",
+}
 
 
 class Doubt(StrEnum):

@@ -13,12 +13,14 @@ from harness.model import (
     Cause,
     Comparison,
     Difference,
+    Kind,
     Outcome,
     SideName,
     Suspicion,
     Verdict,
 )
 from harness.pipeline import conversations
+from harness.pipeline.executions import executions_of, stderr_of
 from harness.pipeline.plan import Task
 from harness.system.lfs import not_fetched
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
@@ -169,7 +171,9 @@ class Findings(Struct):
         allowances = comparison.allowances
         if self.suite.baseline == "expected":  # What a contract does not name is no freedom.
             allowances = tuple(each for each in allowances if each.option != "allow")
-        printed = {str(side): run.stderr for side, run in self.outcomes.items() if run.stderr}
+        # Whether its whole suite compared nothing is known only later.
+        unjudged = verdict is Verdict.INCONCLUSIVE_TOOLING or self.empty
+        matches = verdict is Verdict.FIDELITY_OK and not unjudged
         problem = _storable(self.problems.get(cause, "")) if cause else ""
         service = self.suite.has_service
         advice = advice_for(cause, case.suite, case.id, service=service) if cause else ""
@@ -185,12 +189,14 @@ class Findings(Struct):
             advice=_REPORT_IT if OUR_FAULT in problem else advice,
             difference_count=sum(found.count for found in differences),
             differences=differences,
+            stable_differences=self._stable_differences() if unstable else (),
             allowances=allowances,
             movements=comparison.movements,
             tables=tuple(table for table in comparison.tables if table.rows_differ),
             hints=self.hints + conversations.early_end(self.outcomes),
             stale=self.stale if judged else (),
-            stderr={} if verdict is Verdict.FIDELITY_OK else printed,
+            stderr={} if matches else stderr_of(self.outcomes),
+            executions=executions_of(self.suite, self.outcomes) if unjudged else {},
             empty=self.empty,
             refused=self.refused,
             unobserved=self.unobserved,
@@ -198,6 +204,22 @@ class Findings(Struct):
             legacy_seconds=seconds.get("legacy"),
             rewrite_seconds=seconds.get("rewrite"),
             exchanges=conversations.exchanges_of(self.outcomes, shown),
+        )
+
+    def _stable_differences(self) -> tuple[Difference, ...]:
+        """Those from the baseline that the instability does not explain."""
+        if self.evidence.noise_missing:
+            return ()
+        # Residue is within ε, so it explains no difference that is beyond.
+        varying = self.unstable if self.evidence.determinism is Determinism.UNSTABLE else ()
+        places = {(found.output, found.pattern) for found in varying}
+        reshaped = {found.output for found in varying if found.kind is not Kind.CHANGED}
+        return tuple(
+            found
+            for found in self.comparison.differences
+            if found.issue is None
+            and found.output not in reshaped
+            and (found.output, found.pattern) not in places
         )
 
 

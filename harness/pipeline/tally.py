@@ -90,5 +90,6 @@ def as_nothing_compared(result: CaseResult) -> CaseResult:
         ),
         difference_count=0,
         differences=(),
+        stable_differences=(),
         stale=(),
     )

@@ -20,3 +20,11 @@ def aligned(
             for n, cell in enumerate(cells)
         ]
         yield [("  ".join(padded).rstrip(), style)]
+
+
+def shortened_path(path: str, limit: int) -> str:
+    """Without its middle, since the end is what tells a long path from its neighbours."""
+    if len(path) <= limit:
+        return path
+    start = limit // 4
+    return f"{path[:start]}…{path[start + 1 - limit :]}"

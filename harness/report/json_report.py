@@ -17,6 +17,7 @@ from harness.model import (
     Cause,
     Difference,
     Exchange,
+    Execution,
     Former,
     Kind,
     Movement,
@@ -26,7 +27,8 @@ from harness.model import (
     TableSummary,
     Verdict,
 )
-from harness.verdict import Group, Run
+from harness.report.causes import what_changed
+from harness.verdict import Group, Problem, Run
 
 VERSION = 1
 LISTED_DIFFERENCES = 1000
@@ -34,6 +36,7 @@ LISTED_DIFFERENCES = 1000
 _encoder = msgspec.json.Encoder(decimal_format="number")
 _MAYBE_NOT_STRICT = re.compile(r"NaN|Infinity|\\u[dD]")
 _NULL = Raw(b"null")
+_DIFFERENCE_LISTS = ("differences", "stable_differences")
 
 
 class ReportedDifference(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -67,11 +70,13 @@ class ReportedCase(Struct, kw_only=True, omit_defaults=True):
     difference_count: int
     differences: tuple[ReportedDifference, ...]
     position: int
+    stable_differences: tuple[ReportedDifference, ...] = ()
     problem: str = ""
     advice: str = ""
     hints: tuple[str, ...] = ()
     stale: tuple[int, ...] = ()
     stderr: dict[str, str] = {}
+    executions: dict[str, Execution] = {}
     empty: bool = False
     refused: bool = False
     unobserved: dict[str, str] = {}
@@ -103,6 +108,8 @@ def write(run: Run, stream: BinaryIO) -> None:
         stream.write((b",\n" if index else b"\n") + _encoder.encode(_reported_case(result, whole)))
     rest = {
         "groups": list(map(_reported_group, run.summary.groups)),
+        "causes": list(map(_reported_cause, run.summary.folded)),
+        "problems": list(map(_reported_problem, run.summary.problems)),
         "allowances": [
             {"suite": suite, **msgspec.structs.asdict(allowance)}
             for suite in run.summary.verdicts
@@ -156,14 +163,14 @@ class _ReadCases:
             except msgspec.DecodeError as error:
                 raise ConfigError(f"{self._path}: cases[{index}]: {error}. Run again.") from None
             fields = msgspec.structs.asdict(case)
-            fields["differences"] = tuple(map(_restored, case.differences))
+            fields |= {name: tuple(map(_restored, fields[name])) for name in _DIFFERENCE_LISTS}
             yield CaseResult(**fields)
 
 
 def _reported_case(result: CaseResult, whole: bool) -> ReportedCase:
     fields = msgspec.structs.asdict(result)
-    listed = result.differences if whole else result.differences[:LISTED_DIFFERENCES]
-    fields["differences"] = tuple(map(_reported, listed))
+    most = None if whole else LISTED_DIFFERENCES
+    fields |= {name: tuple(map(_reported, fields[name][:most])) for name in _DIFFERENCE_LISTS}
     if not whole:
         del fields["allowances"], fields["movements"]
     return ReportedCase(**fields)
@@ -210,4 +217,20 @@ def _reported_group(group: Group) -> dict[str, object]:
         "cause": group.cause,
         "issue": group.issue,
         "example": group.example_case,
+        "harm": group.harm.label,
+    }
+
+
+def _reported_cause(group: Group) -> dict[str, object]:
+    members = list(map(_reported_group, group.members))
+    return _reported_group(group) | {"what": what_changed(group), "members": members}
+
+
+def _reported_problem(problem: Problem) -> dict[str, object]:
+    return {
+        "suite": problem.suite,
+        "cause": problem.cause,
+        "problem": problem.text,
+        "cases": problem.cases,
+        "example": problem.example.case,
     }

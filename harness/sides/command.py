@@ -20,13 +20,13 @@ from harness.sides.ending import Ending, timed_out
 from harness.sides.location import executable_key
 from harness.sides.placeholders import fill_text, fill_words
 from harness.system.processes import (
-    KEPT_TAIL,
     TICK_MILLISECONDS,
     TOO_MUCH,
     Capture,
     describe_status,
     end_group,
     end_tree,
+    printed_ends,
     status_name,
 )
 from harness.system.processor_time import TimedExit
@@ -55,7 +55,7 @@ class CommandDriver(Driver):
             launcher.watch.saw_command(argv)
         stdin = self._stdin(case)
         argv, env = launcher.wire(argv, {"PWD": str(cwd), **launcher.variables_for(case)})
-        return run_command(
+        ending = run_command(
             argv,
             cwd=cwd,
             env=env,
@@ -67,6 +67,7 @@ class CommandDriver(Driver):
             observe=launcher.suite.observe != (),
             refusals=[str(reject) for reject in launcher.suite.rejects],
         )
+        return replace(ending, command=(name, *arguments))
 
     def _stdin(self, case: CaseFolder) -> str | None:
         if self.side.stdin is None:
@@ -149,7 +150,8 @@ def run_command(
     return replace(
         ending,
         result=printed if keep_stdout and ending.name not in ("", "timeout") else None,
-        stderr=warned[-KEPT_TAIL:].decode(errors="replace"),
+        stdout=printed_ends(printed),
+        stderr=printed_ends(warned),
         seconds=seconds,
         observed=observed,
     )

@@ -74,6 +74,8 @@ class SideDatabase:
                 name: compared.applied_to(each) for name, each in outcome.unobserved.items()
             },
             problem=shown.text(outcome.problem),
+            command=tuple(map(shown.text, outcome.command)),
+            stdout=shown.text(outcome.stdout),
             stderr=shown.text(outcome.stderr),
             requests=tuple(replace(sent, text=shown.text(sent.text)) for sent in outcome.requests),
         )

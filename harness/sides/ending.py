@@ -21,6 +21,8 @@ class Ending(Struct, frozen=True, kw_only=True):
     field_names: Outline = {}
     """Those of the named tuples in `result`."""
     problem: str = ""
+    command: tuple[str, ...] = ()
+    stdout: str = ""
     stderr: str = ""
     seconds: float = 0.0
     processor_seconds: float | None = None

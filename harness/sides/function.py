@@ -17,13 +17,13 @@ from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
 from harness.sides.launcher import Launcher
 from harness.system.processes import (
-    KEPT_TAIL,
     TICK_MILLISECONDS,
     TOO_MUCH,
     Capture,
     describe_status,
     end_group,
     end_tree,
+    printed_ends,
     status_name,
 )
 from harness.system.strays import start_marked
@@ -134,7 +134,7 @@ class FunctionDriver(Driver):
         self._failed_to_load = Ending(
             name="",
             problem=f"could not load {names}: it {ending.problem}",
-            stderr=_tail(printed, reply if isinstance(reply, dict) else {}),
+            stderr=_with_traceback(printed, reply if isinstance(reply, dict) else {}),
         )
 
 
@@ -245,13 +245,12 @@ def _with_words(ending: Ending, printed: bytes, reply: Message) -> Ending:
     seen |= {name: reply.get(name, b"") for name in ("arguments", "types")}
     return replace(
         ending,
-        stderr=_tail(printed, reply),
+        stderr=_with_traceback(printed, reply),
         seconds=reply.get("seconds", 0.0),
         processor_seconds=reply.get("processor_seconds"),
         observed={name: content for name, content in seen.items() if content},
     )
 
 
-def _tail(printed: bytes, reply: Message) -> str:
-    text: str = printed[-KEPT_TAIL:].decode(errors="replace") + reply.get("traceback", "")
-    return text[-KEPT_TAIL:].encode(errors="backslashreplace").decode()
+def _with_traceback(printed: bytes, reply: Message) -> str:
+    return printed_ends(printed + reply.get("traceback", "").encode(errors="backslashreplace"))

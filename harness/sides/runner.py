@@ -31,6 +31,7 @@ from harness.sides.steps import StepError, Steps, taking_turns
 from harness.system.disk import require_room
 from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin
+from harness.system.processes import KEPT_TAIL
 
 _DRIVERS: dict[str, type[Driver]] = {"command": CommandDriver, "function": FunctionDriver}
 _PROBE_SECONDS = 60.0
@@ -153,7 +154,7 @@ class Runner:
         )
         if ending.name != "0":
             return None
-        printed = (ending.result or b"") + ending.stderr.encode()
+        printed = (ending.result or b"") + ending.stderr.encode()[-KEPT_TAIL:]
         return self._tokens.apply(printed).decode(errors="replace").strip()
 
     def _run(self, case: Case) -> tuple[Outcome, dict[str, bytes]]:
@@ -241,7 +242,9 @@ class Runner:
             by=self.location.side.kind,
             outputs=outputs,
             problem=ending.problem if status == "error" else "",
-            stderr=ending.stderr and self._tokens.apply(ending.stderr.encode()).decode(),
+            command=tuple(map(self._with_tokens, ending.command)),
+            stdout=self._with_tokens(ending.stdout),
+            stderr=self._with_tokens(ending.stderr),
             seconds=ending.seconds,
             processor_seconds=ending.processor_seconds,
             requests=ending.requests,
@@ -249,6 +252,9 @@ class Runner:
             stray_file=footprint.stray_file,
         )
         return outcome, seen
+
+    def _with_tokens(self, text: str) -> str:
+        return text and self._tokens.apply(text.encode(errors="backslashreplace")).decode()
 
     def _status(self, ending: Ending) -> Literal["ok", "rejected", "error"]:
         if ending.finished and int(ending.name) in self._suite.ok_codes:

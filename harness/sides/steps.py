@@ -17,12 +17,10 @@ from harness.errors import PrerequisiteError
 from harness.model import Cause
 from harness.sides.case_folder import CaseFolder
 from harness.sides.command import run_command
-from harness.sides.ending import Ending
 from harness.sides.launcher import Launcher
 from harness.sides.location import require_folders
 from harness.sides.placeholders import fill_words
 from harness.system.atomic_files import state_folder, write_whole
-from harness.system.processes import KEPT_TAIL
 
 _BUILD_SECONDS = 3600.0
 _KEPT_SECONDS = 7 * 24 * 3600
@@ -124,7 +122,7 @@ class Steps:
         self._spans.append((started, self._next_tick()))
         if ending.name == "0":
             return None
-        return f"failed in its `{key}`, which {ending.problem}", _printed(ending)
+        return f"failed in its `{key}`, which {ending.problem}", ending.stdout + ending.stderr
 
     @cached_property
     def _scratch(self) -> str:
@@ -149,11 +147,6 @@ def taking_turns(root: Path, name: str) -> Iterator[None]:
     with (state_folder(root, "turns") / name).open("wb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
-
-
-def _printed(ending: Ending) -> str:
-    stdout = (ending.result or b"")[-KEPT_TAIL:].decode(errors="replace")
-    return (stdout + ending.stderr)[-KEPT_TAIL:]
 
 
 def _forget_old_builds(folder: Path) -> None:

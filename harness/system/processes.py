@@ -10,6 +10,10 @@ from harness.system.strays import end_strays
 
 PRINT_LIMIT = 256 * 2**20
 KEPT_TAIL = 8 * 2**10
+KEPT_END = 4 * KEPT_TAIL
+"""Of each end of what a side prints. A report shows less, so that a secret at the report's cut is
+still whole when it is hidden."""
+GAP = b"\n[...]\n"
 TICK_MILLISECONDS = 50
 TOO_MUCH = (
     f"printed more than {PRINT_LIMIT >> 20} MiB and was stopped; write large results to {{output}}"
@@ -17,7 +21,7 @@ TOO_MUCH = (
 
 
 class Capture:
-    """What comes out of one pipe: all of it, or only the tail."""
+    """What comes out of one pipe: all of it, or only its start and its end."""
 
     def __init__(self, pipe: IO[bytes] | None, *, whole: bool) -> None:
         assert pipe is not None
@@ -38,15 +42,19 @@ class Capture:
             self.open = bool(chunk)
             self._size += len(chunk)
             self._kept += chunk
-            if not self._whole:
-                del self._kept[:-KEPT_TAIL]
+            if not self._whole:  # It keeps more than `printed_ends` does, which marks the gap.
+                del self._kept[KEPT_END + 1 : -KEPT_END]
 
     def take(self) -> bytes:
         kept, self._kept, self._size = bytes(self._kept), bytearray(), 0
         return kept
 
-    def take_text(self) -> str:
-        return self.take().decode(errors="replace")
+
+def printed_ends(printed: bytes, each: int = KEPT_END) -> str:
+    """What a process printed as text, without the middle if it is long."""
+    if len(printed) > 2 * each:
+        printed = printed[:each] + GAP + printed[-each:]
+    return printed.decode(errors="replace")
 
 
 def status_name(status: int) -> str:

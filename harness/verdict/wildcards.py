@@ -95,7 +95,7 @@ class Wildcards:
         for output, pattern in dict.fromkeys(places):
             root.note(self._case)
             node = root.enter(output, self._case, are_outputs=True)
-            for step in _steps(pattern):
+            for step in path_steps(pattern):
                 node = node.enter(step, self._case, are_outputs=False)
 
     def settle(self) -> None:
@@ -104,7 +104,7 @@ class Wildcards:
 
     def place(self, suite: str, output: str, pattern: str) -> tuple[str, str]:
         node, taken = self._suites[suite], []
-        for depth, step in enumerate((output, *_steps(pattern))):
+        for depth, step in enumerate((output, *path_steps(pattern))):
             taken.append(step if step in node.children else _wildcard(step, not depth))
             node = node.children.get(taken[-1]) or _Node(0)
         return taken[0], "$" + "".join(taken[1:]) if pattern.startswith("$") else pattern
@@ -152,7 +152,8 @@ def tip(selector: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _steps(pattern: str) -> tuple[str, ...]:
+def path_steps(pattern: str) -> tuple[str, ...]:
+    """The steps of a JSON path after its `$`. Any other pattern has none."""
     return tuple(_STEP.findall(pattern, 1)) if pattern.startswith("$") else ()
 
 

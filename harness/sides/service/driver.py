@@ -21,7 +21,6 @@ from harness.sides.service.listeners import free_port
 from harness.sides.service.server import Server, pauses
 from harness.sides.service.stand_ins import StandInTokens
 from harness.sides.service.talking import Hiding, Talk
-from harness.system.processes import KEPT_TAIL
 
 _PORTS_TO_TRY = 3
 _SAME_FOR_EVERY_EXECUTION = {"port", "python", "root", "seed"}
@@ -82,7 +81,7 @@ class ServiceDriver(Driver):
             name="0" if is_sound else "",
             finished=is_sound,
             problem=problem,
-            stderr=hiding.text(log)[-KEPT_TAIL:],
+            stderr=hiding.text(log),
             seconds=talk.seconds,
             processor_seconds=processor_seconds,
             outputs=talk.outputs,

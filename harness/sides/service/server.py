@@ -14,14 +14,12 @@ from pathlib import Path
 from harness.sides.launcher import Launcher
 from harness.sides.service.errors import PortLostError, ServiceError
 from harness.sides.service.listeners import Listener, is_taken, listener_under
-from harness.system.processes import KEPT_TAIL, PRINT_LIMIT, describe_status, end_tree
+from harness.system.processes import GAP, KEPT_END, PRINT_LIMIT, describe_status, end_tree
 from harness.system.processor_time import seconds_so_far
 from harness.system.strays import start_marked
 
 _GRACE_SECONDS = 1.0
 _DYING_SECONDS = 0.2
-_LOG_BYTES = 8 * KEPT_TAIL
-"""More than is kept, so that a secret at the cut is still whole when it is hidden."""
 _IN_USE = re.compile(rb"(?i)EADDRINUSE|already in use")
 _COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 
@@ -77,7 +75,7 @@ class Server:
     def _why_not_listening(self) -> ServiceError:
         if self._process.poll() == 0:
             return ServiceError("exited with code 0 at once; a server must stay in the foreground")
-        if is_taken(self._port) or _IN_USE.search(self._log_tail()):
+        if is_taken(self._port) or _IN_USE.search(self._log_ends()):
             return PortLostError()
         return ServiceError(f"{self.last_trouble() or 'closed its port'} before it was ready")
 
@@ -112,14 +110,17 @@ class Server:
         return seconds_so_far(self._process.pid)
 
     def take_log(self) -> bytes:
-        """The end of what it has printed since the last call, without colours."""
-        if tail := self._log_tail():
+        """The start and the end of what it has printed since the last call, without colours."""
+        if ends := self._log_ends():
             self._log.truncate(0)
-        return _COLOUR.sub(b"", tail)
+        return _COLOUR.sub(b"", ends)
 
-    def _log_tail(self) -> bytes:
-        size = os.fstat(self._log.fileno()).st_size
-        return os.pread(self._log.fileno(), _LOG_BYTES, max(0, size - _LOG_BYTES))
+    def _log_ends(self) -> bytes:
+        log = self._log.fileno()
+        size = os.fstat(log).st_size
+        if size <= 2 * KEPT_END:
+            return os.pread(log, size, 0)
+        return os.pread(log, KEPT_END, 0) + GAP + os.pread(log, KEPT_END, size - KEPT_END)
 
     def ask_to_stop(self) -> None:
         """Gives it a moment to finish what it is writing."""

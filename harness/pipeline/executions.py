@@ -1,0 +1,42 @@
+"""What a result keeps of how each side ran. The outcomes' secrets are hidden by now."""
+
+import shlex
+from collections.abc import Mapping
+
+from harness.config import Suite
+from harness.model import Execution, Outcome, SideName
+from harness.system.processes import KEPT_TAIL, printed_ends
+from harness.wording import shortened
+
+_LONGEST_WORD = 300
+_LONGEST_COMMAND = 2000
+
+
+def stderr_of(outcomes: Mapping[SideName, Outcome]) -> dict[str, str]:
+    return {side: _ends(run.stderr) for side, run in outcomes.items() if run.stderr}
+
+
+def executions_of(suite: Suite, outcomes: Mapping[SideName, Outcome]) -> dict[str, Execution]:
+    """Only of the sides that ran: a snapshot or a contract is an outcome too."""
+    return {
+        side: Execution(
+            command=_command(suite, side, run),
+            ending=run.ending if run.by != "service" else "",
+            failed=run.status == "error",
+            stdout="(not text)" if "\0" in run.stdout else _ends(run.stdout),
+        )
+        for side, run in sorted(outcomes.items())
+        if run.command or run.seconds or (run.status == "error" and run.ending)
+    }
+
+
+def _command(suite: Suite, name: SideName, run: Outcome) -> str:
+    side = suite.side(name)
+    if side and side.function:
+        return side.function
+    words = run.command or (side.command if side else None) or ()
+    return shortened(shlex.join(shortened(word, _LONGEST_WORD) for word in words), _LONGEST_COMMAND)
+
+
+def _ends(printed: str) -> str:
+    return printed_ends(printed.encode(errors="backslashreplace"), KEPT_TAIL // 2)

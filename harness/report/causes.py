@@ -1,0 +1,48 @@
+"""The words for a cause, which may be several groups folded into one."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from harness.report import phrases
+from harness.report.columns import shortened_path
+from harness.verdict import Group
+from harness.wording import counted, some_of
+
+_NAME_WIDTH = 40
+
+
+def what_changed(group: Group) -> str:
+    """Such as `number changed`, `text cut short` or `12 keys added`."""
+    return group.what or phrases.what_happened(group.example)
+
+
+def extent(group: Group) -> str:
+    """Such as `7 differences in 2 cases`. A comparison of two files has no cases."""
+    differences = counted(group.differences, "difference")
+    return f"{differences} in {counted(group.cases, 'case')}" if group.example_case else differences
+
+
+def member_names(group: Group, most: int) -> str:
+    """The first places that were folded into a cause, as seen from its own."""
+    names = (
+        member.pattern.removeprefix(group.pattern).removeprefix(" > ").removeprefix(".")
+        for member in group.members
+    )
+    return some_of((shortened_path(name or group.pattern, _NAME_WIDTH) for name in names), most)
+
+
+def open_command(group: Group) -> str:
+    """The command that lists each place of a folded cause."""
+    words = ["harness", "show", f"{group.suite}/*", "--output", group.output]
+    return shlex.join(words if group.drawing else [*words, "--path", group.pattern])
+
+
+def unlisted_outputs(listed: Sequence[Group], left_out: Iterable[Group]) -> list[list[Group]]:
+    """For each output whose differences no listed cause shows, its causes, the worst first."""
+    shown = {(group.suite, group.output) for group in listed}
+    by_output = defaultdict(list)
+    for group in left_out:
+        if (group.suite, group.output) not in shown:
+            by_output[group.suite, group.output].append(group)
+    return list(by_output.values())

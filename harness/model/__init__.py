@@ -17,6 +17,7 @@ from harness.model.output import BLOCK_BYTES, DATABASE_OUTPUT, Output, Outputs
 from harness.model.run import (
     Bound,
     CaseResult,
+    Execution,
     Notice,
     Provenance,
     Shard,
@@ -32,8 +33,8 @@ from harness.model.verdict import Cause, Doubt, Verdict
 __all__ = [
     "BLOCK_BYTES", "BY_FORMAT", "DATABASE_OUTPUT", "HEAD_SUFFIX", "OBSERVABLES", "OBSERVED_OUTPUTS",
     "Allowance", "Bound", "Case", "CaseResult", "Cause", "CellExample", "ColumnSummary",
-    "Comparison", "Difference", "Doubt", "Exchange", "Former", "Kind", "Movement", "Notice",
-    "Outcome", "Output", "Outputs", "ProcessorTime", "Provenance", "SentRequest", "Shard",
+    "Comparison", "Difference", "Doubt", "Exchange", "Execution", "Former", "Kind", "Movement",
+    "Notice", "Outcome", "Output", "Outputs", "ProcessorTime", "Provenance", "SentRequest", "Shard",
     "SideName", "SideRecord", "Signs", "Slowdown", "Spread", "SuiteRecord", "Suspicion",
     "TableSummary", "Traffic", "Verdict",
 ]  # fmt: skip

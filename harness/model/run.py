@@ -13,6 +13,18 @@ from harness.model.timing import Slowdown
 from harness.model.verdict import Cause, Doubt, Verdict
 
 
+class Execution(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """How one side ran, in a case that could not be judged."""
+
+    command: str
+    """With its placeholders filled. Of a function or a service, what the settings call."""
+    ending: str
+    """The exit code, exception name, signal name or `timeout`; empty if it has none."""
+    failed: bool = False
+    stdout: str = ""
+    """Its start and its end. A function or a service has all that it printed under `stderr`."""
+
+
 class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """One case's verdict, with all that a report says of it."""
 
@@ -28,6 +40,8 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     difference_count: int = 0
     differences: tuple[Difference, ...] = ()
     """Accepted ones included. Under `NON_DETERMINISTIC`, between two runs of one side."""
+    stable_differences: tuple[Difference, ...] = ()
+    """Under `NON_DETERMINISTIC`, those from the baseline at places that did not vary."""
     allowances: tuple[Allowance, ...] = ()
     movements: tuple[Movement, ...] = ()
     tables: tuple[TableSummary, ...] = ()
@@ -36,6 +50,8 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     stale: tuple[int, ...] = ()
     """Issues whose exception pins a difference that this case no longer has."""
     stderr: dict[str, str] = {}
+    """For each side, the start and the end of it."""
+    executions: dict[str, Execution] = {}
     empty: bool = False
     """Both sides refused it, or left only empty outputs to compare."""
     refused: bool = False

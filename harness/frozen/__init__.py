@@ -20,7 +20,7 @@ from harness.frozen.lock import (
     with_missing,
     write_lock,
 )
-from harness.frozen.noise import NOISE, Noise, noise_key, read_noise, why_stale
+from harness.frozen.noise import NOISE, Noise, noise_key, read_noise, renamed_pattern, why_stale
 from harness.frozen.seeds import SuiteSeeds
 from harness.frozen.snapshots import (
     MANIFEST,
@@ -37,14 +37,14 @@ from harness.frozen.snapshots import (
     write_outputs,
 )
 from harness.frozen.state_digests import frozen_digest, tolerances_digest
-from harness.frozen.stored import FROZEN, keep_line_ends, today, write_json
+from harness.frozen.stored import FROZEN, keep_line_ends, stored_json, today, write_json
 
 __all__ = [
     "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Lock", "LockCheck",
     "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures", "SuiteSeeds",
     "UnusableError", "call_digests", "code_digests", "current_lock", "digest_of", "frozen_digest",
     "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_key", "read_lock",
-    "read_noise", "safe_name", "sha256", "snapshot_file", "text_digest", "today",
-    "tolerances_digest", "updated_lock", "why_stale", "with_missing", "write_json", "write_lock",
-    "write_outputs",
+    "read_noise", "renamed_pattern", "safe_name", "sha256", "snapshot_file", "stored_json",
+    "text_digest", "today", "tolerances_digest", "updated_lock", "why_stale", "with_missing",
+    "write_json", "write_lock", "write_outputs",
 ]  # fmt: skip

@@ -23,8 +23,9 @@ from harness.frozen.digests import (
     only_line_ends_differ,
 )
 from harness.frozen.seeds import SuiteSeeds
-from harness.frozen.stored import keep_line_ends, write_json
+from harness.frozen.stored import keep_line_ends, sort_in_place, write_json
 from harness.model import Case, SideName
+from harness.system.conflicts import holds_conflict
 from harness.system.lfs import not_fetched
 from harness.vcs import git
 
@@ -37,6 +38,9 @@ class LockedSuite(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     fixtures: dict[str, str] = {}
     refs: dict[SideName, str] = {}
     seeds: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        sort_in_place(self.cases, self.fixtures, self.seeds)
 
 
 class Lock(Struct, frozen=True, forbid_unknown_fields=True):
@@ -72,7 +76,8 @@ def updated_lock(project: Project, selection: Selection, old: Lock | None) -> Lo
 def write_lock(project: Project, lock: Lock) -> list[str]:
     """Returns what the user should know about line ends."""
     notes = keep_line_ends(project.root, [project.suites[name] for name in lock.suites])
-    write_json(project.root / LOCK, lock)
+    if lock != read_lock(project.root):  # An earlier release's order is no reason for a diff.
+        write_json(project.root / LOCK, lock)
     return notes
 
 
@@ -100,10 +105,10 @@ def _lock_suite(
     files = {name: digest for case in cases for name, digest in fixtures.of(case.id).items()}
     seeds = SuiteSeeds(project.root, suite)
     return LockedSuite(
-        dict(sorted((case.id, measure_case(project.root, case)[0]) for case in cases)),
-        dict(sorted(files.items())),
+        {case.id: measure_case(project.root, case)[0] for case in cases},
+        files,
         ref_commits(project.root, suite),
-        dict(sorted({each for case in cases for each in seeds.of(case).items()})),
+        dict(each for case in cases for each in seeds.of(case).items()),
     )
 
 
@@ -115,9 +120,8 @@ def _with_unselected(
     kept = {
         key: value for key, value in old.cases.items() if not _is_selected(suite, key, selection)
     }
-    cases, fixtures = kept | new.cases, old.fixtures | new.fixtures
-    seeds = dict(sorted((old.seeds | new.seeds).items()))
-    return LockedSuite(dict(sorted(cases.items())), dict(sorted(fixtures.items())), new.refs, seeds)
+    fixtures, seeds = old.fixtures | new.fixtures, old.seeds | new.seeds
+    return LockedSuite(kept | new.cases, fixtures, new.refs, seeds)
 
 
 def _is_selected(suite: str, case_id: str, selection: Selection) -> bool:
@@ -147,6 +151,8 @@ class LockCheck:
             is_file = case.path is not None and case.line is None
             if is_file and only_line_ends_differ(self._root / str(case.path), locked):
                 return _LINE_ENDS.format("the case")
+            if is_file and _has_markers(self._root / str(case.path)):
+                return "a merge left conflict markers in the case; resolve them before you lock it"
             return "the case has changed since it was locked"
         return self._moved or self._seed_problem(seeds) or self._fixture_problem(case)
 
@@ -176,6 +182,10 @@ class LockCheck:
         if only_line_ends_differ(self._root / name, then[name]):
             return _LINE_ENDS.format(name)
         return f"the fixture {name} has changed since it was locked"
+
+
+def _has_markers(path: Path) -> bool:
+    return path.is_file() and holds_conflict(path.read_bytes())
 
 
 def _moved_ref(root: Path, suite: Suite, locked: LockedSuite) -> str:

@@ -45,6 +45,12 @@ def read_noise(root: Path, suite: str) -> Noise | None:
     return read_json(root / name, name, Noise, "Restore it from git, or delete it and calibrate.")
 
 
+def renamed_pattern(pattern: str, old: str, new: str) -> str:
+    """A `SUITE/CASE` pattern of `Noise.cases`, for the suite's new name."""
+    suite, slash, case = pattern.partition("/")
+    return f"{new}/{case}" if slash and suite == old else pattern
+
+
 def noise_key(project: Project, suite: Suite, corpus: str, loaded: Iterable[str]) -> NoiseKey:
     """`loaded` names the project's files that the legacy function was seen to load."""
     if suite.baseline == "snapshot" or suite.legacy is None:

@@ -12,10 +12,11 @@ from harness.config import Side, Suite, asked_for, read_json
 from harness.errors import PrerequisiteError
 from harness.formats import WithLogsApplied
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
-from harness.frozen.stored import write_json
+from harness.frozen.stored import sort_in_place, write_json
 from harness.model import OBSERVABLES, Doubt, Outcome, Output, SideName, Traffic
 from harness.sides import module_names, names_in
 from harness.system.atomic_files import replacing
+from harness.system.conflicts import holds_conflict
 from harness.system.lfs import is_lfs_pointer, not_fetched
 from harness.values import Outline
 
@@ -130,6 +131,15 @@ class Manifest(Struct, frozen=True, forbid_unknown_fields=True):
     environments: dict[str, dict[str, str]]
     cases: dict[str, Snapshot]
 
+    def __post_init__(self) -> None:
+        sort_in_place(self.environments, self.cases)
+
+    def trimmed(self) -> "Manifest":
+        """A copy without the environments that no snapshot was taken in."""
+        used = {snapshot.environment for snapshot in self.cases.values()}
+        environments = {key: each for key, each in self.environments.items() if key in used}
+        return Manifest(1, environments, dict(self.cases))
+
 
 class UnusableError(Exception):
     """Why a case has no snapshot to be compared with."""
@@ -138,13 +148,17 @@ class UnusableError(Exception):
 class SnapshotStore:
     """One suite's snapshots, in `frozen/snapshots` or in a draft of it."""
 
-    def __init__(self, snapshots: Path, suite: str) -> None:
+    def __init__(self, snapshots: Path, suite: str, manifest: Manifest | None = None) -> None:
+        """`manifest` takes the place of the stored one."""
         self._folder = snapshots / suite
-        self.manifest = Manifest(1, {}, {})
-        if (self._folder / MANIFEST).exists():
-            label = f"{SNAPSHOTS}/{suite}/{MANIFEST}"
-            remedy = "Restore it from git, or delete its folder and freeze again."
-            self.manifest = read_json(self._folder / MANIFEST, label, Manifest, remedy)
+        self.manifest = manifest or self._stored() or Manifest(1, {}, {})
+
+    def _stored(self) -> Manifest | None:
+        if not (self._folder / MANIFEST).exists():
+            return None
+        label = f"{SNAPSHOTS}/{self._folder.name}/{MANIFEST}"
+        remedy = "Restore it from git, or delete its folder and freeze again."
+        return read_json(self._folder / MANIFEST, label, Manifest, remedy)
 
     def digest(self) -> str:
         return digest_of({name: entry.content for name, entry in self.manifest.cases.items()})
@@ -181,6 +195,13 @@ class SnapshotStore:
             observed=snapshot.conditions.observed_outputs,
         )
 
+    def has_files_of(self, case_id: str, snapshot: Snapshot) -> bool:
+        try:
+            self.outcome(case_id, snapshot)
+        except UnusableError:
+            return False
+        return True
+
     def remember(self, environment: dict[str, str]) -> str:
         key = digest_of(environment)[:12]
         self.manifest.environments[key] = dict(sorted(environment.items()))
@@ -200,11 +221,9 @@ class SnapshotStore:
             shutil.rmtree(folder)
 
     def save(self) -> None:
-        cases = dict(sorted(self.manifest.cases.items()))
-        used = {snapshot.environment for snapshot in cases.values()}
-        known = sorted(self.manifest.environments.items())
-        environments = {key: dimensions for key, dimensions in known if key in used}
-        write_json(self._folder / MANIFEST, Manifest(1, environments, cases))
+        manifest = self.manifest.trimmed()
+        if manifest != self._stored():  # An earlier release's order is no reason for a diff.
+            write_json(self._folder / MANIFEST, manifest)
 
 
 def write_outputs(folder: Path, outputs: dict[str, Output]) -> None:
@@ -256,6 +275,8 @@ def _verified(name: str, content: Output | None, digest: str) -> Output:
             f"only the line ends of the snapshot's {name} changed, "
             "as after a checkout with core.autocrlf"
         )
+    if holds_conflict(content.read()):
+        raise UnusableError(f"a merge left conflict markers in the snapshot's {name}")
     raise UnusableError(f"the snapshot was edited: {name} does not match its digest")
 
 

@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
 from harness.config import Suite
+from harness.frozen.digests import sha256
 from harness.system.atomic_files import write_whole
 from harness.vcs.line_ends import stage_as_they_are
 from harness.wording import counted
@@ -25,8 +27,34 @@ def today() -> str:
     return datetime.now(UTC).date().isoformat()
 
 
+def stored_json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(_scattered(msgspec.to_builtins(value)))) + b"\n"
+
+
 def write_json(path: Path, value: object) -> None:
-    write_whole(path, msgspec.json.format(msgspec.json.encode(value)) + b"\n")
+    write_whole(path, stored_json(value))
+
+
+def _scattered(table: dict[str, Any]) -> dict[str, Any]:
+    """A file's cases, fixtures and seeds in the order of their names' digests.
+
+    git cannot merge two lines that were added at one place. In the order of their names,
+    `case-41` and `case-42` always would be.
+    """
+    for holder in table["suites"].values() if "suites" in table else [table]:
+        for part in ("cases", "fixtures", "seeds"):
+            if isinstance(entries := holder.get(part), dict):
+                names = sorted(entries, key=lambda name: sha256(name.encode()))
+                holder[part] = {name: entries[name] for name in names}
+    return table
+
+
+def sort_in_place(*tables: dict[str, Any]) -> None:
+    """Undoes the order of a stored file, so that what is read lists its entries by name."""
+    for table in tables:
+        entries = sorted(table.items())
+        table.clear()
+        table.update(entries)
 
 
 def keep_line_ends(root: Path, suites: Sequence[Suite]) -> list[str]:

@@ -13,6 +13,7 @@ from harness.gate.loosening.compare import UNKNOWN_PAST, loosenings
 from harness.gate.loosening.state import Loosening, State
 from harness.gate.states import States
 from harness.vcs.history import Branch, Commit, Objects
+from harness.waivers import Pin
 
 UNCOMMITTED = ""
 """Stands for the work tree among the ids of commits."""
@@ -90,7 +91,9 @@ class _History:
         state = _with_known_cases(state, first.state)
         if len(parents) == 1 and _is_unchanged(state, first.state):
             return _Point(first.state, fork, inherited)
-        own = set.intersection(*(_subjects(parent.state, state) for parent in parents))
+        before = [parent.state for parent in parents]
+        before += _with_each_others_pins(before) if len(parents) > 1 else []
+        own = set.intersection(*(_subjects(each, state) for each in before))
         own |= {UNKNOWN_PAST} if own else set()
         looser = _subjects(self.shared(fork), state)
         return _Point(state, fork, _shared_out(looser, own, inherited, unread))
@@ -99,6 +102,21 @@ class _History:
 def _is_unchanged(state: State, before: State | None) -> bool:
     """Equal settings are not enough, as `true` equals 1. The same files give the same object."""
     return before is not None and state.tolerances is before.tolerances and state == before
+
+
+def _with_each_others_pins(parents: list[State | None]) -> list[State | None]:
+    """A merge that only joins the pins of two branches accepts nothing of its own."""
+    pins: dict[int, Counter[Pin]] = defaultdict(Counter)
+    for issue, entry in (each for state in parents if state for each in state.ledger.items()):
+        if entry.status != "revoked":
+            pins[issue] |= Counter(entry.pins)
+
+    def joined(state: State) -> State:
+        entries = state.ledger.items()
+        ledger = {n: replace(entry, pins=tuple(pins[n].elements())) for n, entry in entries}
+        return replace(state, ledger=ledger)
+
+    return [state and joined(state) for state in parents]
 
 
 def _subjects(old: State | None, new: State) -> set[tuple[str, ...]]:

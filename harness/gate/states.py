@@ -31,7 +31,7 @@ from harness.frozen import (
 from harness.gate.contracts import hard_contracts
 from harness.gate.loosening.state import State, SuiteEvidence
 from harness.gate.programs import program_of
-from harness.gate.renames import new_names, under_new_names
+from harness.gate.renames import new_names, under_both_names, under_new_names
 from harness.gate.snapshot_files import CommittedFiles, WorkTreeFiles
 from harness.vcs import git
 from harness.vcs.history import Branch, NotFetchedError, Objects
@@ -154,11 +154,13 @@ class States:
                 snapshot_files=CommittedFiles(self._objects, files, _within(folder, snapshots))
                 if files
                 else None,
-                noise=stored(f"{NOISE}/{name}.json", Noise),
+                noise=under_both_names(stored(f"{NOISE}/{name}.json", Noise), name, today),
                 legacy_code=self._own(today, code),
             )
             known = self._with_contracts(known, tuple(map(find, _contract_files(suite))))
-            evidence[today] = self._with_programs(known, suite, lambda path: bool(find(path)))
+            evidence[today] = self._with_programs(
+                known, replace(suite, name=today), lambda path: bool(find(path))
+            )
         ledger = self._ledger(find(EXCEPTIONS), _within(folder, EXCEPTIONS))
         return _state_of(project, evidence, ledger, names)
 
@@ -182,12 +184,16 @@ class States:
         return replace(known, legacy_program=legacy, rewrite_program=rewrite)
 
     def _read_retired(self, name: str) -> Side | None:
-        """The last legacy side that a suite had before the pull request."""
+        """The last legacy side that a suite had before the pull request, under whatever name."""
+        later = self._project.suites
         for commit in self._branch.earlier_changes(self._configs):
             config = self._config_at(commit)
             with suppress(HarnessError):
                 found = config and self._objects.find(commit, config)
-                suite = self._settings(found, None).suites.get(name)
+                suites = self._settings(found, None).suites
+                former = {now: then for then, now in new_names(suites, None, later, None).items()}
+                name, later = former.get(name, name), suites
+                suite = suites.get(name)
                 if suite is None or suite.legacy:
                     return suite.legacy if suite else None
         return None

@@ -73,7 +73,8 @@ def test_a_clone_with_autocrlf_still_verifies(project):
 def test_a_lock_that_cannot_be_used_is_never_passed_over(project):
     folder_project(project)
     for content, words in (
-        ("<<<<<<< HEAD", "Restore it from git"),
+        ("{", "Restore it from git"),
+        ("<<<<<<< HEAD", "conflict markers"),
         ({"version": 2}, "format version 2 is newer"),
         ({"version": 1, "suites": {}, "suits": 1}, "unknown field `suits`; did you mean `suites`?"),
     ):

@@ -1,6 +1,16 @@
 """A renamed suite is compared with its former self."""
 
-from tests.support.pull_request import RULES, SCORES, append, branch_off, gate, lock, notices, start
+from tests.support.pull_request import (
+    RULES,
+    SCORES,
+    append,
+    branch_off,
+    failure,
+    gate,
+    lock,
+    notices,
+    start,
+)
 from tests.support.scratch import FUNCTION_SUITE
 
 OWN_RULES = RULES + 'suite = "s"\n[[check]]\nsuite = "s"\npath = "n"\nmin = 0\nhard = true'
@@ -61,3 +71,42 @@ def test_suites_that_share_their_programs_and_corpus_each_find_their_own(project
     lock(project)
     project.commit("Rename")
     assert gate(project, github).code == 0
+
+
+def test_a_former_name_can_go_to_a_new_suite(project, github):
+    start(project, rules=OWN_RULES)
+    project.harness("rename", "s", "t")
+    project.lines(7, name="other.jsonl")
+    append(project, "harness.toml", "[suite.s]" + FUNCTION_SUITE.replace("cases.", "other."))
+    lock(project)
+    project.commit("Rename, and add a suite")
+    assert gate(project, github).code == 0
+    project.edit("tolerances.toml", "1e-9", "1e-3")
+    project.commit("Quietly")
+    assert "ε 1e-9 -> 1e-3" in failure(gate(project, github))
+
+
+def test_a_rename_does_not_revive_the_pins_of_an_earlier_suite(project, github):
+    start(project)
+    project.function("new", SCORES.replace('"n": x', '"n": 9'))
+    project.run()
+    project.harness("except", "--issue", "123", "--reason", "r")
+    project.edit("frozen/exceptions/123.jsonl", '"s"', '"t"')
+    project.git("branch", "--force", "main", project.commit("Leave pins behind"))
+    project.edit("harness.toml", "suite.s", "suite.t")
+    lock(project)
+    project.commit("Rename")
+    assert "#123 accepts 2 more differences" in failure(gate(project, github))
+
+
+def test_a_retired_legacy_side_is_remembered_across_a_rename(project, github):
+    project.functions(SCORES, SCORES + "  # rewritten", 'baseline = "snapshot"', cases=(1,))
+    project.harness("freeze")
+    project.commit("Freeze")
+    project.edit("harness.toml", 'legacy.function = "old:f"\n', "")
+    project.commit("Retire legacy")
+    project.harness("rename", "s", "t")
+    branch_off(project)
+    project.edit("harness.toml", "new:f", "old:f")
+    project.commit("Go back")
+    assert "now runs legacy's code" in failure(gate(project, github))

@@ -68,9 +68,10 @@ def test_a_failure_half_way_changes_nothing_and_a_kill_is_finished_by_the_same_c
         raise OSError("the disk is full")
 
     before = files(frozen)
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="full"):
-        patch.setattr(EvidenceRename, "write", fail)
+    monkeypatch.setattr(EvidenceRename, "write", fail)
+    with pytest.raises(OSError, match="full"):
         rename(frozen)
+    monkeypatch.undo()
     assert files(frozen) == before
     frozen.edit("harness.toml", "suite.s", "suite.t")
     assert frozen.run().code == 3

@@ -10,7 +10,7 @@ def command(
     new: Annotated[str, Argument(metavar="NEW", help="Its new name.")],
     config: options.Config = None,
 ) -> None:
-    """Rename a suite, with its rules and all that frozen/ holds for it."""
+    """Rename a suite in both TOML files and in frozen/."""
     from harness.cli.excepting import say_waiting
     from harness.config import load_project
     from harness.upkeep import rename_suite

@@ -44,6 +44,7 @@ def as_whole_file(content):
         "README.md",
         "docs/tutorial.md",
         "docs/exceptions.md",
+        "docs/frozen.md",
         "docs/capture.md",
         "docs/coverage.md",
         "docs/functions.md",

@@ -29,7 +29,7 @@ from harness.system.plugins import DRIVER_PLUGINS, plugin_names
 CONFIG = "harness.toml"
 TOLERANCES = "tolerances.toml"
 
-_SUITE_NAME = re.compile(r"\w[\w.-]*")
+SUITE_NAME = re.compile(r"\w[\w.-]*")
 _OF_ONE_EXECUTION = re.compile(
     r"(?<!\$)\{(input|text|output|case|seed|tmp|port|database|\*?json(\.[^{}]+)?)\}"
 )
@@ -106,7 +106,7 @@ def _check_pairs(pairs: dict[str, str], where: str) -> None:
 
 
 def _suite(name: str, table: object, file: _ProjectFile, where: str) -> Suite:
-    if not _SUITE_NAME.fullmatch(name):
+    if not SUITE_NAME.fullmatch(name):
         raise ConfigError(f"{where}: use only letters, digits, `_`, `-` and `.` in a suite's name.")
     if not isinstance(table, Mapping):
         raise ConfigError(f"{where}: expected a table. Put the suite's keys under this header.")

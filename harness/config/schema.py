@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from harness.errors import ConfigError, PrerequisiteError, did_you_mean
+from harness.system.conflicts import conflict_line, unmerged
 from harness.system.lfs import is_lfs_pointer, not_fetched
 
 T = TypeVar("T", bound=msgspec.Struct)
@@ -28,7 +29,14 @@ def read_text(path: Path, label: str) -> str:
         raise ConfigError(f"{label}: cannot be read ({error.strerror}). Check the path.") from None
     if is_lfs_pointer(text[:100].encode()):
         raise PrerequisiteError(not_fetched(label))
+    if path.suffix.lower() in (".json", ".jsonl", ".ndjson"):
+        _refuse_conflict(text, label)
     return text
+
+
+def _refuse_conflict(text: str, label: str) -> None:
+    if line := conflict_line(text):
+        raise ConfigError(unmerged(label, line)) from None
 
 
 def parse_toml(text: str, label: str) -> dict[str, Any]:
@@ -36,6 +44,7 @@ def parse_toml(text: str, label: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=Decimal)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
+        _refuse_conflict(text, label)
         backslash = str(error).startswith(("Unescaped '\\'", "Invalid hex"))
         remedy = "Put text with backslashes in 'single quotes'" if backslash else "Correct it there"
         raise ConfigError(f"{label}: not valid TOML: {error}. {remedy}.") from None
@@ -56,8 +65,12 @@ def require_version(data: object, label: str, newest: int = 1) -> None:
 
 def read_json(path: Path, label: str, shape: type[T], remedy: str) -> T:
     """A versioned JSON file that the harness wrote."""
+    return parse_json(read_text(path, label), label, shape, remedy)
+
+
+def parse_json(text: str, label: str, shape: type[T], remedy: str = "") -> T:
     try:
-        data = msgspec.json.decode(read_text(path, label))
+        data = msgspec.json.decode(text)
         require_version(data, label)
         return msgspec.convert(data, shape)
     except (msgspec.DecodeError, RecursionError) as error:

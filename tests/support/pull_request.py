@@ -1,12 +1,14 @@
 """A small locked project on a branch of its own, and a stand-in for GitHub on loopback."""
 
 import json
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from harness.config.project import load_project
 from harness.frozen.lock import current_lock, write_lock
+from tests.support.scratch import clean_environment
 
 TOKEN = "made-up-token-3f9a"
 INTENTIONAL, MAINTENANCE, HARD, UNLABELLED, PULL_REQUEST = 123, 124, 125, 126, 456
@@ -84,6 +86,15 @@ def branch_off(project):
 def start(project, suite="", rules=RULES):
     project.functions(SCORES, SCORES + "  # rewritten", suite, cases=(1, 2), rules=rules)
     branch_off(project)
+
+
+def merge(project, branch):
+    """Starts a merge, and gives the files that git could not merge."""
+    command = ["git", "merge", "--no-ff", "--no-commit", branch]
+    done = subprocess.run(command, cwd=project.root, env=clean_environment(), capture_output=True)
+    conflicts = project.git("diff", "--name-only", "--diff-filter=U").splitlines()
+    assert bool(done.returncode) == bool(conflicts), done.stderr
+    return conflicts
 
 
 def append(project, name, text):

@@ -17,7 +17,7 @@ from harness.wording import visible
 
 # The modules of `commands/`, under the headings that `--help` gives them.
 COMMANDS_BY_TASK = {
-    "Set up a project": ("init", "list_", "rename"),
+    "Set up a project": ("init", "list_", "schema", "rename"),
     "Compare the two sides": ("run", "compare", "merge"),
     "Understand a difference": ("show", "shrink", "drift"),
     "Strengthen a suite": ("capture", "coverage", "explore", "audit"),

@@ -13,6 +13,7 @@ from harness.config.database import Database
 from harness.config.database_sides import seed_path
 from harness.config.demands import require_demands_in_force
 from harness.config.fixtures import files_at, fixture_files, fixture_places
+from harness.config.json_schemas import json_schema
 from harness.config.observing import asked_for, in_sight, made_strict
 from harness.config.project import SUITE_NAME, TOLERANCES, find_config, load_project
 from harness.config.schema import (
@@ -33,8 +34,8 @@ __all__ = [
     "CALL", "READING_METHODS", "SUITE_NAME", "TOLERANCES", "Database", "Project", "Selection",
     "Side", "Suite", "asked_for", "builders_of", "case_matches", "check_contracts",
     "contract_tolerances", "expected_json", "files_at", "find_config", "fixture_files",
-    "fixture_places", "in_sight", "list_cases", "load_project", "load_tolerances", "made_strict",
-    "make_rule", "narrow", "parse_json", "parse_tolerances", "parse_toml", "read_contract",
-    "read_conversation", "read_json", "read_text", "require_demands_in_force", "require_version",
-    "result_name", "seed_path", "select_suites", "validate",
+    "fixture_places", "in_sight", "json_schema", "list_cases", "load_project", "load_tolerances",
+    "made_strict", "make_rule", "narrow", "parse_json", "parse_tolerances", "parse_toml",
+    "read_contract", "read_conversation", "read_json", "read_text", "require_demands_in_force",
+    "require_version", "result_name", "seed_path", "select_suites", "validate",
 ]  # fmt: skip

@@ -36,7 +36,9 @@ _OF_ONE_EXECUTION = re.compile(
 _DIMENSION = re.compile(r"python|platform|(packages|probes)\..+")
 
 
-class _ProjectFile(Struct):
+class ProjectFile(Struct):
+    """The top of `harness.toml`, before its tables are read."""
+
     version: int
     seed: Seed = 42
     strict: bool = False
@@ -56,7 +58,7 @@ def load_project(config: str | os.PathLike[str] | None = None) -> Project:
     text = read_text(path, path.name)
     data = parse_toml(text, path.name)
     require_version(data, path.name)
-    file = validate(data, _ProjectFile, path.name)
+    file = validate(data, ProjectFile, path.name)
     _as_side(file.legacy, f"{path.name}: [legacy]")
     _as_side(file.rewrite, f"{path.name}: [rewrite]")
     suites = {name: _checked_suite(name, file, path.name, text) for name in file.suite}
@@ -83,7 +85,7 @@ def _config_path(config: str | os.PathLike[str] | None) -> Path:
     return path.parent.resolve() / path.name
 
 
-def _checked_suite(name: str, file: _ProjectFile, label: str, text: str) -> Suite:
+def _checked_suite(name: str, file: ProjectFile, label: str, text: str) -> Suite:
     where = f"{label}: [suite.{name}]"
     try:
         suite = with_databases(_suite(name, file.suite[name], file, where), where)
@@ -105,7 +107,7 @@ def _check_pairs(pairs: dict[str, str], where: str) -> None:
             )
 
 
-def _suite(name: str, table: object, file: _ProjectFile, where: str) -> Suite:
+def _suite(name: str, table: object, file: ProjectFile, where: str) -> Suite:
     if not SUITE_NAME.fullmatch(name):
         raise ConfigError(f"{where}: use only letters, digits, `_`, `-` and `.` in a suite's name.")
     if not isinstance(table, Mapping):

@@ -14,7 +14,9 @@ from harness.formats import format_faults, load_options, with_own_outputs
 from harness.rules import OPTIONS, Check, Rule, Tolerances, check_faults, rule_faults
 
 
-class _TolerancesFile(Struct):
+class TolerancesFile(Struct):
+    """The top of `tolerances.toml`, before its entries are read."""
+
     version: int
     rule: tuple[Any, ...] = ()
     check: tuple[Any, ...] = ()
@@ -28,7 +30,7 @@ def load_tolerances(path: Path, label: str | None = None) -> Tolerances:
 def parse_tolerances(text: str, label: str) -> Tolerances:
     data = parse_toml(text, label)
     require_version(data, label)
-    file = validate(data, _TolerancesFile, label)
+    file = validate(data, TolerancesFile, label)
     return Tolerances(
         tuple(map(make_rule, file.rule, _origins(text, "rule", len(file.rule), label))),
         tuple(map(make_check, file.check, _origins(text, "check", len(file.check), label))),

@@ -22,6 +22,7 @@ from harness.formats.reach import Reach, Target, targets
 from harness.formats.reading import Reading
 from harness.formats.registry import (
     add_format,
+    every_format,
     format_faults,
     format_named,
     format_of,
@@ -61,6 +62,7 @@ __all__ = [
     "compare_paths",
     "confined",
     "cut_list",
+    "every_format",
     "fingerprints_of",
     "format_faults",
     "format_named",

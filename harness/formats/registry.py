@@ -64,6 +64,13 @@ def load_options(names: Iterable[str]) -> None:
                 format_named(_plugin_first(name))
 
 
+def every_format(*, with_plugins: bool) -> dict[str, Format[Any]]:
+    """Each loaded, by the name that a rule gives it."""
+    if not with_plugins:
+        return {name: format_named(name) for name in BUILT_IN}
+    return {name: format_named(_plugin_first(name)) for name in _all_names()}
+
+
 def format_fault(name: str) -> str | None:
     if name in BUILT_IN or name in _loaded or name in (known := _all_names()):
         return None

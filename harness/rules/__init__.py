@@ -10,6 +10,7 @@ from harness.rules.options import (
     Looser,
     Option,
     PlaceKind,
+    Priority,
 )
 from harness.rules.output_rules import OutputRules
 from harness.rules.places import MeasuredNoise, Place, item_matches
@@ -50,10 +51,10 @@ from harness.rules.validation import check_faults, rule_faults
 __all__ = [
     "CORE_OPTIONS", "OPTIONS", "READINGS", "BuiltInRule", "Check", "Encodings", "IdPattern", "Item",
     "JsonPath", "Key", "Looser", "MeasuredNoise", "Option", "OutputRules", "Place", "PlaceKind",
-    "Policy", "Purpose", "Renames", "Respelt", "Rule", "Scope", "Scoped", "Tolerances", "below",
-    "check_faults", "contains", "covers", "glob_covers", "globs_may_meet", "in_scope", "is_data",
-    "is_deeper", "is_exact", "is_hard", "is_in_group", "item_matches", "key_step", "may_coincide",
-    "may_overlap", "names_ids", "option_behind", "parse_path", "rank", "record_step", "refine",
-    "revives", "rule_faults", "same_place", "scopes_of", "settings", "shown", "tolerance_of",
-    "without_options",
+    "Policy", "Priority", "Purpose", "Renames", "Respelt", "Rule", "Scope", "Scoped", "Tolerances",
+    "below", "check_faults", "contains", "covers", "glob_covers", "globs_may_meet", "in_scope",
+    "is_data", "is_deeper", "is_exact", "is_hard", "is_in_group", "item_matches", "key_step",
+    "may_coincide", "may_overlap", "names_ids", "option_behind", "parse_path", "rank",
+    "record_step", "refine", "revives", "rule_faults", "same_place", "scopes_of", "settings",
+    "shown", "tolerance_of", "without_options",
 ]  # fmt: skip

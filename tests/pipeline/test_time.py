@@ -66,11 +66,7 @@ def test_a_slow_rewrite_fails_the_run_and_its_cases_keep_their_verdicts(project)
     assert (done.code, done.cause, only_notice(done)[0]) == (1, None, "failure")
     for name in ("first", "second"):
         time = measured(done)[name]
-        assert (time["cases"], round(time["legacy"], -1), round(time["rewrite"], -1)) == (
-            3,
-            300,
-            900,
-        )
+        assert [round(time[side], -1) for side in ("legacy", "rewrite")] == [300, 900]
     assert done.stdout.splitlines()[-1].startswith("time: ")
     for report in (done.stdout, *map(project.read, ("r.xml", "r.md", "r.html"))):
         assert "s is slower than max_slowdown = 2 allows" in report

@@ -17,10 +17,10 @@ class Stopwatch:
         self._with_processor_time = with_processor_time
         self._importing: set[int] = set()
         # Each kind of import goes through this function, and only for a module not yet loaded.
-        self._importer: Any = sys.modules["_frozen_importlib"]
-        self._load = self._importer._find_and_load
+        self._importer = vars(sys.modules["_frozen_importlib"])
+        self._load = self._importer["_find_and_load"]
         if with_processor_time:
-            self._importer._find_and_load = self._timed_load
+            self._importer["_find_and_load"] = self._timed_load
         self.start()
 
     def start(self) -> None:
@@ -37,7 +37,7 @@ class Stopwatch:
 
     def close(self) -> None:
         if self._with_processor_time:
-            self._importer._find_and_load = self._load
+            self._importer["_find_and_load"] = self._load
 
     def _timed_load(self, *arguments: Any) -> Any:
         """A forked call would otherwise pay in every case for what a program imports once."""

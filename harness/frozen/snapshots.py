@@ -176,6 +176,8 @@ class SnapshotStore:
 
     def outcome(self, case_id: str, snapshot: Snapshot) -> Outcome:
         stored = _read_tree(f"{self._folder}/{_case_folder(case_id)}")
+        if snapshot.outputs and not stored:
+            self._refuse_former_name(case_id)
         outputs = {
             name: _verified(name, stored.pop(_stored_path(name), None), digest)
             for name, digest in snapshot.outputs.items()
@@ -194,6 +196,15 @@ class SnapshotStore:
             else None,
             observed=snapshot.conditions.observed_outputs,
         )
+
+    def _refuse_former_name(self, case_id: str) -> None:
+        """git merges a manifest across a rename, but leaves a new case's folder where it was."""
+        for other in self._folder.parent.glob("*"):
+            if (other / _case_folder(case_id)).is_dir() and not (other / MANIFEST).exists():
+                raise UnusableError(
+                    "the snapshot is under the suite's former name; move it: "
+                    f"harness rename {other.name} {self._folder.name}"
+                )
 
     def has_files_of(self, case_id: str, snapshot: Snapshot) -> bool:
         try:

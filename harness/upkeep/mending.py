@@ -23,7 +23,7 @@ from harness.frozen import (
 )
 from harness.system.atomic_files import write_whole
 from harness.system.deadlines import uninterrupted
-from harness.upkeep.merged_ledger import merged_entry, merged_pins
+from harness.upkeep.merged_ledger import merged_entry, merged_lines
 from harness.upkeep.merged_lock import merged_lock
 from harness.upkeep.three_way import Conflict, ThreeWay, find_conflict
 from harness.waivers import EXCEPTIONS
@@ -115,6 +115,7 @@ _MENDERS: dict[str, Callable[[Project, Conflict], Mended]] = {
     LOCK: _lock,
     f"{SNAPSHOTS}/*/{MANIFEST}": _manifest,
     f"{NOISE}/*.json": _noise,
-    f"{EXCEPTIONS}/*.jsonl": lambda _, conflict: Mended(merged_pins(conflict)),
+    f"{EXCEPTIONS}/*.jsonl": lambda _, conflict: Mended(merged_lines(conflict)),
+    f"{EXCEPTIONS}/*.cases": lambda _, conflict: Mended(merged_lines(conflict)),
     f"{EXCEPTIONS}/*.toml": lambda _, conflict: Mended(merged_entry(conflict)),
 }

@@ -29,8 +29,8 @@ _SETTLED_BY: dict[str, Callable[[Any, Any], object]] = {
 """For the keys that both branches may change without one of them being overruled."""
 
 
-def merged_pins(conflict: Conflict) -> bytes:
-    """A pin stays unless a branch took it out, and one that both added is there once."""
+def merged_lines(conflict: Conflict) -> bytes:
+    """Of pins or digests. A line stays unless a branch took it out, and one that both added is there once."""
     base, ours, theirs = conflict.parsed(lambda text: Counter(filter(str.strip, text.split("\n"))))
     counts = ThreeWay(base, ours, theirs).choices()
     lines = (line for line, each in counts.items() for _ in range(min(n or 0 for n in each)))

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -22,7 +24,7 @@ from harness.frozen import (
 from harness.system.atomic_files import write_whole
 from harness.system.staging import staging
 from harness.upkeep.toml_names import in_exception, with_new_name
-from harness.waivers import EXCEPTIONS, read_ledger
+from harness.waivers import EXCEPTIONS, Pin, read_ledger
 
 
 class EvidenceRename:
@@ -32,10 +34,10 @@ class EvidenceRename:
         self._root, self._old, self._new = project.root, old, new
         self._suite = project.suites[new if begun else old]
         self._lock, self._ledger = read_lock(self._root), read_ledger(self._root)
-        self._require_room(begun)
-        pairs = zip(_own_paths(old), _own_paths(new), strict=True)
-        self._moves = {source: target for source, target in pairs if self._has(source)}
-        self._contents = dict((*self._new_lock(), *self._new_noise(), *self._new_ledger()))
+        self._moves = self._free_moves(begun)
+        self._require_no_leftovers(begun)
+        parts = self._new_lock(), self._new_noise(), self._new_entries(), self._new_pins()
+        self._contents = dict(chain(*parts))
         self._require_no_links()
 
     @property
@@ -50,29 +52,38 @@ class EvidenceRename:
             for names in self._moves.items():
                 source, target = (draft / Path(name).relative_to(FROZEN) for name in names)
                 source.rename(target)
+            with suppress(OSError):  # It is still there only if its cases were moved one by one.
+                (draft / Path(SNAPSHOTS).name / self._old).rmdir()
 
-    def _require_room(self, begun: bool) -> None:
+    def _free_moves(self, begun: bool) -> dict[str, str]:
+        """Each path of the old name with its new one, where nothing may be yet."""
+        source, target = (f"{SNAPSHOTS}/{name}" for name in (self._old, self._new))
+        moves = {source: target}
+        if begun and self._has(source) and self._has(target):
+            # A branch from before the rename brings folders of cases under the old name.
+            names = os.listdir(self._root / source)
+            moves = {f"{source}/{name}": f"{target}/{name}" for name in names}
+        moves[f"{NOISE}/{self._old}.json"] = f"{NOISE}/{self._new}.json"
+        for source, target in moves.items():
+            if self._has(target) and (self._has(source) or not begun):
+                raise self._taken(target, f"delete {source if begun else 'that'}")
+        return {source: target for source, target in moves.items() if self._has(source)}
+
+    def _require_no_leftovers(self, begun: bool) -> None:
         """What an earlier suite of the new name left behind must not become this one's."""
-        ours = self._evidence_of(self._old)
-        for kind, (place, remedy) in self._evidence_of(self._new).items():
-            # A branch from before the rename brings more pins under the old name.
-            if not begun or (kind in ours and kind != "pins"):
-                raise ConfigError(
-                    f"{place} already holds {kind} of a suite {self._new}. "
-                    f"Choose another name, or {remedy}"
-                )
+        locked = self._lock.suites if self._lock else {}
+        if self._new in locked and (self._old in locked or not begun):
+            raise self._taken(LOCK, "run `harness lock`")
+        for issue, entry in () if begun else self._ledger.items():
+            if entry.status != "revoked" and any(pin.suite == self._new for pin in entry.pins):
+                command = f"harness except --issue {issue} --revoke --suite {self._new}"
+                raise self._taken(f"exception #{issue}", f"run `{command}`")
 
-    def _evidence_of(self, suite: str) -> dict[str, tuple[str, str]]:
-        """For each kind that there is: where it is, and how to be rid of it."""
-        kinds = zip(("snapshots", "the noise"), _own_paths(suite), strict=True)
-        found = {kind: (path, "delete that.") for kind, path in kinds if self._has(path)}
-        if self._lock and suite in self._lock.suites:
-            found["the cases"] = LOCK, "drop them: harness lock"
-        for issue, entry in self._ledger.items():
-            if entry.status != "revoked" and any(pin.suite == suite for pin in entry.pins):
-                remedy = f"drop them: harness except --issue {issue} --revoke --suite {suite}"
-                found["pins"] = f"{EXCEPTIONS}/{issue}.jsonl", remedy
-        return found
+    def _taken(self, place: str, remedy: str) -> ConfigError:
+        return ConfigError(
+            f"{place} already holds evidence of a suite {self._new}. "
+            f"Choose another name, or {remedy} and rename again."
+        )
 
     def _has(self, name: str) -> bool:
         """Under exactly this name, also where the file system ignores case."""
@@ -109,23 +120,19 @@ class EvidenceRename:
             f"of {self._new}. Measure it with --suite and a plain --case, then rename again."
         )
 
-    def _new_ledger(self) -> Iterator[tuple[str, bytes]]:
+    def _new_entries(self) -> Iterator[tuple[str, bytes]]:
         for issue, entry in self._ledger.items():
             if self._old in entry.suites:
                 name = f"{EXCEPTIONS}/{issue}.toml"
                 text = (self._root / name).read_bytes().decode()
                 yield name, with_new_name(text, name, in_exception, self._old, self._new).encode()
-            if any(pin.suite == self._old for pin in entry.pins):
-                name = f"{EXCEPTIONS}/{issue}.jsonl"
-                lines = filter(str.strip, read_text(self._root / name, name).split("\n"))
-                yield name, b"".join(sorted(map(self._new_pin, lines)))
 
-    def _new_pin(self, line: str) -> bytes:
-        pin = msgspec.json.decode(line)
-        if pin["suite"] == self._old:
-            pin["suite"] = self._new
-        return msgspec.json.encode(pin) + b"\n"
-
-
-def _own_paths(suite: str) -> tuple[str, str]:
-    return f"{SNAPSHOTS}/{suite}", f"{NOISE}/{suite}.json"
+    def _new_pins(self) -> Iterator[tuple[str, bytes]]:
+        """Each pin stays in its file, so that git sees lines change and no file move."""
+        for path in (self._root / EXCEPTIONS).glob("[!.]*.jsonl"):
+            name = f"{EXCEPTIONS}/{path.name}"
+            lines = filter(str.strip, read_text(path, name).split("\n"))
+            pins = [msgspec.json.decode(line, type=Pin) for line in lines]
+            if any(pin.suite == self._old for pin in pins):
+                pins = [replace(p, suite=self._new) if p.suite == self._old else p for p in pins]
+                yield name, b"".join(sorted(msgspec.json.encode(pin) + b"\n" for pin in pins))

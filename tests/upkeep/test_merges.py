@@ -184,3 +184,20 @@ def test_markers_in_a_case_are_named(project):
     begin(project, "a")
     on_both(project, lambda number: project.write("cases/a.json", f"{number + 1}\n"))
     assert "conflict markers in the case" in project.run().stdout
+
+
+def test_a_case_that_was_frozen_before_a_rename_is_rebased_onto_it(project, github):
+    begin(project, "a", "d", "e", suite=SNAPSHOT)
+    add(project, "b", "freeze")
+    project.commit("Add a case")
+    project.git("switch", "main")
+    project.harness("rename", "s", "t")
+    project.commit("Rename")
+    project.git("switch", "work")
+    project.git("-c", "merge.directoryRenames=false", "rebase", "main")
+    assert "move it: harness rename s t" in project.run().stdout
+    assert project.harness("rename", "s", "t").code == 0
+    assert not (project.root / "frozen/snapshots/s").exists()
+    project.commit("Finish the rename")
+    gated = gate(project, github)
+    assert (gated.code, list(gated.causes)) == (0, ["a", "b", "d", "e"])

@@ -88,7 +88,7 @@ def test_a_failure_half_way_changes_nothing_and_a_kill_is_finished_by_the_same_c
         ('"s"', "s", "../t", "cannot name a suite"),
         ('"s"', "s", "s", "there is a suite s already"),
         ('"s"', "s", "Other", "there is a suite other already"),
-        ('"s"', "s", "left", "frozen/snapshots/left already holds snapshots"),
+        ('"s"', "s", "left", "frozen/snapshots/left already holds evidence"),
         ('"s*"', "s", "t", r'tolerances.toml:3: `s\*` matches .* Write "s" in place of'),
         ('["s", "s*"]', "s", "t", 'Write "s" in place of'),
         ('"[so]*"', "s", "t", 'Write "s" beside'),

@@ -15,7 +15,7 @@ from harness.sides import Location, Runner, hidden_modules, is_own_code, python_
 
 def signs_in_code(suite: Suite, side: SideName, runners: Mapping[SideName, Runner]) -> Signs:
     if side == "legacy":
-        signs = Signs(tuple(_hidden_release(runners)))
+        signs = Signs(tuple(_hidden_release(runners))).joined(_twin_environments(runners))
     else:
         stale = _stale_copy(runners[side].location, runners[side].driver.identity().files)
         signs = Signs(tuple(stale)).joined(_legacys_modules(runners[side], suite.legacy))
@@ -67,6 +67,34 @@ def _hidden_release(runners: Mapping[SideName, Runner]) -> Iterator[Suspicion]:
                 Doubt.SHARED_CODE, f"legacy loaded {name}, which hides its installed one"
             )
             return
+
+
+def _twin_environments(runners: Mapping[SideName, Runner]) -> Signs:
+    """An upgrade that never took place leaves the same code in both environments."""
+    if "rewrite" not in runners:
+        return Signs()
+    pair = runners["legacy"], runners["rewrite"]
+    ours, theirs = (replace(runner.location.side, interpreter=None) for runner in pair)
+    legacy, rewrite = (runner.driver.identity() for runner in pair)
+    if ours != theirs or not legacy.prefix or not rewrite.prefix or legacy.prefix == rewrite.prefix:
+        return Signs()
+    fact = "the environments of the two sides differ"
+    twins = {file: file.replace(legacy.prefix, rewrite.prefix, 1) for file in legacy.files}
+    if (
+        pair[0].dimensions() != pair[1].dimensions()
+        or {*twins.values()} != rewrite.files
+        or not all(_same_content(*files) for files in twins.items())
+    ):
+        return Signs(facts=(fact,))
+    evidence = "the sides differ only by `interpreter`, and both environments hold the same code"
+    return Signs((Suspicion(Doubt.SHARED_CODE, evidence, unless=fact),))
+
+
+def _same_content(first: str, second: str) -> bool:
+    try:
+        return first == second or filecmp.cmp(first, second, shallow=False)
+    except OSError:  # A module may come from an archive, or be gone by now.
+        return False
 
 
 def _legacys_modules(runner: Runner, legacy: Side | None) -> Signs:

@@ -29,7 +29,7 @@ _WAYS_OUT = {
     Doubt.CONSTANT_OUTPUT: "check that each side gets its input, and that its result is compared",
     Doubt.UNCHANGED_INPUT: 'have the sides work in {output}, as with cwd = "{output}"',
     Doubt.WROTE_ELSEWHERE: "have it write under {output}, or to its TMPDIR, and delete that file",
-    Doubt.SHARED_CODE: "correct `cwd`, `pythonpath`, `sources`, `env` or `ref`",
+    Doubt.SHARED_CODE: "correct `cwd`, `pythonpath`, `sources`, `env`, `interpreter` or `ref`",
     Doubt.MOSTLY_REFUSED: "check the corpus, the arguments, `rejects` and `ok_codes`",
     Doubt.UNUSED_FIXTURES: "check that the sides have a made-up key in `env`, and no cached answer",
     Doubt.UNKNOWN_PLACEHOLDER: "correct its spelling",

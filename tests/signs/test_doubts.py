@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import venv
 
 import pytest
 
@@ -467,6 +468,29 @@ def test_an_installed_release_that_the_work_tree_hides(project):
     assert "legacy loaded new.py, which hides its installed one" in only_doubt(
         project, "shared_code"
     )
+
+
+def test_two_environments_that_hold_the_same_release(project):
+    for name in ("before", "after"):
+        venv.create(project.root / name, symlinks=True)
+    before, after = (
+        next(project.root.glob(f"{name}/lib/*/site-packages")) for name in ("before", "after")
+    )
+    for packages in (before, after):
+        (packages / "library.py").write_text("def f(x): return x")
+    project.lines(1, 2, 3)
+    project.configure("""
+        corpus = "cases.jsonl"
+        legacy = { function = "library:f", interpreter = "before/bin/python" }
+        rewrite = { function = "library:f", interpreter = "after/bin/python" }
+        args = ["{json}"]
+    """)
+    assert "both environments hold the same code" in only_doubt(project, "shared_code")
+    (after / "library-2.0.dist-info").mkdir()
+    assert is_sound(project)
+    (after / "library-2.0.dist-info").rmdir()
+    (after / "library.py").write_text("def f(y): return y")
+    assert is_sound(project)
 
 
 def test_fixtures_that_no_case_uses(project):

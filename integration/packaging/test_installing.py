@@ -1,11 +1,13 @@
 """The product as users get it: installed into a new environment, outside the checkout."""
 
 import re
+import shlex
 import subprocess
 import sys
 
 import pytest
 
+from harness.cli.templates import RECIPES
 from tests.support.scratch import REPO, Scratch, clean_environment, require
 
 
@@ -28,15 +30,23 @@ def clone(tmp_path):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_init_then_run(project, tmp_path, clone, source):
+def test_every_template_runs_as_init_says(project, tmp_path, clone, source):
     requirement = f"regression-harness @ git+{clone.root.as_uri()}"
     if source == "wheel":
         call(require("uv"), "build", "--out-dir", tmp_path / "dist", clone.root)
         (requirement,) = (tmp_path / "dist").glob("*.whl")
-    harness = environment(tmp_path / "venv", requirement) / "harness"
+    programs = environment(tmp_path / "venv", "--compile-bytecode", requirement)
+    harness = programs / "harness"
     call(harness, "init", cwd=project.root)
     assert "FIDELITY_OK: 3 cases" in call(harness, "run", "--html", "report.html", cwd=project.root)
     assert "orders" in project.read("report.html")
+    activate = f". {shlex.quote(str(programs / 'activate'))}"
+    for recipe in RECIPES:
+        printed = call(harness, "init", "--template", recipe.name, recipe.name, cwd=tmp_path)
+        for path, content in recipe.files().items():
+            assert (tmp_path / recipe.name / path).read_bytes() == content
+        steps = [activate, *re.findall("^  (.*)", printed, re.MULTILINE)]
+        assert "FIDELITY_OK" in call("sh", "-ec", "\n".join(steps), cwd=tmp_path), recipe.name
 
 
 def test_the_readmes_first_command_works_in_a_fresh_clone_and_leaves_it_clean(clone):

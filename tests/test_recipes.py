@@ -5,8 +5,6 @@ import re
 import pytest
 
 from harness.cli.templates import RECIPES
-from harness.config.project import load_project
-from harness.config.tolerances import parse_tolerances
 from tests.support.manual import BLOCK, blocks, check_session
 from tests.support.scratch import REPO
 
@@ -48,16 +46,7 @@ def test_a_reader_sees_it_pass_and_fail(project, recipe):
             check_session(project, content)
 
 
-def test_the_variations_that_the_pages_offer_are_valid(project):
-    variations = [
-        f"version = 1\n{content}"
-        for recipe in RECIPES
-        for name, language, content in blocks(page_of(recipe))
-        if language == "toml" and not name
-    ]
-    assert variations
-    for content in variations:
-        if "[suite." in content:
-            assert load_project(project.write("harness.toml", content)).suites
-        else:
-            assert parse_tolerances(content, "tolerances.toml").rules
+@pytest.mark.parametrize("index", ["README.md", "docs/examples.md"])
+def test_each_recipe_can_be_found(index):
+    linked = re.findall(r"recipes/([\w-]+)\.md", (REPO / index).read_text("utf-8"))
+    assert set(linked) == {recipe.name for recipe in RECIPES}

@@ -13,6 +13,8 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from harness.system.machine import memory_bytes
+
 _CLONE_NEWUSER, _CLONE_NEWNET = 0x10000000, 0x40000000
 _SIOCSIFFLAGS, _IFF_UP = 0x8914, 1
 _LEAST_BYTES = 2**31
@@ -50,7 +52,6 @@ def _leave(user: int, group: int) -> None:
 
 def limit_memory(jobs: int) -> None:
     """To the job's share of half the machine's."""
-    whole = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    most = max(_LEAST_BYTES, whole // 2 // jobs)
+    most = max(_LEAST_BYTES, memory_bytes() // 2 // jobs)
     with suppress(ValueError, OSError):  # There is a lower limit already.
         resource.setrlimit(resource.RLIMIT_DATA, (most, most))

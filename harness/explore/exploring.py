@@ -22,6 +22,7 @@ from harness.explore.search import Order
 from harness.pipeline import Assignment, Plan
 from harness.sides import Runner
 from harness.system.deadlines import OutOfTime, time_limit, uninterrupted
+from harness.system.machine import usable_cores
 from harness.system.processes import end_tree
 from harness.system.scratch import scratch_folder
 from harness.system.strays import start_marked
@@ -53,7 +54,7 @@ def explore(
     # Without a sample, no worker is given a past before it repeats an input.
     plans = {name: replace(each, sample=()) for name, each in plan.suites.items()}
     assignment = Assignment(project=project, suites=plans, live=True)
-    jobs = jobs or _cores()
+    jobs = jobs or usable_cores()
     names = list(exploration.suites)
     orders = [
         Order(
@@ -77,10 +78,6 @@ def explore(
             pass
     clear_up_after(assignment.run, (d for name in names for d in project.suites[name].databases))
     return exploration
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _obstacle(suite: Suite) -> str:

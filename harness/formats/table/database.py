@@ -13,6 +13,7 @@ from arro3.core import Array, Table
 from harness.formats.table import limits
 from harness.model import Output
 from harness.system.disk import is_disk_full
+from harness.system.machine import memory_bytes
 from harness.system.scratch import scratch_folder
 from harness.values import Unreadable
 
@@ -44,7 +45,7 @@ class Database:
                 return self._connection.execute(query).fetchall()
             except duckdb.OutOfMemoryException as error:
                 self._megabytes *= 2
-                if _is_about_the_disk(error) or self._megabytes > _machine_megabytes() // 2:
+                if _is_about_the_disk(error) or self._megabytes > memory_bytes() // 10**6 // 2:
                     raise
                 self._connection.execute(f"SET memory_limit = '{self._megabytes}MB'")
 
@@ -93,10 +94,6 @@ def open_database(columns: int) -> Iterator[Database]:
                 yield Database(connection, folder, megabytes)
         except (duckdb.Error, OSError, RuntimeError) as error:
             raise _explained(error, folder) from None
-
-
-def _machine_megabytes() -> int:
-    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 10**6
 
 
 def _is_about_the_disk(error: Exception) -> bool:

@@ -18,6 +18,11 @@ from harness.sides.service.server import Server
 from harness.sides.service.unpacking import unpacked
 from harness.system.processes import PRINT_LIMIT
 
+CONNECTION_HEADERS = {
+    *("host", "content-length", "transfer-encoding", "accept-encoding", "expect"),
+    *("connection", "keep-alive", "proxy-connection", "te", "upgrade"),
+}
+"""They describe one connection, so they are never passed on as they were written."""
 _TICK_SECONDS = 0.2
 _CONNECTED = ("connection.connect_tcp.complete", "connection.start_tls.complete")
 

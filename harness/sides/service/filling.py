@@ -19,7 +19,7 @@ from harness.conversations import (
     Request,
     Template,
 )
-from harness.sides.service.client import Outgoing, Response
+from harness.sides.service.client import CONNECTION_HEADERS, Outgoing, Response
 from harness.sides.service.cookies import CookieJar
 from harness.sides.service.errors import UnfilledError
 from harness.sides.service.spellings import in_url
@@ -27,10 +27,6 @@ from harness.sides.service.stand_ins import StandIns
 from harness.values import Repeated, Unreadable, dump, parse_json
 
 USUAL_HEADERS = {b"Accept": b"*/*", b"User-Agent": b"harness", b"Accept-Encoding": b"gzip, deflate"}
-_SET_BY_THE_CLIENT = {
-    *("host", "content-length", "transfer-encoding", "accept-encoding", "expect"),
-    *("connection", "keep-alive", "proxy-connection", "te", "upgrade"),
-}
 _PLAIN_BASIC = re.compile(rb"(?is)basic\s+([^\s:]*)(?::|\s+)(.*)")
 _CONTROL = re.compile(rb"[\0\n-\r]")
 
@@ -57,7 +53,7 @@ class Filler:
         headers = [
             (name.encode(), self._header(name, value))
             for name, value in request.headers
-            if name.lower() not in _SET_BY_THE_CLIENT
+            if name.lower() not in CONNECTION_HEADERS
         ]
         given = {name.lower(): value for name, value in headers}
         headers += [each for each in USUAL_HEADERS.items() if each[0].lower() not in given]

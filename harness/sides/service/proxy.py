@@ -12,16 +12,12 @@ from harness.config import READING_METHODS
 from harness.sides.case_folder import CaseFolder
 from harness.sides.ending import Ending
 from harness.sides.launcher import Launcher
-from harness.sides.service.client import Client, Outgoing, Response
+from harness.sides.service.client import CONNECTION_HEADERS, Client, Outgoing, Response
 from harness.sides.service.driver import ServiceDriver
 from harness.sides.service.errors import ServiceError
 from harness.sides.service.exchange import Exchange
 from harness.sides.service.talking import Hiding
 
-_OF_ONE_CONNECTION = {
-    *("host", "content-length", "transfer-encoding", "accept-encoding", "expect"),
-    *("connection", "keep-alive", "proxy-connection", "te", "upgrade"),
-}
 _ANY_PORT = b"http://localhost"
 """Stands for the proxy in what is kept, since its port is new each time."""
 
@@ -54,7 +50,7 @@ class ProxyDriver(ServiceDriver):
         return Ending(name="0", finished=True)
 
     def _answer(self, request: Outgoing) -> Response:
-        headers = tuple(h for h in request.headers if h[0].decode() not in _OF_ONE_CONNECTION)
+        headers = tuple(h for h in request.headers if h[0].decode() not in CONNECTION_HEADERS)
         try:
             response = self._forward(request._replace(headers=headers))
         except ServiceError as error:
@@ -132,7 +128,7 @@ class _Handler(socketserver.BaseRequestHandler):
         return Outgoing(head.method.decode(), head.target, tuple(head.headers), bytes(body))
 
     def _write(self, connection: h11.Connection, request: Outgoing, response: Response) -> None:
-        dropped = {*_OF_ONE_CONNECTION, "content-encoding"}  # The body was unpacked.
+        dropped = {*CONNECTION_HEADERS, "content-encoding"}  # The body was unpacked.
         headers = [
             (name.encode(), value) for name, value in response.headers if name not in dropped
         ]

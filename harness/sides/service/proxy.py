@@ -1,12 +1,7 @@
 """A service whose requests come from the user's own client, through a proxy that keeps them."""
 
-import socket
-import socketserver
 import threading
 from collections.abc import Callable
-from contextlib import suppress
-
-import h11
 
 from harness.config import READING_METHODS
 from harness.sides.case_folder import CaseFolder
@@ -16,6 +11,7 @@ from harness.sides.service.client import CONNECTION_HEADERS, Client, Outgoing, R
 from harness.sides.service.driver import ServiceDriver
 from harness.sides.service.errors import ServiceError
 from harness.sides.service.exchange import Exchange
+from harness.sides.service.loopback_server import LoopbackServer
 from harness.sides.service.talking import Hiding
 
 _ANY_PORT = b"http://localhost"
@@ -39,7 +35,7 @@ class ProxyDriver(ServiceDriver):
         except ServiceError as error:
             log = self._end_execution(is_sound=False)
             return Ending(name="", problem=str(error), stderr=hiding.text(log))
-        with _Proxy(self._answer) as proxy:
+        with LoopbackServer(self._answer) as proxy:
             self._url = b"http://127.0.0.1:%d" % proxy.server_address[1]
             threading.Thread(target=proxy.serve_forever, args=(0.05,), daemon=True).start()
             try:
@@ -84,57 +80,3 @@ class ProxyDriver(ServiceDriver):
             headers=[(name, value.replace(origin, self._url)) for name, value in response.headers],
             body=response.body.replace(origin, self._url),
         )
-
-
-class _Proxy(socketserver.ThreadingTCPServer):
-    daemon_threads = True
-    request_queue_size = 128
-
-    def __init__(self, answer: Callable[[Outgoing], Response]) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.answer = answer
-
-
-class _Handler(socketserver.BaseRequestHandler):
-    """One request for each connection."""
-
-    request: socket.socket
-    server: _Proxy
-
-    def handle(self) -> None:
-        connection = h11.Connection(h11.SERVER)
-        with suppress(h11.ProtocolError, OSError):
-            if request := self._read(connection):
-                self._write(connection, request, self.server.answer(request))
-
-    def _read(self, connection: h11.Connection) -> Outgoing | None:
-        head: h11.Request | None = None
-        body = bytearray()
-        while True:
-            match connection.next_event():
-                case h11.Request() as event:
-                    head = event
-                    if connection.they_are_waiting_for_100_continue:
-                        go_on = h11.InformationalResponse(status_code=100, headers=[])
-                        self.request.sendall(connection.send(go_on))
-                case h11.Data() as data:
-                    body += data.data
-                case h11.NEED_DATA:
-                    connection.receive_data(self.request.recv(2**16))
-                case _:
-                    break
-        if head is None:
-            return None
-        return Outgoing(head.method.decode(), head.target, tuple(head.headers), bytes(body))
-
-    def _write(self, connection: h11.Connection, request: Outgoing, response: Response) -> None:
-        dropped = {*CONNECTION_HEADERS, "content-encoding"}  # The body was unpacked.
-        headers = [
-            (name.encode(), value) for name, value in response.headers if name not in dropped
-        ]
-        if request.method != "HEAD":
-            headers.append((b"content-length", b"%d" % len(response.body)))
-        headers.append((b"connection", b"close"))
-        head = h11.Response(status_code=response.status, headers=headers)
-        for event in (head, h11.Data(response.body), h11.EndOfMessage()):
-            self.request.sendall(connection.send(event))

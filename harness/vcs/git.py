@@ -9,6 +9,9 @@ from pathlib import Path
 from harness.errors import PrerequisiteError
 from harness.system.disk import require_room
 
+LITERAL_PATHS = {"GIT_LITERAL_PATHSPECS": "1"}
+"""The environment in which git takes no path for a pattern."""
+_PATHS_AT_ONCE = 500
 _PLACE_VARIABLES = {
     *("GIT_DIR", "GIT_COMMON_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE"),
     *("GIT_INDEX_FILE", "GIT_PREFIX"),
@@ -46,6 +49,12 @@ def git(folder: Path, *arguments: str, env: dict[str, str] | None = None) -> str
     if done.returncode:
         raise GitError(f"git {arguments[0]} failed: {done.stderr.decode(errors='replace').strip()}")
     return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def path_batches(paths: list[str]) -> list[list[str]]:
+    """The paths, in parts that each fit on a command line."""
+    starts = range(0, len(paths), _PATHS_AT_ONCE)
+    return [paths[start : start + _PATHS_AT_ONCE] for start in starts]
 
 
 def top_level(folder: Path) -> Path:

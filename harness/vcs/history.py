@@ -12,13 +12,20 @@ from msgspec import Struct
 
 from harness.errors import ConfigError
 from harness.system.lfs import is_lfs_pointer
-from harness.vcs.git import GitError, environment_in, git, resolve
+from harness.vcs.git import (
+    LITERAL_PATHS,
+    GitError,
+    environment_in,
+    git,
+    path_batches,
+    resolve,
+    top_level,
+)
 
 _FETCH = (
     "Fetch the whole history: `fetch-depth: 0` for actions/checkout, `GIT_DEPTH: 0` in GitLab CI, "
     "or `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`."
 )
-_PATHS_AT_ONCE = 500
 
 
 class NotFetchedError(GitError):
@@ -50,7 +57,7 @@ class Branch:
 
     def __init__(self, folder: Path, base: str) -> None:
         try:
-            self.top = Path(git(folder, "rev-parse", "--show-toplevel"))
+            self.top = top_level(folder)
             self.head = resolve(folder, "HEAD")
         except GitError as error:
             raise ConfigError(
@@ -88,19 +95,18 @@ class Branch:
 
     def earlier_changes(self, paths: Iterable[str]) -> list[str]:
         """The commits up to the merge base that changed one of the paths, newest first."""
-        literal = {"GIT_LITERAL_PATHSPECS": "1"}
-        return git(self.top, "rev-list", self.merge_base, "--", *paths, env=literal).split()
+        return git(self.top, "rev-list", self.merge_base, "--", *paths, env=LITERAL_PATHS).split()
 
     def untracked(self) -> set[str]:
         return _names(git(self.top, "ls-files", "-z", "--others", "--exclude-standard"))
 
     def object_ids(self, commit: str, paths: Iterable[str]) -> dict[str, str]:
         """A path that ends in `/` stands for what is in that folder."""
-        names, found = sorted(paths), {}
-        for start in range(0, len(names), _PATHS_AT_ONCE):
-            some = names[start : start + _PATHS_AT_ONCE]
-            literal = {"GIT_LITERAL_PATHSPECS": "1"}
-            for row in _names(git(self.top, "ls-tree", "-z", commit, "--", *some, env=literal)):
+        found = {}
+        for some in path_batches(sorted(paths)):
+            for row in _names(
+                git(self.top, "ls-tree", "-z", commit, "--", *some, env=LITERAL_PATHS)
+            ):
                 about, _, path = row.partition("\t")
                 found[path] = about.split()[2]
         return found

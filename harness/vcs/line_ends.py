@@ -4,11 +4,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from harness.vcs.git import GitError, git
+from harness.vcs.git import LITERAL_PATHS, GitError, git, path_batches
 
 _TEXT = {"lf", "crlf", "mixed"}
-_PATHS_AT_ONCE = 500
-_LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
 
 
 class Converted(Struct):
@@ -40,7 +38,7 @@ def _converted(folder: Path, name: str) -> tuple[list[str], list[str]]:
     marked: list[str] = []
     unmarked: list[str] = []
     try:
-        rows = git(folder, "ls-files", "--eol", "-z", "--", name, env=_LITERAL).split("\0")
+        rows = git(folder, "ls-files", "--eol", "-z", "--", name, env=LITERAL_PATHS).split("\0")
     except GitError:  # It is in no repository.
         rows = []
     for about, _, path in (row.partition("\t") for row in rows if row):
@@ -54,13 +52,14 @@ def _converted(folder: Path, name: str) -> tuple[list[str], list[str]]:
 def _stage(folder: Path, names: list[str]) -> list[str]:
     """Those that changed by it: a pointer of Git LFS differs from its file and stays as it is."""
     changed = []
-    for start in range(0, len(names), _PATHS_AT_ONCE):
-        some = names[start : start + _PATHS_AT_ONCE]
+    for some in path_batches(names):
         before = _entries(folder, some)
-        git(folder, "add", "--renormalize", "--", *some, env=_LITERAL)
+        git(folder, "add", "--renormalize", "--", *some, env=LITERAL_PATHS)
         changed += [row.partition("\t")[2] for row in sorted(_entries(folder, some) - before)]
     return changed
 
 
 def _entries(folder: Path, names: list[str]) -> set[str]:
-    return set(git(folder, "ls-files", "--stage", "-z", "--", *names, env=_LITERAL).split("\0"))
+    return set(
+        git(folder, "ls-files", "--stage", "-z", "--", *names, env=LITERAL_PATHS).split("\0")
+    )

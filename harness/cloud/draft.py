@@ -21,8 +21,9 @@ from harness.cloud.format import (
     read_fixture,
     render_fixture,
 )
-from harness.cloud.library import Exchange, Library, Pattern, same_responses
+from harness.cloud.library import Exchange, Library, same_responses
 from harness.cloud.messages import Request, Response
+from harness.cloud.pattern import Pattern
 from harness.cloud.request_headers import varying_headers
 from harness.cloud.response_headers import added_headers, changed_headers
 from harness.cloud.transcribe import client_of, with_headers, written_request, written_response

@@ -9,8 +9,9 @@ from rapidfuzz.distance import Prefix
 from harness.cloud.credentials import Secrets
 from harness.cloud.facts import Address, Content, ExactValue, Facts, Leaf, Slot, sent_facts, spelt
 from harness.cloud.fields import REDACTED
-from harness.cloud.library import Exchange, Library, Pattern
+from harness.cloud.library import Exchange, Library
 from harness.cloud.messages import Request
+from harness.cloud.pattern import Pattern
 from harness.wording import counted, shortened, visible
 
 SHOWN_DIFFERENCES = 6
@@ -41,7 +42,7 @@ def explain_miss(request: Request, library: Library, secrets: Secrets) -> str:
 
     nearest = min(library, key=distance, default=None)
     if nearest is None:
-        places = ", ".join(cache.label for cache in library.shelves)
+        places = ", ".join(fixtures.label for fixtures in library.sets)
         return f"{heading}\n  there is no exchange in {visible(places)}"
     found = [gap for group in gaps(nearest) for gap in group]
     lines = [heading, f"  nearest: {nearest.origin}"]

@@ -1,85 +1,25 @@
 """The exchanges that may answer a case, and finding the one for a request."""
 
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
 from functools import lru_cache
 from pathlib import Path
 
-from harness.cloud.credentials import may_be_credential
-from harness.cloud.facts import Address, Facts, Ignored, reading_of, sent_facts, written_facts
-from harness.cloud.format import REMEDY, WrittenExchange, WrittenRequest, read_fixture
+from harness.cloud.facts import Address, Ignored, sent_facts
+from harness.cloud.format import REMEDY, WrittenExchange, read_fixture
 from harness.cloud.messages import Request
-from harness.cloud.request_headers import plain_value, selecting_headers, selects
+from harness.cloud.pattern import Pattern, lookup_key
+from harness.cloud.request_headers import selects
 from harness.config import Suite, files_at, fixture_places
 from harness.errors import ConfigError
 from harness.model import Traffic
 
 
-class Pattern:
-    """The requests that one exchange answers."""
-
-    def __init__(self, written: WrittenRequest) -> None:
-        self.ignored = Ignored.parse(written.ignored)
-        self.address = Address.of(written.method, written.url)
-        self.reading = reading_of(written)
-        self.facts = written_facts(written, self.ignored)
-        self.key = _key(self.address, self.ignored, self.facts)
-        self.named_headers = frozenset(name.lower() for name in written.headers or ())
-        self.headers = None if written.headers is None else self._counted(written.headers)
-        headers: Hashable = None
-        if self.headers is not None:
-            headers = self.named_headers, tuple(self.headers.items())
-        self.identity: Hashable = (self.address, self.ignored, self.reading, self.key, headers)
-
-    def sent_headers(self, request: Request) -> dict[str, str]:
-        """Those of the request's headers that count here."""
-        return self._counted(selecting_headers(request, self.named_headers))
-
-    def fits_headers(self, request: Request) -> bool:
-        return self.headers is None or self.headers == self.sent_headers(request)
-
-    def _counted(self, headers: Mapping[str, str | int | None]) -> dict[str, str]:
-        given = {name.lower(): str(value) for name, value in headers.items() if value is not None}
-        plain = {name: plain_value(name, value) for name, value in sorted(given.items())}
-        return {
-            name: value
-            for name, value in plain.items()
-            # To accept anything is the same as to say nothing.
-            if not self.ignored.covers_header(name) and (name, value) != ("accept", "*/*")
-        }
-
-    def counted_query(self, address: Address) -> list[tuple[str, str]]:
-        """A key or signature counts only where the fixture spells it out."""
-        spelt_out = dict(self.address.query)
-        return [
-            (name, value)
-            for name, value in address.query
-            if not self.ignored.covers_parameter(name)
-            and (name in spelt_out or not may_be_credential(name))
-        ]
-
-    def fits_host(self, host: str) -> bool:
-        return fnmatchcase(host, self.address.host)
-
-    def fits_address(self, address: Address) -> bool:
-        same_query = self.counted_query(address) == self.counted_query(self.address)
-        return same_query and self.fits_host(address.host)
-
-
-def _key(address: Address, ignored: Ignored, facts: Facts) -> Hashable:
-    query = tuple(
-        (name, value)
-        for name, value in address.query
-        if not may_be_credential(name) and not ignored.covers_parameter(name)
-    )
-    body = frozenset(facts.items())
-    return address.method, address.scheme, address.port, address.path, query, body
-
-
 @dataclass(eq=False)
 class Exchange:
+    """A request of a fixture with its responses, ready to be matched."""
+
     pattern: Pattern
     written: WrittenExchange
     origin: str
@@ -101,7 +41,7 @@ class Exchange:
 
 
 @dataclass
-class FixtureCache:
+class FixtureSet:
     """The exchanges of one `fixtures` entry, indexed so that a large folder is no slower."""
 
     label: str
@@ -136,7 +76,7 @@ class FixtureCache:
         for (reading, ignored), by_key in self.index.items():
             facts = sent_facts(request, reading, ignored)
             if facts is not None:
-                for found in by_key.get(_key(address, ignored, facts), ()):
+                for found in by_key.get(lookup_key(address, ignored, facts), ()):
                     if found.pattern.fits_address(address) and found.pattern.fits_headers(request):
                         yield found
 
@@ -147,27 +87,29 @@ def same_responses(first: WrittenExchange, second: WrittenExchange) -> bool:
 
 @dataclass(frozen=True)
 class Library:
-    shelves: tuple[FixtureCache, ...] = ()
+    """All the exchanges that may answer one case, with a set for each `fixtures` entry."""
+
+    sets: tuple[FixtureSet, ...] = ()
 
     def __iter__(self) -> Iterator[Exchange]:
-        for cache in self.shelves:
-            yield from cache.exchanges.values()
+        for fixtures in self.sets:
+            yield from fixtures.exchanges.values()
 
     @property
     def servers(self) -> set[tuple[str, int]]:
-        return {server for cache in self.shelves for server in cache.servers}
+        return {server for fixtures in self.sets for server in fixtures.servers}
 
     def named_headers(self, request: Request) -> set[str]:
         """The unusual ones that a fixture names for this method and path. They go on counting."""
         address = Address.of(request.method, request.url)
         route = address.method, address.path
-        return {name for cache in self.shelves for name in cache.named_headers.get(route, ())}
+        return {name for fixtures in self.sets for name in fixtures.named_headers.get(route, ())}
 
     def find(self, request: Request) -> Exchange | None:
         """From the first entry that has a match, the one that leaves the least open."""
         address = Address.of(request.method, request.url)
-        for cache in self.shelves:
-            if matches := list(cache.matches(request, address)):
+        for fixtures in self.sets:
+            if matches := list(fixtures.matches(request, address)):
                 return max(matches, key=lambda found: _exactness(found.pattern, address))
         return None
 
@@ -184,13 +126,13 @@ class Fixtures:
     def __init__(self, root: Path, suite: Suite) -> None:
         self._root = root
         self._suite = suite
-        self._cache = lru_cache(maxsize=2 * len(suite.fixtures))(self._read_shelf)
+        self._set_at = lru_cache(maxsize=2 * len(suite.fixtures))(self._read_set)
 
     def library(self, case_id: str) -> Library:
-        return Library(tuple(map(self._cache, fixture_places(self._root, self._suite, case_id))))
+        return Library(tuple(map(self._set_at, fixture_places(self._root, self._suite, case_id))))
 
-    def _read_shelf(self, place: Path) -> FixtureCache:
-        cache = FixtureCache(os.path.relpath(place, self._root))
+    def _read_set(self, place: Path) -> FixtureSet:
+        fixtures = FixtureSet(os.path.relpath(place, self._root))
         for file in files_at(place):
             label = os.path.relpath(file, self._root)
             for index, written in enumerate(read_fixture(file, label).exchanges):
@@ -200,8 +142,8 @@ class Fixtures:
                     field = f"`$.exchanges[{index}].request`"
                     raise ConfigError(f"{label}: {field}: {error}. {REMEDY}") from None
                 origin = f"{label}, exchanges[{index}]"
-                cache.add(Exchange(pattern, written, origin, [(file, index)]))
-        return cache
+                fixtures.add(Exchange(pattern, written, origin, [(file, index)]))
+        return fixtures
 
 
 def validate_fixtures(root: Path, suite: Suite, case_ids: Iterable[str]) -> None:

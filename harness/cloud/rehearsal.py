@@ -7,8 +7,9 @@ import msgspec
 from harness.cloud.credentials import Secrets
 from harness.cloud.explain import explain_miss
 from harness.cloud.format import VERSION, Fixture, WrittenExchange, render_fixture
-from harness.cloud.library import Exchange, FixtureCache, Library, Pattern
+from harness.cloud.library import Exchange, FixtureSet, Library
 from harness.cloud.messages import Request
+from harness.cloud.pattern import Pattern
 from harness.cloud.session import Playback, Session
 from harness.cloud.tap import Replay, Tap
 
@@ -36,10 +37,10 @@ class RehearsalTap(Tap):
     def load(self, exchanges: Iterable[WrittenExchange]) -> None:
         """The next execution gets these, as they would be read back from a file."""
         file = render_fixture(Fixture(version=VERSION, exchanges=tuple(exchanges)))
-        shelf = FixtureCache(_ORIGIN)
+        fixtures = FixtureSet(_ORIGIN)
         for written in msgspec.json.decode(file, type=Fixture).exchanges:
-            shelf.add(Exchange(Pattern(written.request), written, _ORIGIN, []))
-        self._rehearsal = _Rehearsal(Library((shelf,)), self._replay.suite.name, "")
+            fixtures.add(Exchange(Pattern(written.request), written, _ORIGIN, []))
+        self._rehearsal = _Rehearsal(Library((fixtures,)), self._replay.suite.name, "")
         self._rehearsal.secrets = self._secrets
 
     def unfinished(self) -> list[str]:

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from harness.cloud.credentials import Secrets
 from harness.cloud.format import WrittenExchange, WrittenResponse
-from harness.cloud.library import Exchange, FixtureCache, Fixtures, Library, Pattern
+from harness.cloud.library import Exchange, Fixtures, FixtureSet, Library
 from harness.cloud.messages import Request, Response
+from harness.cloud.pattern import Pattern
 from harness.cloud.session import Playback
 from harness.cloud.transcribe import written_request, written_response
 from harness.config.settings import Side, Suite
@@ -164,7 +165,7 @@ def test_a_recorded_request_matches_itself(body, headers):
         request=written_request(request, Secrets()), responses=(WrittenResponse(status=200),)
     )
     stored = msgspec.json.decode(msgspec.json.encode(written), type=WrittenExchange)
-    shelf = FixtureCache("fx")
+    shelf = FixtureSet("fx")
     shelf.add(Exchange(Pattern(stored.request), stored, "fx", []))
     assert Library((shelf,)).find(request).written is stored
 

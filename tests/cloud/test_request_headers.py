@@ -3,8 +3,8 @@ import json
 import pytest
 
 from harness.cloud.credentials import Secrets
-from harness.cloud.library import Pattern
 from harness.cloud.messages import Request
+from harness.cloud.pattern import Pattern
 from harness.cloud.transcribe import written_request
 from tests.support.cloud import URL, exchange, fixture, provider
 from tests.support.recording import ASK, address, everything_written, set_up

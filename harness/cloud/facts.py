@@ -13,7 +13,14 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from harness.cloud.credentials import Secrets, is_url
 from harness.cloud.format import WrittenPart, WrittenRequest
-from harness.cloud.messages import DEFAULT_PORTS, Request, decode_json, parse_form, parse_multipart
+from harness.cloud.messages import (
+    DEFAULT_PORTS,
+    Request,
+    decode_json,
+    lone_values_unwrapped,
+    parse_form,
+    parse_multipart,
+)
 from harness.rules import Item, JsonPath, Key, key_step, parse_path
 
 DIGEST_KEY = "$sha256"
@@ -184,11 +191,7 @@ def _form_tree(form: Any) -> dict[str, Any]:
     named = {name: value if isinstance(value, list) else [value] for name, value in form.items()}
     if not all(isinstance(item, str | Content) for items in named.values() for item in items):
         raise ValueError("a value in `form` is not in quotes")
-    return _lone_values_unwrapped(named)
-
-
-def _lone_values_unwrapped(named: dict[str, list[Any]]) -> dict[str, Any]:
-    return {name: values[0] if len(values) == 1 else values for name, values in named.items()}
+    return lone_values_unwrapped(named)
 
 
 def _parts_tree(parts: Iterable[tuple[str, str | None, Content]]) -> dict[str, Any]:
@@ -196,7 +199,7 @@ def _parts_tree(parts: Iterable[tuple[str, str | None, Content]]) -> dict[str, A
     for name, filename, content in parts:
         value = content if filename is None else {"filename": filename, "content": content}
         named.setdefault(name, []).append(value)
-    return _lone_values_unwrapped(named)
+    return lone_values_unwrapped(named)
 
 
 def _flatten(tree: Any, place: Slot, ignored: Ignored) -> Iterator[tuple[Slot, Leaf]]:

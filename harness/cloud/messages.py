@@ -115,7 +115,12 @@ def parse_form(content: bytes) -> dict[str, str | list[str]]:
     fields: dict[str, list[str]] = {}
     for name, value in parse_qsl(content.decode(), True, strict_parsing=True, errors="strict"):
         fields.setdefault(name, []).append(value)
-    return {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
+    return lone_values_unwrapped(fields)
+
+
+def lone_values_unwrapped(named: dict[str, list[Any]]) -> dict[str, Any]:
+    """A name that occurs once gets its value, and one that repeats keeps its list."""
+    return {name: values[0] if len(values) == 1 else values for name, values in named.items()}
 
 
 def parse_multipart(content: bytes, content_type: str) -> list[Part]:

@@ -1,14 +1,11 @@
 """Comparing two JSON values under the rules. Tables and texts are compared as such values too."""
 
 from harness.diff.arrays import compare_in_order, compare_sets
-from harness.diff.groupings import (
-    compare_partitions,
-    compare_rankings,
-    counterparts,
-    priority_faults,
-)
 from harness.diff.ids.renaming import learning
+from harness.diff.partitions import compare_partitions, counterparts
 from harness.diff.prepare import Prepared, Trail
+from harness.diff.priorities import priority_faults
+from harness.diff.rankings import compare_rankings
 from harness.diff.reporter import Reporter
 from harness.diff.shapes import is_unordered
 from harness.diff.speller import may_be_absent

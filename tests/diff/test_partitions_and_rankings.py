@@ -1,6 +1,6 @@
 """Values that are compared as a partition or as a ranking."""
 
-from harness.diff import groupings
+from harness.diff import rankings
 from tests.support.comparing import found, told
 
 RANKING = {"path": "$", "compare": "ranking"}
@@ -36,7 +36,7 @@ def test_splits_and_merges_are_named():
 def test_what_stands_for_unlisted_inversions_changes_with_them(monkeypatch):
     rule = {"compare": "ranking"}
     assert told("a.json", list("abc"), list("acb"), rule) == [("ranks inverted", "b > c", "c > b")]
-    monkeypatch.setattr(groupings, "LISTED_PAIRS", 1)
+    monkeypatch.setattr(rankings, "LISTED_PAIRS", 1)
     first, second = (told("a.json", list("abcdef"), list(b), rule) for b in ("badcef", "bacdfe"))
     assert first[0] == second[0]
     assert first[1] != second[1]

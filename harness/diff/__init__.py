@@ -8,13 +8,14 @@ from harness.diff.ids.given import with_inputs
 from harness.diff.ids.outline import Outline, Record
 from harness.diff.ids.renaming import Renaming, learning
 from harness.diff.lookup import UNKNOWN, Found, Unknown, find_values, value_at_path
-from harness.diff.prepare import Prepared, Trail, outermost_item, spell
+from harness.diff.prepare import Prepared
 from harness.diff.set_matching.cancelling import cancel
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
 from harness.diff.speller import speller_for
 from harness.diff.spellings import Spellings
 from harness.diff.strings import Pieces, masked, same_pieces, split_numbers, text_fault
 from harness.diff.timestamps import read_timestamp
+from harness.diff.trails import Trail, outermost_item, spell
 from harness.diff.walker import Walker
 
 __all__ = [

@@ -4,11 +4,11 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 from harness.diff.alignment import Features, ItemList, Pair, align, nearest, without
-from harness.diff.prepare import Trail, key_of
 from harness.diff.reporter import Reporter
 from harness.diff.set_matching.columns import pair_by_columns
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
 from harness.diff.shapes import Shaper, features, parts, record_key
+from harness.diff.trails import Trail, key_of
 from harness.model import Kind
 from harness.rules import Place
 from harness.values import ABSENT, Value, canonical, indices_of

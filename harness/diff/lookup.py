@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from harness.diff.prepare import Prepared, Trail, inner_json, key_of, spell
+from harness.diff.prepare import Prepared, inner_json
 from harness.diff.shapes import is_unordered
+from harness.diff.trails import Trail, key_of, spell
 from harness.rules import JsonPath, Key, Place, item_matches, parse_path, shown
 from harness.values import ABSENT, Encoded, Repeated, Value, indices_of
 

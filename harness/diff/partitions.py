@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.diff.clusters import all_scalar, labelled_members
-from harness.diff.prepare import Trail
 from harness.diff.reporter import Reporter
+from harness.diff.trails import Trail
 from harness.model import Kind
 from harness.rules import Place, Policy
 from harness.values import ABSENT, Value, canonical, parse_json

@@ -8,9 +8,10 @@ from harness.diff.shapes import is_unordered
 from harness.diff.spellings import Spellings
 from harness.diff.strings import masked
 from harness.diff.timestamps import read_timestamp
+from harness.diff.trails import Trail, key_of, spell
 from harness.errors import ConfigError
 from harness.model import SideName
-from harness.rules import Place, Policy, key_step, record_step, shown, without_options
+from harness.rules import Place, Policy, without_options
 from harness.values import (
     ABSENT,
     Encoded,
@@ -24,41 +25,6 @@ from harness.values import (
 )
 
 _CELL_TAGS = ("date", "timestamp", "timestamp with zone")
-
-KeyTrail = tuple["Trail", str]
-ItemTrail = tuple["Trail", int, Value, tuple[str, ...] | None]
-"""With the item's index, the item, and the fields that name it."""
-Trail = tuple[()] | KeyTrail | ItemTrail
-"""The way to a value, spelt out only if it is reported. Plain tuples are quick to make."""
-
-
-def spell(trail: Trail) -> str:
-    """A trail as the path that reports show."""
-    steps = []
-    while trail:
-        steps.append(key_step(trail[1]) if len(trail) == 2 else _item_step(*trail[1:]))
-        trail = trail[0]
-    return "$" + "".join(reversed(steps))
-
-
-def outermost_item(trail: Trail) -> ItemTrail:
-    """The first step of a trail into an array, such as a table's row or a text's line."""
-    while trail and trail[0]:
-        trail = trail[0]
-    assert len(trail) == 4
-    return trail
-
-
-def _item_step(index: int, item: Value, names: tuple[str, ...] | None) -> str:
-    if names and isinstance(item, dict):
-        values = [item.get(name, ABSENT) for name in names]
-        if all(value is None or isinstance(value, str | bytes | bool) for value in values):
-            return record_step(zip(names, map(canonical, shown(values)), strict=True))
-    return f"[{index}]"
-
-
-def key_of(place: Place) -> tuple[str, ...] | None:
-    return place.policy.key or (("type",) if place.policy.compare == "facts" else None)
 
 
 class Prepared:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
-from harness.diff.prepare import Trail, key_of
+from harness.diff.trails import Trail, key_of
 from harness.rules import Place
 from harness.values import ABSENT, Value, canonical, exact, from_python
 

@@ -9,8 +9,8 @@ from decimal import Decimal
 from itertools import combinations, groupby, islice, product
 
 from harness.diff.clusters import is_scored
-from harness.diff.prepare import Trail
 from harness.diff.reporter import Reporter
+from harness.diff.trails import Trail
 from harness.model import Kind, Output
 from harness.rules import Place
 from harness.values import ABSENT, Value, canonical, exact, fingerprint, parse_json

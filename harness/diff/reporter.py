@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 
 from harness.diff.collector import Collector
-from harness.diff.prepare import Trail, spell
 from harness.diff.shapes import is_unordered
+from harness.diff.trails import Trail, spell
 from harness.model import Kind
 from harness.rules import Place, shown
 from harness.values import ABSENT, Encoded, Tolerance, Value

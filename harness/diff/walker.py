@@ -3,13 +3,14 @@
 from harness.diff.arrays import compare_in_order, compare_sets
 from harness.diff.ids.renaming import learning
 from harness.diff.partitions import compare_partitions, counterparts
-from harness.diff.prepare import Prepared, Trail
+from harness.diff.prepare import Prepared
 from harness.diff.priorities import priority_faults
 from harness.diff.rankings import compare_rankings
 from harness.diff.reporter import Reporter
 from harness.diff.shapes import is_unordered
 from harness.diff.speller import may_be_absent
 from harness.diff.strings import text_fault
+from harness.diff.trails import Trail
 from harness.model import Kind
 from harness.rules import Place, Respelt, is_in_group, shown
 from harness.values import (

@@ -47,7 +47,12 @@ class _Files(Mapping[str, Output]):
             if self.in_folder:
                 raise Unreadable("it is a pipe. Remove it, or ignore it in a rule.")
             with self.paths[name].open("rb") as stream:
-                self._piped[name] = Output(stream.read(MAX_FILE_BYTES + 1))
+                content = stream.read(MAX_FILE_BYTES + 1)
+            if len(content) > MAX_FILE_BYTES:
+                raise Unreadable(
+                    "it is a pipe that gives more than the limit of 1 GiB. Write it to a file."
+                )
+            self._piped[name] = Output(content)
         return self._piped[name]
 
     def require_sizes(self, rulebook: Rulebook) -> None:

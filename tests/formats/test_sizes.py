@@ -1,13 +1,18 @@
 """Each format's size limit, and running out of memory below it."""
 
+import os
 import subprocess
 import sys
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
 from harness.errors import UnreadableError
+from harness.formats import Rulebook, compare_paths
 from harness.formats.outputs import compare_outputs
 from harness.model.output import Output
+from harness.rules import Tolerances
 from tests.support.comparing import book, compared
 from tests.support.scratch import clean_environment
 
@@ -61,3 +66,17 @@ def test_running_out_of_memory_ends_in_a_refusal(project, name, mebibytes):
     )
     assert done.returncode == 3, done.stderr
     assert "not enough memory" in done.stdout
+
+
+def test_a_pipe_past_the_limit_is_refused_and_not_compared_in_part(monkeypatch):
+    monkeypatch.setattr("harness.formats.disk.MAX_FILE_BYTES", 8)
+    with ExitStack() as stack:
+        paths = []
+        for last in (b"3", b"4"):
+            reading, writing = os.pipe()
+            stack.callback(os.close, reading)
+            os.write(writing, b"id\n10\n20\n30\n" + last)
+            stack.callback(os.close, writing)
+            paths.append(Path(f"/dev/fd/{reading}"))
+        with pytest.raises(UnreadableError, match="a pipe that gives more than the limit"):
+            compare_paths(*paths, Rulebook(Tolerances(), format="csv"))

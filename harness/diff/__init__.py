@@ -9,6 +9,7 @@ from harness.diff.ids.outline import Outline, Record
 from harness.diff.ids.renaming import Renaming, learning
 from harness.diff.lookup import UNKNOWN, Found, Unknown, find_values, value_at_path
 from harness.diff.prepare import Prepared
+from harness.diff.presence import kind_between, one_sided
 from harness.diff.set_matching.cancelling import cancel
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
 from harness.diff.speller import speller_for
@@ -20,10 +21,9 @@ from harness.diff.walker import Walker
 
 __all__ = [
     "SAMPLE_SIZE", "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "ItemList",
-    "Labelled", "MovedAt", "Moves",
-    "Outline", "Pair", "Pieces", "Prepared", "Record", "Renaming", "Shape", "Spellings", "Trail",
-    "Unknown", "Walker", "WithIds", "align", "are_scattered", "cancel", "distinct", "find_values",
-    "learning", "masked", "nearest", "outermost_item", "pair_up", "read_timestamp", "same_pieces",
-    "spell", "speller_for", "split_numbers", "text_fault", "value_at_path", "with_inputs",
-    "without",
+    "Labelled", "MovedAt", "Moves", "Outline", "Pair", "Pieces", "Prepared", "Record", "Renaming",
+    "Shape", "Spellings", "Trail", "Unknown", "Walker", "WithIds", "align", "are_scattered",
+    "cancel", "distinct", "find_values", "kind_between", "learning", "masked", "nearest",
+    "one_sided", "outermost_item", "pair_up", "read_timestamp", "same_pieces", "spell",
+    "speller_for", "split_numbers", "text_fault", "value_at_path", "with_inputs", "without",
 ]  # fmt: skip

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from itertools import pairwise
 
 from harness.diff.alignment import Features, ItemList, Pair, align, nearest, without
+from harness.diff.presence import one_sided
 from harness.diff.reporter import Reporter
 from harness.diff.set_matching.columns import pair_by_columns
 from harness.diff.set_matching.pairing import Shape, distinct, pair_up
@@ -11,7 +12,7 @@ from harness.diff.shapes import Shaper, features, parts, record_key
 from harness.diff.trails import Trail, key_of
 from harness.model import Kind
 from harness.rules import Place
-from harness.values import ABSENT, Value, canonical, indices_of
+from harness.values import Value, canonical, indices_of
 
 LARGE = 2000
 """From this many items on, a set is worth cutting into columns."""
@@ -63,7 +64,7 @@ class _Arrays:
         ):
             for n in indices:
                 value, trail = side.values[n], side.trail(n)
-                a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+                a, b = one_sided(kind, value)
                 message = f"{self.walker.noun(trail)} {kind}"
                 if facts:
                     message = "fact missing" if kind is Kind.REMOVED else "fact invented"

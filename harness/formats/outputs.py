@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from harness.diff import WHOLE, Renaming
+from harness.diff import WHOLE, Renaming, one_sided
 from harness.errors import UnreadableError
 from harness.formats.binary import byte_change, report_bytes
 from harness.formats.canonical_form import whole_value
@@ -23,7 +23,6 @@ from harness.model import (
     SideName,
     TableSummary,
 )
-from harness.values import ABSENT
 
 
 def compare_outputs(legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> Comparison:
@@ -77,13 +76,13 @@ def _compare(name: str, legacy: Outputs, rewrite: Outputs, reading: Reading) -> 
         context.collector.used(context.rules.policy, "compare", WHOLE)
         return False
     if name not in rewrite:
-        return _one_sided(legacy[name], "legacy", reading)
+        return _compare_lone(legacy[name], "legacy", reading)
     if name not in legacy:
-        return _one_sided(rewrite[name], "rewrite", reading)
-    return _two_sided(legacy[name], rewrite[name], reading)
+        return _compare_lone(rewrite[name], "rewrite", reading)
+    return _compare_pair(legacy[name], rewrite[name], reading)
 
 
-def _two_sided(legacy: Output, rewrite: Output, reading: Reading) -> bool:
+def _compare_pair(legacy: Output, rewrite: Output, reading: Reading) -> bool:
     format, context = reading.format, reading.context
     rules, same_bytes = context.rules, legacy == rewrite
     reading.require_size(rewrite, "rewrite")  # Before any time goes into legacy's.
@@ -112,7 +111,7 @@ def _demand_same_bytes(legacy: Output, rewrite: Output, context: Context) -> Non
         found[:] = [replace(each, byte_change=change) for each in found]
 
 
-def _one_sided(content: Output, side: SideName, reading: Reading) -> bool:
+def _compare_lone(content: Output, side: SideName, reading: Reading) -> bool:
     format, rules = reading.format, reading.context.rules
     hard = rules.any_hard
     if hard or rules.policy.ignored:
@@ -126,8 +125,7 @@ def _one_sided(content: Output, side: SideName, reading: Reading) -> bool:
                 return False
             hard = hard and format.holds_hard(document)
     kind = Kind.REMOVED if side == "legacy" else Kind.ADDED
-    value = whole_value(content, rules, side)
-    a, b = (value, ABSENT) if side == "legacy" else (ABSENT, value)
+    a, b = one_sided(kind, whole_value(content, rules, side))
     reading.context.collector.add(
         WHOLE, WHOLE, kind, a, b, f"output {kind}", rules.policy, hard=hard
     )

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from harness.diff import UNKNOWN, WHOLE, Found, Unknown
+from harness.diff import UNKNOWN, WHOLE, Found, Unknown, kind_between
 from harness.formats.base import Format
 from harness.formats.binary import report_bytes
 from harness.formats.context import Context
 from harness.formats.members import Unpacked
-from harness.model import Kind, Output
+from harness.model import Output
 from harness.rules import Option, PlaceKind
 from harness.values import ABSENT, Unreadable, Value, canonical, fingerprint
 
@@ -30,7 +30,7 @@ class Archive(Format[Output]):
         for name in sorted({*legacy.traits, *rewrite.traits}):
             a, b = legacy.traits.get(name, ABSENT), rewrite.traits.get(name, ABSENT)
             if a != b:
-                kind = Kind.ADDED if a is ABSENT else Kind.REMOVED if b is ABSENT else Kind.CHANGED
+                kind = kind_between(a, b)
                 message = f"link, empty folder or executable bit {kind}"
                 found = _ENTRY + name, _ENTRY + "*", kind, a, b, message
                 context.collector.add(*found, context.rules.policy)

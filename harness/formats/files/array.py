@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from harness.diff import UNKNOWN, WHOLE, Found, Prepared, Unknown, find_values
+from harness.diff import UNKNOWN, WHOLE, Found, Prepared, Unknown, find_values, one_sided
 from harness.formats.base import Format
 from harness.formats.changes import Change, Edits
 from harness.formats.context import Context
@@ -74,7 +74,7 @@ class Array(Format[Arrays]):
             elif kind is Kind.ADDED and policy.allow and not part.hard:
                 context.collector.used(policy, "allow", pattern)
             else:
-                a, b = (summary(part), ABSENT) if path in ours else (ABSENT, summary(part))
+                a, b = one_sided(kind, summary(part))
                 message = f"array {kind}"
                 context.collector.add(path, pattern, kind, a, b, message, policy, hard=part.hard)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 from msgspec import Meta
 
-from harness.diff import UNKNOWN, WHOLE, Found, Unknown
+from harness.diff import UNKNOWN, WHOLE, Found, Unknown, kind_between
 from harness.formats.base import Format
 from harness.formats.changes import Edits
 from harness.formats.context import Context
@@ -60,7 +60,7 @@ class Image(Format[Frames]):
         comparison.conclude()
         for number in range(min(counts) + 1, max(counts) + 1):
             a, b = (self.value_at(side, f"frame {number}") for side in (legacy, rewrite))
-            kind = Kind.ADDED if a is ABSENT else Kind.REMOVED
+            kind = kind_between(a, b)
             add(f"frame {number}", "frame *", kind, a, b, f"frame {kind}", policy)
         if counts[0] == counts[1] and legacy.timing != rewrite.timing:
             timings = legacy.timing, rewrite.timing

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from harness.diff import UNKNOWN, WHOLE, Found, Unknown
+from harness.diff import UNKNOWN, WHOLE, Found, Unknown, kind_between
 from harness.formats.base import Format
 from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.formats.files.image import MAX_PIXELS
 from harness.formats.text import Lines, Text
-from harness.model import Difference, Kind, Output
+from harness.model import Difference, Output
 from harness.rules import Option, OutputRules, PlaceKind
 from harness.values import ABSENT, Value, canonical, fingerprint
 
@@ -56,7 +56,7 @@ class Pdf(Format[Pages]):
         counts = len(legacy.texts), len(rewrite.texts)
         for number in range(min(counts) + 1, max(counts) + 1):
             a, b = (self.value_at(side, f"page {number}") for side in (legacy, rewrite))
-            kind = Kind.ADDED if a is ABSENT else Kind.REMOVED
+            kind = kind_between(a, b)
             found = f"page {number}", "page *", kind, a, b, f"page {kind}", context.rules.policy
             context.collector.add(
                 *found, detail="the page count went from {} to {}".format(*counts)

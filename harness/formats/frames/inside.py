@@ -6,7 +6,7 @@ from random import Random
 
 from msgspec.structs import replace
 
-from harness.diff import Collector, Found, Unknown, Walker, find_values, value_at_path
+from harness.diff import Collector, Found, Unknown, Walker, find_values, one_sided, value_at_path
 from harness.formats.base import Format
 from harness.formats.changes import Change, Edits
 from harness.formats.context import Context
@@ -120,7 +120,7 @@ def _is_hidden(frame: Inner) -> bool:
 def _report_if_hidden(frame: Inner, kind: Kind, collector: Collector) -> None:
     if _is_hidden(frame):
         value = frame.summary()
-        a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+        a, b = one_sided(kind, value)
         place, hard = frame.place, AS_TABLE.holds_hard(frame.table)
         collector.add(
             frame.path, place.pattern, kind, a, b, f"table {kind}", place.policy, hard=hard

@@ -12,6 +12,7 @@ from harness.diff import (
     align,
     distinct,
     nearest,
+    one_sided,
     pair_up,
     read_timestamp,
     same_pieces,
@@ -217,7 +218,7 @@ class TreeWalker:
                 node = parent.content[n]
                 self.collector.differs()
                 at, noun = (node, "element") if isinstance(node, Element) else (a, "text")
-                x, y = (markup(node), ABSENT) if kind is Kind.REMOVED else (ABSENT, markup(node))
+                x, y = one_sided(kind, markup(node))
                 hard = bool(a.policy.hard or b.policy.hard)
                 free = at is node and a.policy.compare == "set"
                 told = f"{noun} {kind}"

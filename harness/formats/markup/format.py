@@ -11,6 +11,7 @@ from harness.diff import (
     Unknown,
     Walker,
     find_values,
+    kind_between,
     learning,
     value_at_path,
 )
@@ -23,7 +24,7 @@ from harness.formats.markup.document import Document
 from harness.formats.markup.elements import TreeWalker, holds_hard
 from harness.formats.markup.outlining import outline_document
 from harness.formats.markup.tree import Element, markup
-from harness.model import Difference, Kind, Output
+from harness.model import Difference, Output
 from harness.rules import PlaceKind, shown
 from harness.values import ABSENT, Value, too_large
 
@@ -48,7 +49,7 @@ class _Markup(Format[Document]):
         collector = context.collector
         if legacy.doctype != rewrite.doctype:
             a, b = legacy.doctype or ABSENT, rewrite.doctype or ABSENT
-            kind = Kind.ADDED if a is ABSENT else Kind.REMOVED if b is ABSENT else Kind.CHANGED
+            kind = kind_between(a, b)
             collector.add(DOCTYPE, DOCTYPE, kind, a, b, f"doctype {kind}", context.rules.policy)
         if legacy is not rewrite:
             collector.hid(legacy.hidden, rewrite.hidden)

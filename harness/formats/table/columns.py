@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from harness.diff import Prepared, masked, split_numbers
+from harness.diff import Prepared, masked, one_sided, split_numbers
 from harness.formats.table import limits
 from harness.formats.table.layout import AnyTable, plain_name
 from harness.formats.table.reader import Row
@@ -12,7 +12,7 @@ from harness.formats.table.retyping import Agreement, column_agreement, kinds_co
 from harness.formats.table.rows import RowWalker, amend_former
 from harness.model import Kind, Output, SideName
 from harness.rules import Place
-from harness.values import ABSENT, Value, canonical, is_integer, read_number
+from harness.values import Value, canonical, is_integer, read_number
 
 HEADER = "(header)"
 _NO_SHARED_COLUMN = "the headers share no column: if one is a title line, set `skip_rows`"
@@ -87,7 +87,7 @@ def _report_column(
         value = {"column": name, "digest": _digest(table, name, naming)}
         if table.kinds:
             value["kind"] = str(table.kinds[name])
-        return (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+        return one_sided(kind, value)
 
     collector.add(
         *(place.pattern, place.pattern, kind, *sides(table.places), f"column {kind}", place.policy),

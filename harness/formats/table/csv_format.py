@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from harness.diff import Unknown
+from harness.diff import Unknown, kind_between
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_parts
 from harness.formats.table import limits
@@ -84,7 +84,7 @@ def _compare_delimiters(legacy: CsvReader, rewrite: CsvReader, context: Context)
     if changed:
         add(DELIMITER, DELIMITER, Kind.CHANGED, *stated, "delimiter changed", policy)
     a, b = _sep_line(legacy), _sep_line(rewrite)
-    kind = Kind.ADDED if a is ABSENT else Kind.REMOVED if b is ABSENT else Kind.CHANGED
+    kind = kind_between(a, b)
     if a != b and not (changed and kind is Kind.CHANGED):
         add(SEP_LINE, SEP_LINE, kind, a, b, f"Excel's sep= line {kind}", policy)
 

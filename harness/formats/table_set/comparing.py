@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from harness.diff import Collector
+from harness.diff import Collector, one_sided
 from harness.formats.context import Context
 from harness.formats.table.format import TableFormat
 from harness.formats.table.layout import AnyTable
@@ -11,7 +11,7 @@ from harness.formats.table_set.paths import in_table
 from harness.formats.table_set.wording import reworded
 from harness.model import Kind, Output
 from harness.rules import Policy
-from harness.values import ABSENT, Value, canonical
+from harness.values import Value, canonical
 
 ORDER = "(order)"
 
@@ -44,11 +44,11 @@ class SetComparer:
             if name not in compared:
                 self._collector.used(legacy.rules_of(name).policy, "compare", in_table(name))
             elif name not in theirs:
-                self._one_sided(legacy, name, Kind.REMOVED)
+                self._compare_lone(legacy, name, Kind.REMOVED)
             elif name not in ours:
-                self._one_sided(rewrite, name, Kind.ADDED)
+                self._compare_lone(rewrite, name, Kind.ADDED)
             else:
-                self._two_sided(name)
+                self._compare_pair(name)
         policy = legacy.rules.policy
         if not policy.ignored:
             _compare_traits(legacy.traits, rewrite.traits, self._collector, policy)
@@ -59,7 +59,7 @@ class SetComparer:
             message = f"{self._noun}s reordered"
             self._collector.add(ORDER, ORDER, Kind.ORDER, before, after, message, policy)
 
-    def _two_sided(self, name: str) -> None:
+    def _compare_pair(self, name: str) -> None:
         ours, theirs = self._legacy.table(name), self._rewrite.table(name)
         inner = Context(ours.rules)
         with naming(name):
@@ -71,14 +71,14 @@ class SetComparer:
         inner.collector.differences[:] = map(reworded, inner.collector.differences)
         self._collector.absorb(inner.collector, partial(in_table, name))
 
-    def _one_sided(self, holder: TableSet, name: str, kind: Kind) -> None:
+    def _compare_lone(self, holder: TableSet, name: str, kind: Kind) -> None:
         table, path = holder.table(name), in_table(name)
         policy = table.rules.policy
         if kind is Kind.ADDED and policy.allow:
             self._collector.used(policy, "allow", path)
             return
         value = summary(holder, name)
-        a, b = (value, ABSENT) if kind is Kind.REMOVED else (ABSENT, value)
+        a, b = one_sided(kind, value)
         hard = ONE_TABLE.holds_hard(table)
         self._collector.add(path, path, kind, a, b, f"{self._noun} {kind}", policy, hard=hard)
         if kind is Kind.ADDED and holder.ordered:

@@ -4,12 +4,13 @@ import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
 from harness.errors import UnreadableError
+from harness.formats.regrouping import Regrouped
 from harness.model import Output, Outputs
 
 MAGIC = b"SQLite format 3\0"
@@ -28,36 +29,21 @@ class Recovered(Output):
         """By what their names add to the database's: nothing, `-wal` and so on."""
 
 
-class WithLogsApplied(Mapping[str, Output]):
+class WithLogsApplied(Regrouped):
     """One side's outputs, with each database brought up to date in a copy, and no side files.
 
     A large copy is kept in the folder `keep_in` for as long as its output is in use.
     """
 
     def __init__(self, outputs: Mapping[str, Output], keep_in: str | None = None) -> None:
-        self._outputs = outputs
         owners = {name.rpartition("-")[0] for name in outputs if name.endswith(SIDE_FILES)}
-        self._databases = {
+        databases = {
             name: Recovered(_recovered(name, outputs, keep_in), _files_of(name, outputs))
             for name in sorted(owners)
             if name in outputs and _is_database(outputs[name].open())
         }
-        taken = {name + end for name in self._databases for end in SIDE_FILES}
-        self._names = dict.fromkeys(name for name in outputs if name not in taken)
-
-    def __getitem__(self, name: str) -> Output:
-        if name not in self._names:
-            raise KeyError(name)
-        return self._databases.get(name) or self._outputs[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
+        taken = {name + end for name in databases for end in SIDE_FILES}
+        super().__init__(outputs, databases, taken)
 
 
 def with_its_logs(name: str, path: Path) -> dict[str, Path]:

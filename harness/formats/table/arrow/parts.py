@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 
+from harness.formats.regrouping import Regrouped
 from harness.model import Output, Outputs
 
 PARQUET_MAGIC = b"PAR1"
@@ -21,38 +22,23 @@ class Parts(Output):
         super().__init__(json.dumps({n: part.digest for n, part in self.files.items()}).encode())
 
 
-class WithPartsGathered(Mapping[str, Output]):
+class WithPartsGathered(Regrouped):
     """One side's outputs, with each folder such as `sales.parquet` in the place of its parts.
 
     A folder stays as it is unless `may_gather` is true of its name and those of its parts.
     """
 
     def __init__(self, outputs: Outputs, may_gather: Callable[[str, list[str]], bool]) -> None:
-        self._outputs = outputs
-        self._gathered: dict[str, Parts] = {}
+        gathered: dict[str, Parts] = {}
         taken: set[str] = set()
         for folder, names in _folders(outputs).items():
             markers = {name for name in names if _is_marker(name)}
             parts = [name for name in names if name not in markers and _is_part(name, outputs)]
             if parts and may_gather(folder, parts):
                 inside = {name[len(folder) + 1 :]: outputs[name] for name in parts}
-                self._gathered[folder] = Parts(inside)
+                gathered[folder] = Parts(inside)
                 taken.update(markers, parts)
-        self._names = dict.fromkeys([*(n for n in outputs if n not in taken), *self._gathered])
-
-    def __getitem__(self, name: str) -> Output:
-        if name not in self._names:
-            raise KeyError(name)
-        return self._gathered.get(name) or self._outputs[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
+        super().__init__(outputs, gathered, taken)
 
 
 def has_parts(outputs: Outputs) -> bool:

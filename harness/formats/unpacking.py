@@ -10,7 +10,6 @@ import os
 import stat
 import tarfile
 import tempfile
-import weakref
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
@@ -163,9 +162,7 @@ class Unpacker:
         except BaseException:
             os.unlink(path)
             raise
-        member = Output(path=Path(path))
-        weakref.finalize(member, os.unlink, path)
-        return member
+        return Output.owning(Path(path))
 
     def _spend(self, size: int, members: int) -> None:
         self._bytes += size

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import weakref
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -38,6 +39,13 @@ class Output:
             if os.fstat(file.fileno()).st_size > IN_MEMORY_BYTES:
                 return cls(path=Path(path))
             return cls(file.read())
+
+    @classmethod
+    def owning(cls, path: Path) -> "Output":
+        """For a temporary file, which is removed once nothing refers to the output any more."""
+        output = cls(path=path)
+        weakref.finalize(output, path.unlink, missing_ok=True)
+        return output
 
     def with_field_names(self, field_names: dict[str, Any] | None) -> "Output":
         return Output(self._content, self.path, field_names=field_names) if field_names else self

@@ -3,7 +3,6 @@
 import os
 import re
 import shutil
-import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from itertools import chain, pairwise
@@ -71,7 +70,7 @@ def _taken(path: str, keep_in: str) -> Output:
     # A file that has another name as well could be changed through that.
     is_only_name = not os.path.islink(path) and os.stat(path).st_nlink == 1
     (os.replace if is_only_name else shutil.copyfile)(path, kept)
-    return _owning(kept)
+    return Output.owning(kept)
 
 
 def linked_into(folder: Path, output: Output) -> Output:
@@ -86,18 +85,12 @@ def _new_file(folder: str | Path) -> Path:
     return Path(folder, f"output-{os.urandom(8).hex()}")
 
 
-def _owning(path: Path) -> Output:
-    output = Output(path=path)
-    weakref.finalize(output, path.unlink, missing_ok=True)
-    return output
-
-
 def written_by(write: Callable[[BinaryIO], None], keep_in: str) -> Output:
     """An output that the harness makes. A large one stays in a file in `keep_in`."""
     with (path := _new_file(keep_in)).open("wb") as file:
         write(file)
     if (output := Output.of_file(path)).path is not None:
-        return _owning(path)
+        return Output.owning(path)
     path.unlink()
     return output
 
@@ -122,7 +115,7 @@ class Tokens(ABC):
         with output.open() as lines, (path := _new_file(self._scratch)).open("wb") as file:
             while block := b"".join(lines.readlines(BLOCK_BYTES)):
                 file.write(self.apply(block))
-        return _owning(path)
+        return Output.owning(path)
 
     def _may_be_in(self, output: Output) -> bool:
         pairs = (a + b for a, b in pairwise(chain([b""], output.blocks())))

@@ -3,7 +3,6 @@
 import os
 import shutil
 import tempfile
-import weakref
 from collections.abc import Container, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -100,6 +99,4 @@ def _kept(copy: Path) -> Output:
     if (small := Output.of_file(copy)).path is None:
         return small
     path = copy.rename(copy.parent.with_name(f"database-{os.urandom(8).hex()}"))
-    output = Output(path=path)
-    weakref.finalize(output, path.unlink, missing_ok=True)
-    return output
+    return Output.owning(path)

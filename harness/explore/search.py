@@ -2,11 +2,10 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -19,9 +18,8 @@ from harness.explore.screens import SIDES, OutcomeScreen, ProbeScreen, Screen, T
 from harness.explore.shrinking import simpler
 from harness.pipeline import Assignment, Task
 from harness.sides import ProbeLostError, can_be_probed
+from harness.values import batched
 from harness.waivers import read_ledger
-
-T = TypeVar("T")
 
 _MOST_CASES = 2000
 _MOST_FINDS = 10
@@ -142,7 +140,7 @@ class Search:
         """Learns what the corpus reaches and which causes it shows, as far as time allows."""
         self._result.branches = len(self._screen.branches)
         until = self._share_spent() + 0.3
-        for batch in _batches(iter(corpus), self._screen.batch):
+        for batch in batched(corpus, self._screen.batch):
             in_time = self._share_spent() < until or batch[0].origin.task.case.id in pinned
             trials = self._screen.try_out(batch) if in_time else [Trial("ok") for _ in batch]
             for input, trial in zip(batch, trials, strict=True):
@@ -270,7 +268,7 @@ class Search:
             values = islice(simpler(input.value, self._pool.shape, input.origin.root), skip, None)
             made = enumerate(map(input.with_value, values), skip)
             fresh = ((at, each) for at, each in made if each and each.text not in tried)
-            for batch in _batches(fresh, 1 if cause == _HANG else min(self._screen.batch, 32)):
+            for batch in batched(fresh, 1 if cause == _HANG else min(self._screen.batch, 32)):
                 if self._share_spent() > until:
                     return input
                 holding = self._holding([each for _, each in batch], cause, suspected)
@@ -296,8 +294,3 @@ class Search:
 
     def _share_spent(self) -> float:
         return 1 - (self._order.ends - time.monotonic()) / self._seconds
-
-
-def _batches(items: Iterator[T], size: int) -> Iterator[list[T]]:
-    while batch := list(islice(items, size)):
-        yield batch

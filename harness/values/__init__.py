@@ -1,5 +1,6 @@
 """JSON values and numbers, held so that no digit is lost, and the limits on their size."""
 
+from harness.values.batching import batched
 from harness.values.frames import FRAME, FRAMES_VERSION, ONE_FRAME, WITH_FRAMES, heading, spelling
 from harness.values.json_text import dump
 from harness.values.json_values import (
@@ -84,6 +85,7 @@ __all__ = [
     "Unstorable",
     "UnstorableError",
     "Value",
+    "batched",
     "canonical",
     "canonical_number",
     "convert",

@@ -3,12 +3,11 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import BinaryIO, NamedTuple
 
 from harness.formats.table import cells
 from harness.formats.table.kinds import KindName
-from harness.values import dump
+from harness.values import batched, dump
 
 VERSION = 1
 _BATCH_ROWS = 1024
@@ -54,8 +53,8 @@ def write_dump(
 
 def _batches(table: SourceTable, found: Fingerprints) -> Iterator[list[Sequence[object]]]:
     """Once all are taken, `found` has the table."""
-    digests, remaining = [hashlib.sha256() for _ in table.columns], iter(table.rows)
-    while rows := list(islice(remaining, _BATCH_ROWS)):
+    digests = [hashlib.sha256() for _ in table.columns]
+    for rows in batched(table.rows, _BATCH_ROWS):
         for digest, column in zip(digests, zip(*rows, strict=True), strict=True):
             digest.update(repr(column).encode())
         yield rows

@@ -16,6 +16,7 @@ from harness.values import (
     Repeated,
     Unreadable,
     Value,
+    batched,
     canonical,
     dump,
     heading,
@@ -45,8 +46,7 @@ class FrameReader(TableReader):
 
     def batches(self, chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
         lines = self._lines if chosen is None else [self._lines[n] for n in chosen]
-        for start in range(0, len(lines), _BATCH_ROWS):
-            yield self._parsed(lines[start : start + _BATCH_ROWS])
+        yield from map(self._parsed, batched(lines, _BATCH_ROWS))
 
     def _parsed(self, lines: list[bytes]) -> list[Row]:
         try:

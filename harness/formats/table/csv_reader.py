@@ -12,11 +12,9 @@ from msgspec.structs import replace
 from harness.formats.context import Context
 from harness.formats.table import csv_records as records
 from harness.formats.table.csv_scanning import CsvScan, Layout, regular_layout
-from harness.formats.table.reader import Row, Scan, TableReader
+from harness.formats.table.reader import Row, Scan, TableReader, in_batches
 from harness.model import Output
 from harness.values import Unreadable
-
-_BATCH_ROWS = 256
 
 
 class CsvReader(TableReader):
@@ -85,9 +83,7 @@ class CsvReader(TableReader):
         return islice(self._all_rows(), self._rows_above(), None)
 
     def batches(self, chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
-        rows = self._rows(chosen)
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            yield batch
+        yield from in_batches(self._rows(chosen))
 
     def _rows(self, chosen: Sequence[int] | None) -> Iterator[Row]:
         if self._raw is not None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from harness.formats.table.forms import Form
 from harness.formats.table.kinds import ColumnKind
-from harness.values import Value
+from harness.values import Value, batched
 
 if TYPE_CHECKING:
     from harness.formats.table.database import Database
@@ -79,9 +79,7 @@ class TableReader(ABC):
 
 def in_batches(rows: Iterable[Row], chosen: Sequence[int] | None = None) -> Iterator[list[Row]]:
     """`TableReader.batches`, for a reader that can only go through all of its rows."""
-    remaining = iter(rows) if chosen is None else _at(iter(rows), chosen)
-    while batch := list(islice(remaining, _BATCH_ROWS)):
-        yield batch
+    yield from batched(rows if chosen is None else _at(iter(rows), chosen), _BATCH_ROWS)
 
 
 def _at(rows: Iterator[Row], positions: Sequence[int]) -> Iterator[Row]:

@@ -14,7 +14,7 @@ from harness.formats.table.forms import Form
 from harness.formats.table.layout import AnyTable
 from harness.formats.table.reader import Row, Scan
 from harness.system.progress import Step, tell
-from harness.values import canonical
+from harness.values import batched, canonical
 
 SIDES = ("legacy", "rewrite")
 _BATCH_CELLS = 1 << 18
@@ -70,8 +70,7 @@ def _large_batches(table: AnyTable) -> Iterator[list[Row]]:
     """The first comes even if it is empty."""
     rows, size = table.rows(), max(1, _BATCH_CELLS // max(1, len(table.header)))
     yield list(islice(rows, size))
-    while batch := list(islice(rows, size)):
-        yield batch
+    yield from batched(rows, size)
 
 
 def _raggedness(row: Row, positions: Iterable[int], width: int) -> str | None:

@@ -55,6 +55,14 @@ def cut_binary(text: str, holds: Holds[str], cut: Callable[[bytes, Holds[bytes]]
         return text
 
 
+def cut_rows(
+    content: bytes, rows: list[T], keeping: Callable[[list[T]], bytes], holds: Holds[bytes]
+) -> bytes:
+    """`keeping` writes the file with only some of its `rows`. If none can go, it stays as it is."""
+    kept = cut_list(rows, lambda fewer: holds(keeping(fewer)))
+    return keeping(kept) if len(kept) < len(rows) else content
+
+
 def cut_parts(parts: list[str], holds: Holds[str]) -> str:
     return "".join(cut_list(parts, lambda kept: holds("".join(kept))))
 

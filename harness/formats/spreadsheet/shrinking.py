@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
-from harness.formats.cutting import Holds, cut_list
+from harness.formats.cutting import Holds, cut_rows
 from harness.formats.spreadsheet.ods import CONTENT, TABLE, is_ods
 from harness.formats.spreadsheet.opening import ZIP, read_workbook
 from harness.formats.spreadsheet.package import Element, parsed, rewritten
@@ -40,9 +40,7 @@ def _cut_part(content: bytes, part: str, holds: Holds[bytes]) -> bytes:
             _close_gaps(root)
             return rewritten(package, part, etree.tostring(root, encoding="utf-8"))
 
-        count = len(_later_rows(whole))
-        kept = cut_list(list(range(count)), lambda fewer: holds(keeping(fewer)))
-        return keeping(kept) if len(kept) < count else content
+        return cut_rows(content, list(range(len(_later_rows(whole)))), keeping, holds)
 
 
 def _later_rows(root: Element) -> list[tuple[Element, Element]]:

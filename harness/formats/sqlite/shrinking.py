@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from harness.formats.cutting import Holds, cut_list
+from harness.formats.cutting import Holds, cut_rows
 from harness.formats.sqlite.database import Database, connect, quoted
 from harness.model import Output
 
@@ -32,7 +32,6 @@ def _cut_table(content: bytes, table: str, holds: Holds[bytes]) -> bytes:
             return copy.serialize()
 
     try:
-        kept = cut_list(rows, lambda fewer: holds(keeping(fewer)))
+        return cut_rows(content, rows, keeping, holds)
     except (sqlite3.Error, UnicodeError):
         return content  # A trigger may forbid it.
-    return keeping(kept) if len(kept) < len(rows) else content

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from harness.formats.context import Context
-from harness.formats.cutting import Holds, cut_binary, cut_list
+from harness.formats.cutting import Holds, cut_binary, cut_rows
 from harness.formats.table.drafts import read_drafts
 from harness.formats.table.format import ANY_SIZE, TableFormat
 from harness.formats.table.layout import AnyTable, Table
@@ -44,8 +44,7 @@ class Arrow(TableFormat):
             fewer = whole.take(Array(rows, DataType.int64()))
             return file.written(Table.from_batches([fewer], schema=file.schema))
 
-        kept = cut_list(list(range(file.size)), lambda fewer: holds(keeping(fewer)))
-        return keeping(kept) if len(kept) < file.size else content
+        return cut_rows(content, list(range(file.size)), keeping, holds)
 
 
 class Parquet(Arrow):

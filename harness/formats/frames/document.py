@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from harness.diff import WHOLE, Prepared, Trail, spell
+from harness.diff import Prepared, Trail, spell
 from harness.formats.context import Context
 from harness.formats.frames.alone import OneFrame
 from harness.formats.frames.ruling import frame_rules, root_of_data
 from harness.formats.frames.stored import FrameReader, is_reader, replaced
+from harness.formats.inner_paths import path_below
 from harness.formats.table.layout import Table
 from harness.model import Difference, Kind, Output, SideName
 from harness.rules import Place
@@ -42,10 +43,10 @@ class Inner:
         return bool(self.table.compared) or not self.table.rules.policy.ignored
 
     def path_of(self, own: str) -> str:
-        return _below(self.path, own)
+        return path_below(self.path, own)
 
     def pattern_of(self, own: str) -> str:
-        return _below(self.place.pattern, own)
+        return path_below(self.place.pattern, own)
 
     def label(self) -> str:
         """The key that stands for it, where it is not paired."""
@@ -124,13 +125,6 @@ def reworded(found: Difference) -> Difference:
         nouns = ("table" if (text or "").startswith('{"(table ') else noun for noun, text in sides)
         return replace(found, message=" became ".join(nouns))
     return found
-
-
-def _below(root: str, own: str) -> str:
-    """A frame's own path as the result's: `(header)` becomes `$.orders.(header)`."""
-    if own == WHOLE:
-        return root
-    return root + own[1:] if own.startswith("$") else f"{root}.{own}"
 
 
 def _located(

@@ -3,18 +3,15 @@
 import json
 import re
 
-from harness.diff import WHOLE
+from harness.formats.inner_paths import path_below
 from harness.rules import key_step
 
 _TABLE = re.compile(r'\$(?:\.([\w@-]+)|\[("(?:[^"\\]|\\.)*")])')
 
 
 def in_table(table: str, path: str = "$") -> str:
-    """A table's own path or pattern, as the output's. `(header)` becomes `$.orders.(header)`."""
-    root = "$" + key_step(table)
-    if path == WHOLE:
-        return root
-    return root + path[1:] if path.startswith("$") else f"{root}.{path}"
+    """The output's path for one in the table of this name."""
+    return path_below("$" + key_step(table), path)
 
 
 def split_table(path: str) -> tuple[str, str] | None:

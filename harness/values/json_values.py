@@ -59,7 +59,8 @@ def indices_of(items: list[Value]) -> list[int] | range:
     return items.indices if isinstance(items, SparseList) else range(len(items))
 
 
-def _object(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
+def object_of(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
+    """An object with these members, in which a key that repeats keeps every value."""
     found = dict(pairs)
     if len(found) == len(pairs):
         return found
@@ -70,7 +71,7 @@ def _object(pairs: list[tuple[str, Value]]) -> dict[str, Value]:
 
 
 _AS_WRITTEN: Any = dict.fromkeys(("parse_float", "parse_int", "parse_constant"), str.encode)
-_DECODER = json.JSONDecoder(object_pairs_hook=_object, **_AS_WRITTEN)
+_DECODER = json.JSONDecoder(object_pairs_hook=object_of, **_AS_WRITTEN)
 _LAST_KEY_WINS = json.JSONDecoder(**_AS_WRITTEN)
 LONG_TEXT = 10_000
 _STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")

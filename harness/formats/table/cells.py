@@ -10,7 +10,7 @@ from decimal import Decimal
 
 from harness.formats.table import kinds
 from harness.formats.table.kinds import ColumnKind
-from harness.values import Repeated, Value, canonical, spelling
+from harness.values import Value, canonical, object_of, spelling
 
 SECOND, DAY = spelling.SECOND, spelling.DAY
 """In nanoseconds, which is how times and durations are given here."""
@@ -49,10 +49,7 @@ OF_NANOSECONDS = {
 
 def of_map(entries: Iterable[tuple[Value, Value]]) -> dict[str, Value]:
     """An object, so the order of the entries does not count. A key that repeats is kept."""
-    grouped: dict[str, list[Value]] = {}
-    for key, value in entries:
-        grouped.setdefault(key if isinstance(key, str) else canonical(key), []).append(value)
-    return {key: Repeated(all) if len(all) > 1 else all[0] for key, all in grouped.items()}
+    return object_of([(k if isinstance(k, str) else canonical(k), value) for k, value in entries])
 
 
 def typed(value: object) -> tuple[ColumnKind, Value]:

@@ -39,7 +39,7 @@ class FixedReader(TableReader):
         self._lines = [line for line in lines[context.option("skip_rows") or 0 :] if line]
         self.size = len(self._lines)
         self.skipped_all = any(lines) and not self._lines
-        self._decimal = context.option("decimal") or "."
+        self._decimal = context.rules.policy.decimal_sign
         self.numeric: list[int] = []
         """The positions of the fields that are read as numbers, whose padding does not count."""
 

@@ -75,6 +75,11 @@ class Policy(Struct, frozen=True, kw_only=True, eq=False):
         return self.compare == "ignore"
 
     @property
+    def decimal_sign(self) -> str:
+        """What parts a number from its fraction in a cell that is text."""
+        return self.option("decimal") or "."
+
+    @property
     def rates_text(self) -> bool:
         return self.max_cer is not None or self.max_wer is not None
 

@@ -38,7 +38,7 @@ def _in_rows(table: AnyTable, rows: Rows, random: Random) -> Iterator[Change[Row
 
 
 def _in_cell(cell: str, place: Place, random: Random) -> Iterator[Change[str]]:
-    point = place.policy.option("decimal") or "."
+    point = place.policy.decimal_sign
     numbers = list(in_number(cell.replace(point, "."), place.pattern, place.tolerance))
     if numbers:
         yield from (change.then(lambda text: text.replace(".", point)) for change in numbers)

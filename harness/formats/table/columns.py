@@ -144,7 +144,7 @@ def _whole_typed(place: Place, cell: Value) -> str:
 def _steady(place: Place, cell: str) -> str:
     """What may move within a tolerance cannot name a row."""
     policy = place.policy
-    number = place.tolerance and read_number(cell, policy.option("decimal") or ".")
+    number = place.tolerance and read_number(cell, policy.decimal_sign)
     if (number and not is_integer(number)) or policy.rates_text:
         return ""
     text = masked(cell, policy, "", {})

@@ -173,6 +173,6 @@ def _cells(table: AnyTable, column: str) -> Iterator[Found]:
         cell = row[position] if position < len(row) else None
         if cell is not None and not table.kinds:
             cell = UntypedText(row[position])
-            cell.decimal = policy.option("decimal") or "."
+            cell.decimal = policy.decimal_sign
         place = table.places[column]
         yield Found(path, place.pattern, cell, (number,), bool(place.policy.hard))

@@ -117,7 +117,7 @@ class Table(Generic[R]):
 
         Pins that it stored name rows in that way.
         """
-        decimal = self.rules.policy.option("decimal") or "."
+        decimal = self.rules.policy.decimal_sign
         return {
             name: number
             for name in (() if self.kinds else self.exact_keys)
@@ -150,7 +150,7 @@ class Table(Generic[R]):
             return joining.typed_records(joined, columns)
         numeric = [name for name in columns if row.keys[name].tolerance]
         padded = {name for name in numeric if row.keys[name].policy.trim}
-        decimal = row.policy.option("decimal") or "."
+        decimal = row.policy.decimal_sign
         return joining.text_records(joined, columns, numeric, padded, decimal)
 
     def place_with(self, columns: dict[str, Place]) -> Place:

@@ -107,7 +107,7 @@ def _read_as(table: AnyTable, other: AnyTable) -> AnyTable:
     }
     if table.kinds and not wanted:
         return table
-    decimal = table.rules.policy.option("decimal") or "."
+    decimal = table.rules.policy.decimal_sign
     return Table(ReadAs(table.reader, wanted, decimal), table.context, table.side)
 
 

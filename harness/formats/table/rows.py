@@ -188,7 +188,7 @@ class RowWalker(Walker):
     def as_number(self, cell: Value) -> Value:
         if self.legacy.kinds or not isinstance(cell, str):
             return cell
-        return read_number(cell, self.policy.option("decimal") or ".")
+        return read_number(cell, self.policy.decimal_sign)
 
     def summary(self) -> TableSummary:
         sizes = self.legacy.size, self.rewrite.size
@@ -235,7 +235,7 @@ class RowWalker(Walker):
         """Row order is the format's own freedom, not a rule's."""
 
     def strings(self, a: str, b: str, place: Place, trail: Trail) -> None:
-        decimal = self.policy.option("decimal") or "."
+        decimal = self.policy.decimal_sign
         x, y = read_number(a, decimal), read_number(b, decimal)
         if self.legacy.kinds or not (x and y) or place.policy.numbers or place.policy.rates_text:
             super().strings(a, b, place, trail)

@@ -43,7 +43,7 @@ def load(
 
 def _shared_form(scans: dict[AnyTable, Scan | None], column: str) -> Form:
     if not (first := next(iter(scans))).kinds:
-        return forms.UNTYPED[first.rules.policy.option("decimal") or "."]
+        return forms.UNTYPED[first.rules.policy.decimal_sign]
     offered = {
         scan.forms[table.columns[column]] if scan else forms.SPELT for table, scan in scans.items()
     }

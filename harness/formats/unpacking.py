@@ -16,12 +16,11 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from harness.model import BLOCK_BYTES, Output
-from harness.values import MAX_FILE_BYTES, Unreadable
+from harness.values import AS_BYTES, MAX_FILE_BYTES, Unreadable
 
 MOST_BYTES = MAX_FILE_BYTES
 MOST_MEMBERS = 100_000
 _IN_MEMORY_BYTES = 32 << 20
-_INSTEAD = 'set `format = "bytes"` for this output.'
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, ValueError)
 _BEST_RATIO = 1032
 """No gzip stream expands by more."""
@@ -41,7 +40,7 @@ class Contents:
         if trait == "folder":
             name = f"{name.rstrip('/')}/"
         elif name in self.files or name in self.traits:
-            raise Unreadable(f"it holds `{name}` twice. Correct what wrote it, or {_INSTEAD}")
+            raise Unreadable(f"it holds `{name}` twice. Correct what wrote it, or {AS_BYTES}")
         if content is not None:
             self.files[name] = content
         if trait and name not in ("/", "./"):
@@ -81,7 +80,7 @@ class Unpacker:
             problem = str(error).rpartition("\n")[2]
             raise Unreadable(
                 f"it is cut short, encrypted or not a {kind} file ({problem}). "
-                f"Correct its name or what wrote it, or {_INSTEAD}"
+                f"Correct its name or what wrote it, or {AS_BYTES}"
             ) from None
         contents.drop_implied_folders()
         return contents
@@ -93,7 +92,7 @@ class Unpacker:
             for entry in entries:
                 name, mode = entry.orig_filename, entry.external_attr >> 16
                 if entry.flag_bits & 1:
-                    raise Unreadable(f"`{name}` is encrypted. Write it unencrypted, or {_INSTEAD}")
+                    raise Unreadable(f"`{name}` is encrypted. Write it unencrypted, or {AS_BYTES}")
                 with bundle.open(entry) as member:
                     if stat.S_ISLNK(mode):
                         contents.add(name, None, f"link to {os.fsdecode(member.read())}")
@@ -136,7 +135,7 @@ class Unpacker:
             if MOST_BYTES < int.from_bytes(stream.read(), "little") <= archive.size * _BEST_RATIO:
                 raise Unreadable(
                     "by its last bytes it expands past the limit of 1 GiB, unless it is cut short. "
-                    f"Split it, or {_INSTEAD}"
+                    f"Split it, or {AS_BYTES}"
                 )
             stream.seek(start)
             return self._copy(content, counted=False)
@@ -169,7 +168,7 @@ class Unpacker:
         self._members += members
         if self._bytes > MOST_BYTES or self._members > MOST_MEMBERS:
             limit = f"{MOST_MEMBERS:,} members" if self._members > MOST_MEMBERS else "1 GiB"
-            raise Unreadable(f"it expands past the limit of {limit}. Split it, or {_INSTEAD}")
+            raise Unreadable(f"it expands past the limit of {limit}. Split it, or {AS_BYTES}")
 
 
 def _kind(archive: Output, name: str) -> str:

@@ -20,6 +20,8 @@ from harness.values.json_values import (
     type_name,
 )
 from harness.values.limits import (
+    AS_BYTES,
+    AS_TEXT,
     MAX_DEPTH,
     MAX_FILE_BYTES,
     Unreadable,
@@ -62,6 +64,8 @@ from harness.values.typed_calls import UnstorableError, restore_call, store_call
 
 __all__ = [
     "ABSENT",
+    "AS_BYTES",
+    "AS_TEXT",
     "BY_VALUE",
     "FIELDS",
     "FRAME",

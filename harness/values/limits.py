@@ -7,6 +7,10 @@ MAX_DEPTH = 500
 MAX_CANDIDATE_PAIRS = 10_000_000
 _FRAMES_PER_LEVEL = 20
 
+AS_BYTES = 'set `format = "bytes"` for this output.'
+AS_TEXT = 'set `format = "text"` for this output.'
+"""The last words of a message about an output that its format cannot read."""
+
 
 class Unreadable(Exception):
     """What is wrong and the way round it. The caller adds the side and the output."""
@@ -27,15 +31,12 @@ def too_large(amount: str, limit: str) -> Unreadable:
     """For an output that is past a limit of its own format."""
     return Unreadable(
         f"it has {amount}, past the limit of {limit} for its format. "
-        'Write it as several files, or set `format = "bytes"` for this output.'
+        f"Write it as several files, or {AS_BYTES}"
     )
 
 
 def too_deep() -> Unreadable:
-    return Unreadable(
-        f"it nests past the limit of {MAX_DEPTH} levels. "
-        'Flatten it, or set `format = "text"` for this output.'
-    )
+    return Unreadable(f"it nests past the limit of {MAX_DEPTH} levels. Flatten it, or {AS_TEXT}")
 
 
 def require_depth(depth: int) -> None:

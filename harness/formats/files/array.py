@@ -22,10 +22,9 @@ from harness.formats.files.magnitudes import Values
 from harness.formats.unpacking import Unpacker
 from harness.model import Kind, Output
 from harness.rules import Option, Place, PlaceKind, key_step
-from harness.values import ABSENT, Unreadable, Value, canonical
+from harness.values import ABSENT, AS_BYTES, Unreadable, Value, canonical
 
 MOST_CHECKED = 2_000_000
-_INSTEAD = 'set `format = "bytes"` for this output.'
 _TAKEN = ("compare", "class", "hard", "identical", "format", "issue", "allow")
 
 
@@ -128,16 +127,16 @@ def _load(output: Output, subject: str) -> Values:
             if "allow_pickle" in str(error):
                 raise Unreadable(
                     f"{subject} holds Python objects, which are never unpickled. "
-                    f"Save numbers or text, or {_INSTEAD}"
+                    f"Save numbers or text, or {AS_BYTES}"
                 ) from None
             raise Unreadable(
                 f"{subject} is cut short, or is no NumPy array ({error}). "
-                f"Correct its name or what wrote it, or {_INSTEAD}"
+                f"Correct its name or what wrote it, or {AS_BYTES}"
             ) from None
         if stream.read(1):
-            raise Unreadable(f"{subject} goes on after its array. Use `savez`, or {_INSTEAD}")
+            raise Unreadable(f"{subject} goes on after its array. Use `savez`, or {AS_BYTES}")
     if values.size > 8 * output.size:
-        raise Unreadable(f"{subject} has items of no size. Correct what wrote it, or {_INSTEAD}")
+        raise Unreadable(f"{subject} has items of no size. Correct what wrote it, or {AS_BYTES}")
     return values
 
 

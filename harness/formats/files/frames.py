@@ -19,14 +19,13 @@ from harness.formats.files.magnitudes import Values
 from harness.formats.files.pixels import MOST_PIXELS, Frame, require_pixels
 from harness.model import Output
 from harness.rules import OutputRules
-from harness.values import Unreadable, Value, from_python
+from harness.values import AS_BYTES, Unreadable, Value, from_python
 
 MOST_FRAMES = 10_000
 _BY_SUFFIX = {
     ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".gif": "GIF", ".webp": "WEBP",
     ".tif": "TIFF", ".tiff": "TIFF", ".bmp": "BMP",
 }  # fmt: skip
-_INSTEAD = 'set `format = "bytes"` for this output.'
 _ENDS = {"PNG": rb"IEND\xaeB`\x82", "GIF": rb"\x00;\s*\x00*\Z"}
 _DEEP_COLOUR = re.compile(r"(RGBA?|CMYK);16([BLN])").fullmatch
 _OTHER_END = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
@@ -45,7 +44,7 @@ def read_frames(output: Output, name: str = "") -> tuple[list[Frame], Value]:
             require_pixels(pixels := pixels + each.width * each.height)
             if index == MOST_FRAMES:
                 raise Unreadable(
-                    f"it is past the limit of {index:,} frames. Split it, or {_INSTEAD}"
+                    f"it is past the limit of {index:,} frames. Split it, or {AS_BYTES}"
                 )
             frames.append(_frame(each, output, name))
             durations.append(round(each.info.get("duration", 0)))
@@ -70,13 +69,13 @@ def _opened(output: Output, name: str) -> Iterator[Any]:
     except UnidentifiedImageError:
         raise Unreadable(
             f"it is not a {named or 'known kind of'} image, or is cut short. "
-            f"Correct its name or what wrote it, or {_INSTEAD}"
+            f"Correct its name or what wrote it, or {AS_BYTES}"
         ) from None
     except (Unreadable, MemoryError):
         raise
     except Exception as error:  # Pillow's decoders raise many kinds.
         raise Unreadable(
-            f"the image is cut short or damaged ({error}). Correct what wrote it, or {_INSTEAD}"
+            f"the image is cut short or damaged ({error}). Correct what wrote it, or {AS_BYTES}"
         ) from None
 
 
@@ -124,7 +123,7 @@ def _require_all_bits(image: Any, packing: str) -> None:
     extra = tags.get(Tag.SamplesPerPixel, 1) > len(image.getbands())
     unknown = image.mode == "LAB" or (image.mode in ("I", "F") and _is_negative(image))
     if extra or unknown or (deep and not whole):
-        raise Unreadable(f"its channels cannot all be read. Save it as a plain PNG, or {_INSTEAD}")
+        raise Unreadable(f"its channels cannot all be read. Save it as a plain PNG, or {AS_BYTES}")
 
 
 def _repacked(output: Output, name: str, index: int, packing: str) -> Values:

@@ -15,10 +15,9 @@ from pypdfium2 import raw
 from harness.formats.changes import Edits, to
 from harness.formats.files.pixels import Frame, require_pixels
 from harness.model import Output
-from harness.values import Unreadable
+from harness.values import AS_BYTES, Unreadable
 
 PIXELS_A_POINT = 2
-_INSTEAD = 'set `format = "bytes"` for this output.'
 _END_BYTES = 1024
 _one_thread = threading.RLock()  # PDFium cannot be called from two at once.
 
@@ -61,10 +60,10 @@ def opened(output: Output) -> Iterator[OpenPdf]:
                 yield OpenPdf(document)
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise Unreadable(f"it is encrypted. Write it unencrypted, or {_INSTEAD}") from None
+                raise Unreadable(f"it is encrypted. Write it unencrypted, or {AS_BYTES}") from None
             raise Unreadable(
                 f"it is cut short, or is not a PDF. {error} "
-                f"Correct its name or what wrote it, or {_INSTEAD}"
+                f"Correct its name or what wrote it, or {AS_BYTES}"
             ) from None
 
 

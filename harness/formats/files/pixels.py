@@ -12,7 +12,7 @@ from harness.formats.context import Context
 from harness.formats.files.magnitudes import Bound, Mask, Values, excess, spelt
 from harness.model import Difference, Kind
 from harness.rules import Policy
-from harness.values import Tolerance, Unreadable, Value, delta
+from harness.values import AS_BYTES, Tolerance, Unreadable, Value, delta
 from harness.wording import counted
 
 MOST_PIXELS = 80_000_000
@@ -49,8 +49,7 @@ class Frame(NamedTuple):
 def require_pixels(count: float) -> None:
     if count > MOST_PIXELS:
         raise Unreadable(
-            f"it expands past the limit of {MOST_PIXELS:,} pixels. "
-            'Make it smaller, or set `format = "bytes"` for this output.'
+            f"it expands past the limit of {MOST_PIXELS:,} pixels. Make it smaller, or {AS_BYTES}"
         )
 
 

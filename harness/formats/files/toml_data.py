@@ -8,7 +8,7 @@ from typing import Any
 
 from harness.formats.context import Context
 from harness.formats.json_data import PathFormat
-from harness.values import Unreadable, Value, canonical, require_depth
+from harness.values import AS_TEXT, Unreadable, Value, canonical, require_depth
 
 _FRACTION = re.compile(r"(?<=:[0-9]{2}\.)[0-9]+")
 _MOMENTS = ("!date", "!time", "!datetime")
@@ -36,9 +36,7 @@ def _load(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=_number)
     except ValueError as error:
-        raise Unreadable(
-            f'not TOML: {error}. Correct what wrote it, or set `format = "text"` for this output.'
-        ) from None
+        raise Unreadable(f"not TOML: {error}. Correct what wrote it, or {AS_TEXT}") from None
 
 
 def _number(text: str) -> bytes:

@@ -20,7 +20,7 @@ from harness.formats.context import Context
 from harness.formats.data_changes import in_value
 from harness.formats.json_data import PathFormat
 from harness.model import Kind
-from harness.values import NUMBER, Unreadable, Value, canonical, require_depth
+from harness.values import AS_TEXT, NUMBER, Unreadable, Value, canonical, require_depth
 
 MAX_ALIASED_VALUES = 1_000_000
 _CHARACTERS_A_VALUE = 100
@@ -224,6 +224,5 @@ def _flow(value: Value) -> str:
 
 def _malformed(line: int, problem: str) -> Unreadable:
     return Unreadable(
-        f"not YAML at line {line + 1}: {problem}. "
-        'Correct what wrote it, or set `format = "text"` for this output.'
+        f"not YAML at line {line + 1}: {problem}. Correct what wrote it, or {AS_TEXT}"
     )

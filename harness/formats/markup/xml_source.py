@@ -9,7 +9,7 @@ from lxml import etree
 from harness.formats.markup.layout import html_layout, is_svg_span
 from harness.formats.markup.spacing import SPACE
 from harness.formats.markup.tree import ROOT, XHTML, Cdata, Element, TypeName, local_name, only_text
-from harness.values import Unreadable, require_depth, too_deep
+from harness.values import AS_TEXT, Unreadable, require_depth, too_deep
 
 _DEFAULTS = re.compile(rb"<!ATTLIST[^<>]*>")
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -82,9 +82,7 @@ def _malformed(problem: str) -> Unreadable:
         problem += " (entities are never fetched, and their expansion is limited)"
     if "encoding" in problem.lower():
         problem += " (a rule can name its `encoding`)"
-    return Unreadable(
-        f'not XML: {problem}. Correct what wrote it, or set `format = "text"` for this output.'
-    )
+    return Unreadable(f"not XML: {problem}. Correct what wrote it, or {AS_TEXT}")
 
 
 def _element(node: Any, parent: Element, depth: int) -> Element:

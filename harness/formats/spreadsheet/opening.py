@@ -12,7 +12,7 @@ from harness.formats.spreadsheet.package import require_sound
 from harness.formats.spreadsheet.workbook import Workbook
 from harness.formats.spreadsheet.xlsx import Xlsx
 from harness.model import Output
-from harness.values import Unreadable
+from harness.values import AS_BYTES, Unreadable
 
 ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -53,5 +53,5 @@ def _explaining() -> Iterator[None]:
         cause = str(error.args[0] if error.args else error).rstrip(".")
         raise Unreadable(
             f"it is cut short, damaged or not a workbook ({cause}). "
-            'Correct what wrote it, or set `format = "bytes"` for this output.'
+            f"Correct what wrote it, or {AS_BYTES}"
         ) from None

@@ -7,12 +7,12 @@ from typing import Any
 
 from harness.formats.sqlite.logs import MAGIC
 from harness.model import Output
-from harness.values import Unreadable
+from harness.values import AS_BYTES, Unreadable
 
 _HEADER_BYTES = 100
 _BATCH_ROWS = 2048
 _JOURNAL_MODE = slice(18, 20)
-_BYTES_INSTEAD = 'Correct what wrote it, or set `format = "bytes"` for this output.'
+_BYTES_INSTEAD = f"Correct what wrote it, or {AS_BYTES}"
 
 
 class Database:

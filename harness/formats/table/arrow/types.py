@@ -8,7 +8,7 @@ from arro3.core import Array, DataType, Field
 
 from harness.formats.table import cells, kinds
 from harness.formats.table.kinds import ColumnKind
-from harness.values import Unreadable, Value
+from harness.values import AS_BYTES, Unreadable, Value
 
 _NANOSECONDS = {"s": cells.SECOND, "ms": 10**6, "us": 10**3, "ns": 1}
 _LISTS = (
@@ -53,7 +53,7 @@ def decoding(field: Field) -> Decoding:
     spelt = str(type).strip().removeprefix("arro3.core.DataType")
     raise Unreadable(
         f"`{field.name}` has the type {spelt}, which cannot be compared. "
-        'Write it as another type, or set `format = "bytes"` for this output.'
+        f"Write it as another type, or {AS_BYTES}"
     )
 
 

@@ -13,6 +13,9 @@ from harness.model import Difference, Output
 from harness.rules import CORE_OPTIONS, Option, PlaceKind, Rule
 from harness.values import MAX_FILE_BYTES, Value, require_size
 
+WHOLE_OUTPUT_OPTIONS = ("compare", "class", "hard", "identical", "format")
+"""Those that make a difference to an output whatever is in it."""
+
 
 class Comparator(Protocol):
     """The least that a plugin can be. It gets no options, checks or audit, as a `Format` does."""

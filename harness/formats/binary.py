@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from random import Random
 
 from harness.diff import UNKNOWN, WHOLE, Found, Unknown
-from harness.formats.base import Format
+from harness.formats.base import WHOLE_OUTPUT_OPTIONS, Format
 from harness.formats.changes import Edits, to
 from harness.formats.context import Context
 from harness.formats.text import Lines, Text
@@ -29,7 +29,7 @@ class Digest(Format[Output]):
             report_bytes(legacy, rewrite, "bytes changed", context)
 
     def takes(self, option: Option) -> bool:
-        return option.name in ("compare", "class", "hard", "identical", "format")
+        return option.name in WHOLE_OUTPUT_OPTIONS
 
     def find(self, document: Output, kind: PlaceKind, place: str) -> Iterator[Found]:
         yield Found(WHOLE, WHOLE, fingerprint(document) if document.size else "")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.diff import UNKNOWN, WHOLE, Found, Unknown, kind_between
-from harness.formats.base import Format
+from harness.formats.base import WHOLE_OUTPUT_OPTIONS, Format
 from harness.formats.binary import report_bytes
 from harness.formats.context import Context
 from harness.formats.members import Unpacked
@@ -36,7 +36,7 @@ class Archive(Format[Output]):
                 context.collector.add(*found, context.rules.policy)
 
     def takes(self, option: Option) -> bool:
-        return option.name in ("compare", "class", "hard", "identical", "format", "issue")
+        return option.name in (*WHOLE_OUTPUT_OPTIONS, "issue")
 
     def find(self, document: Output, kind: PlaceKind, place: str) -> Iterator[Found]:
         yield Found(WHOLE, WHOLE, fingerprint(document) if document.size else "")

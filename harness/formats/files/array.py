@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from harness.diff import UNKNOWN, WHOLE, Found, Prepared, Unknown, find_values, one_sided
-from harness.formats.base import Format
+from harness.formats.base import WHOLE_OUTPUT_OPTIONS, Format
 from harness.formats.changes import Change, Edits
 from harness.formats.context import Context
 from harness.formats.files import array_values
@@ -25,7 +25,7 @@ from harness.rules import Option, Place, PlaceKind, key_step
 from harness.values import ABSENT, AS_BYTES, Unreadable, Value, canonical
 
 MOST_CHECKED = 2_000_000
-_TAKEN = ("compare", "class", "hard", "identical", "format", "issue", "allow")
+_TAKEN = (*WHOLE_OUTPUT_OPTIONS, "issue", "allow")
 
 
 class Arrays(NamedTuple):

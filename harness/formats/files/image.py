@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 from msgspec import Meta
 
 from harness.diff import UNKNOWN, WHOLE, Found, Unknown, kind_between
-from harness.formats.base import Format
+from harness.formats.base import WHOLE_OUTPUT_OPTIONS, Format
 from harness.formats.changes import Edits
 from harness.formats.context import Context
 from harness.model import Difference, Kind, Output
@@ -26,7 +26,7 @@ MAX_PIXELS = Option(
     between_runs=False,
     clashes_with=("exact", "ignore"),
 )
-_TAKEN = ("compare", "class", "hard", "identical", "format", "issue", "max_pixels")
+_TAKEN = (*WHOLE_OUTPUT_OPTIONS, "issue", "max_pixels")
 _TOLERANCES = ("epsilon", "relative", "noise")
 
 

@@ -32,13 +32,14 @@ from harness.formats.registry import (
 from harness.formats.released import as_pinned
 from harness.formats.rulebook import Rulebook
 from harness.formats.shuffles import spreads_once_sorted
-from harness.formats.sqlite.logs import WithLogsApplied, with_logs_apart
+from harness.formats.sqlite.logs import SQLITE_SIDE_FILES, WithLogsApplied, with_logs_apart
 from harness.formats.table.kinds import KindName
 from harness.formats.text import LINES
 
 __all__ = [
     "LINES",
     "PAST_EPSILON",
+    "SQLITE_SIDE_FILES",
     "Change",
     "Comparator",
     "Context",

@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.formats import SQLITE_SIDE_FILES
 from harness.sides.case_folder import CaseFolder
-
-_LEFT_BY_READERS = ("-shm", "-wal", "-journal")
 
 _Stamps = dict[str, tuple[int, int] | None]
 
@@ -55,7 +54,7 @@ class Footprint(Struct, frozen=True):
     @property
     def stray_file(self) -> str:
         """A file that is not compared, in words."""
-        written = [name for name in self.written if not name.endswith(_LEFT_BY_READERS)]
+        written = [name for name in self.written if not name.endswith(SQLITE_SIDE_FILES)]
         return ascii(f"{written[0]} in the folder of {{input}}" if written else self.stray)[1:-1]
 
 

@@ -15,7 +15,7 @@ from harness.model import Output, Outputs
 MAGIC = b"SQLite format 3\0"
 LOGS = ("-wal", "-journal")
 """Without these a database lacks what was committed last, or holds what never was."""
-SIDE_FILES = (*LOGS, "-shm")
+SQLITE_SIDE_FILES = (*LOGS, "-shm")
 
 
 class Recovered(Output):
@@ -35,13 +35,13 @@ class WithLogsApplied(Regrouped):
     """
 
     def __init__(self, outputs: Mapping[str, Output], keep_in: str | None = None) -> None:
-        owners = {name.rpartition("-")[0] for name in outputs if name.endswith(SIDE_FILES)}
+        owners = {name.rpartition("-")[0] for name in outputs if name.endswith(SQLITE_SIDE_FILES)}
         databases = {
             name: Recovered(_recovered(name, outputs, keep_in), _files_of(name, outputs))
             for name in sorted(owners)
             if name in outputs and _is_database(outputs[name].open())
         }
-        taken = {name + end for name in databases for end in SIDE_FILES}
+        taken = {name + end for name in databases for end in SQLITE_SIDE_FILES}
         super().__init__(outputs, databases, taken)
 
 
@@ -63,7 +63,7 @@ def with_logs_apart(outputs: Outputs, databases: Container[str]) -> dict[str, Ou
 
 
 def _files_of(name: str, outputs: Outputs) -> dict[str, Output]:
-    return {end: outputs[name + end] for end in ("", *SIDE_FILES) if name + end in outputs}
+    return {end: outputs[name + end] for end in ("", *SQLITE_SIDE_FILES) if name + end in outputs}
 
 
 def _is_database(stream: BinaryIO) -> bool:

@@ -7,7 +7,8 @@ from decimal import Decimal
 from harness.model import CellExample, ColumnSummary, Difference, Kind, TableSummary
 from harness.values import NOT_FINITE, Value, delta
 
-_EXAMPLES = 3
+MOST_EXAMPLES = 3
+"""How many differing cells of a column a summary shows."""
 
 
 class _ColumnTally:
@@ -28,7 +29,7 @@ class Tally:
         tally = self._columns[column]
         tally.cells += tally.last_row != row
         tally.last_row = row
-        if len(tally.examples) < _EXAMPLES:
+        if len(tally.examples) < MOST_EXAMPLES:
             tally.examples.append(CellExample(found.path, found.legacy_json, found.rewrite_json))
 
     def add_unlisted(self, column: str, cells: int) -> None:

@@ -8,9 +8,8 @@ from arro3.core import Array, DataType, Field
 
 from harness.formats.table import cells, kinds
 from harness.formats.table.kinds import ColumnKind
-from harness.values import AS_BYTES, Unreadable, Value
+from harness.values import AS_BYTES, Unreadable, Value, spelling
 
-_NANOSECONDS = {"s": cells.SECOND, "ms": 10**6, "us": 10**3, "ns": 1}
 _LISTS = (
     DataType.is_list,
     DataType.is_large_list,
@@ -76,14 +75,20 @@ def _scalar(type: DataType) -> Decoding | None:
 
 def _temporal(type: DataType) -> Decoding | None:
     if DataType.is_date(type):
-        kind, unit = kinds.DATE, cells.DAY if DataType.is_date32(type) else _NANOSECONDS["ms"]
+        kind, unit = (
+            kinds.DATE,
+            cells.DAY if DataType.is_date32(type) else spelling.NANOSECONDS["ms"],
+        )
     elif type.time_unit is None:
         return None
     elif DataType.is_timestamp(type):
-        kind, unit = kinds.ZONED if type.tz else kinds.TIMESTAMP, _NANOSECONDS[type.time_unit]
+        kind, unit = (
+            kinds.ZONED if type.tz else kinds.TIMESTAMP,
+            spelling.NANOSECONDS[type.time_unit],
+        )
     else:
         kind = kinds.TIME if DataType.is_time(type) else kinds.DURATION
-        unit = _NANOSECONDS[type.time_unit]
+        unit = spelling.NANOSECONDS[type.time_unit]
     stored = DataType.int32() if type.bit_width == 32 else DataType.int64()
     spell = cells.OF_NANOSECONDS[kind]
     return Decoding(kind, stored, lambda count: spell(count * unit), unit)

@@ -15,12 +15,11 @@ from harness.formats.table.engine.fetching import Chunk, of_crowd, of_pairs
 from harness.formats.table.engine.loading import load
 from harness.formats.table.engine.matching import Identity, Matching
 from harness.formats.table.rows import RowWalker
-from harness.formats.table.tally import Tally
+from harness.formats.table.tally import MOST_EXAMPLES, Tally
 from harness.model import Difference
 from harness.system.progress import Step, tell
 
 _SAMPLE_ROWS = 20_000
-_EXAMPLES = 3
 _OPEN = f"worst >= {State.CHANGED:d}"
 
 
@@ -166,7 +165,9 @@ class _Engine:
             return _OPEN
         states = (State.CHANGED, State.RETYPED)
         cells = (f"{BOTH} AND s{c.index} = {state:d}" for c in self._columns for state in states)
-        firsts = [f"min(id, {_EXAMPLES}) FILTER ({test})" for test in (*LONE_ROWS.values(), *cells)]
+        firsts = [
+            f"min(id, {MOST_EXAMPLES}) FILTER ({test})" for test in (*LONE_ROWS.values(), *cells)
+        ]
         lists = ", ".join([f"min(id, {limits.FIRST_ROWS})", *firsts])
         found = self._database.one(f"SELECT {lists} FROM pairs WHERE {sure}")
         ids = ", ".join(str(n) for each in found for n in each or ())

@@ -42,6 +42,10 @@ def formula(text: str, result: Value) -> Value:
     return {FORMULA: text, RESULT: result}
 
 
+def is_formula(cell: Value) -> bool:
+    return isinstance(cell, dict) and FORMULA in cell
+
+
 def as_shown(cell: Value) -> Value:
     """What a person sees in a cell: a formula's result, and the text of a date or an error."""
     if not isinstance(cell, dict):

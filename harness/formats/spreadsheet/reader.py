@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from operator import itemgetter
 
 from harness.formats.context import Context
-from harness.formats.spreadsheet.cells import FORMULA, RESULT, column_letters
+from harness.formats.spreadsheet.cells import FORMULA, RESULT, column_letters, is_formula
 from harness.formats.spreadsheet.own_row import by_column_names
 from harness.formats.spreadsheet.workbook import Sheet
 from harness.formats.table import kinds
@@ -77,14 +77,14 @@ class SheetReader(TableReader):
             return cells
         return [
             cell | {FORMULA: by_column_names(cell[FORMULA], number, self._names)}
-            if isinstance(cell, dict) and FORMULA in cell
+            if is_formula(cell)
             else cell
             for cell in cells
         ]
 
     def _part_that_counts(self, cell: Value) -> Value:
         """A formula with no stored result always counts, or nothing of its cell would."""
-        if not (isinstance(cell, dict) and FORMULA in cell):
+        if not is_formula(cell):
             return cell
         if self._formulas == "results" and cell[RESULT] is not None:
             return cell[RESULT]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from harness.formats.spreadsheet.cells import FORMULA, column_letters
+from harness.formats.spreadsheet.cells import FORMULA, column_letters, is_formula
 from harness.values import Unreadable, Value, too_large
 
 MAX_CELLS = 10_000_000
@@ -70,7 +70,7 @@ class Workbook(Struct):
 
     def formulas(self) -> Iterator[str]:
         cells = (cell for sheet in self.sheets for row in sheet.rows for cell in row)
-        return (cell[FORMULA] for cell in cells if isinstance(cell, dict) and FORMULA in cell)
+        return (cell[FORMULA] for cell in cells if is_formula(cell))
 
     def keep_names_in_use(self, names: list[tuple[str, str, str]]) -> None:
         """Takes each name with its sheet, if it has one, and its meaning.

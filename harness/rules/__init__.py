@@ -13,7 +13,7 @@ from harness.rules.options import (
     Priority,
 )
 from harness.rules.output_rules import OutputRules
-from harness.rules.places import MeasuredNoise, Place, item_matches
+from harness.rules.places import MeasuredNoise, Place, item_matches, noise_below
 from harness.rules.policy import (
     IdPattern,
     Policy,
@@ -54,7 +54,7 @@ __all__ = [
     "Policy", "Priority", "Purpose", "Renames", "Respelt", "Rule", "Scope", "Scoped", "Tolerances",
     "below", "check_faults", "contains", "covers", "glob_covers", "globs_may_meet", "in_scope",
     "is_data", "is_deeper", "is_exact", "is_hard", "is_in_group", "item_matches", "key_step",
-    "may_coincide", "may_overlap", "names_ids", "option_behind", "parse_path", "rank",
-    "record_step", "refine", "revives", "rule_faults", "same_place", "scopes_of", "settings",
-    "shown", "tolerance_of", "without_options",
+    "may_coincide", "may_overlap", "names_ids", "noise_below", "option_behind", "parse_path",
+    "rank", "record_step", "refine", "revives", "rule_faults", "same_place", "scopes_of",
+    "settings", "shown", "tolerance_of", "without_options",
 ]  # fmt: skip

@@ -3,7 +3,7 @@
 from harness.model import SideName
 from harness.rules.json_path import Key, key_step, parse_path
 from harness.rules.options import Encodings, PlaceKind
-from harness.rules.places import MeasuredNoise, PathRules
+from harness.rules.places import MeasuredNoise, PathRules, noise_below
 from harness.rules.policy import Policy, Purpose, refine, revives
 from harness.rules.rule import Rule, Scoped
 from harness.rules.scopes import in_scope
@@ -51,11 +51,7 @@ class OutputRules(PathRules):
             places=self.places[1:],
             purpose=self.purpose,
             side=self.side,
-            noise={
-                (output, "$" + pattern.removeprefix(root)): spread
-                for (output, pattern), spread in self.noise.items()
-                if pattern.startswith(f"{root}[*]")
-            },
+            noise=noise_below(self.noise, root),
         )
         own.table = table
         return own

@@ -50,6 +50,15 @@ PathState = tuple[int, int]
 _REMEMBERED_KEYS = 2000
 
 
+def noise_below(noise: MeasuredNoise, root: str) -> MeasuredNoise:
+    """That of the table at the pattern `root`, as if the table were the whole output."""
+    return {
+        (output, "$" + pattern.removeprefix(root)): spread
+        for (output, pattern), spread in noise.items()
+        if pattern.startswith(f"{root}[*]")
+    }
+
+
 class PathRules:
     """The rules of one output, with their paths ready to be matched."""
 
@@ -135,6 +144,8 @@ class Place:
         states: list[PathState],
         tuples: TupleFields = NO_FIELDS,
     ) -> None:
+        self.states = states
+        """The rules' paths that are under way here."""
         self.tuples = tuples
         self.rules = rules
         self.pattern = pattern
@@ -238,8 +249,8 @@ class Place:
 
 @lru_cache(maxsize=64)
 def _with_field_names(place: Place, outline: str) -> Place:
-    states = [(number, done - 1) for (number, done), _ in place.next_steps]
-    return Place(place.rules, place.pattern, place.policy, states, TupleFields(json.loads(outline)))
+    tuples = TupleFields(json.loads(outline))
+    return Place(place.rules, place.pattern, place.policy, place.states, tuples)
 
 
 def item_matches(step: Item, index: int, value: Value) -> bool:

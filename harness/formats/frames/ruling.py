@@ -8,7 +8,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from harness.errors import ConfigError
-from harness.rules import Item, OutputRules, Place, Policy, Rule, without_options
+from harness.rules import Item, OutputRules, Place, Policy, Rule, noise_below, without_options
 
 _OF_ROWS = ("key", "duplicates")
 """Where no path goes with them, these are meant for the frames and not for what holds them."""
@@ -34,12 +34,8 @@ def frame_rules(
         *rules.rules,
         *(rule for name in columns for rule in _as_column_rules(place, name)),
     ]
-    own.root = Place(own, "$", own.policy, [(n, done - 1) for (n, done), _ in place.next_steps])
-    own.noise = {
-        (output, "$" + pattern.removeprefix(place.pattern)): spread
-        for (output, pattern), spread in rules.noise.items()
-        if pattern.startswith(f"{place.pattern}[*]")
-    }
+    own.root = Place(own, "$", own.policy, place.states)
+    own.noise = noise_below(rules.noise, place.pattern)
     return own
 
 

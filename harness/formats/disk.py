@@ -15,6 +15,7 @@ from harness.formats.registry import format_named
 from harness.formats.rulebook import Rulebook
 from harness.formats.sqlite.logs import WithLogsApplied, with_its_logs
 from harness.model import Comparison, Output, Outputs, SideName
+from harness.system.file_names import as_label
 from harness.values import MAX_FILE_BYTES, Unreadable, require_size
 
 _SIDES: tuple[SideName, ...] = ("legacy", "rewrite")
@@ -66,7 +67,7 @@ class _Files(Mapping[str, Output]):
 
     def tell_name(self, name: str) -> None:
         """Lets one file that is compared under `name` be read as its own suffix says."""
-        if (own := _label(self.paths[name].name)) != name:
+        if (own := as_label(self.paths[name].name)) != name:
             self._written_as[name] = own
 
     @contextmanager
@@ -98,7 +99,7 @@ def compare_paths(a: Path, b: Path, rulebook: Rulebook) -> Comparison:
     single = all(_is_table_folder(path) or not path.is_dir() for path in (a, b))
     if not single and a.is_dir() != b.is_dir():
         raise ConfigError(f"only one of {a} and {b} is a folder. Give two files or two folders.")
-    name = _label(a.name)
+    name = as_label(a.name)
     legacy, rewrite = (
         _outputs(path, side, name if single else None, rulebook)
         for path, side in zip((a, b), _SIDES, strict=True)
@@ -115,7 +116,7 @@ def _outputs(path: Path, side: SideName, name: str | None, rulebook: Rulebook) -
         if rulebook.format is None:
             files.tell_name(name)
     else:
-        folder = name if name is None or name.lower().endswith(_TABLE) else _label(path.name)
+        folder = name if name is None or name.lower().endswith(_TABLE) else as_label(path.name)
         files = _Files(dict(_below(path, side, f"{folder}/" if folder else "")), side, True)
         if name and folder and folder != name:
             return paired(dict(files), {name: folder})
@@ -142,12 +143,7 @@ def _below(
         if path in folders:
             yield from _below(path, side, f"{prefix}{path.name}/", (*above, real))
         else:
-            yield _label(prefix + path.name), path
-
-
-def _label(name: str) -> str:
-    """A file name that is not UTF-8 is spelt with escapes, so that a report can hold it."""
-    return os.fsencode(name).decode(errors="backslashreplace")
+            yield as_label(prefix + path.name), path
 
 
 def _cannot_read(side: SideName, path: Path, error: OSError) -> UnreadableError:

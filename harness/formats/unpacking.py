@@ -16,6 +16,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from harness.model import BLOCK_BYTES, Output
+from harness.system.file_names import as_label
 from harness.values import AS_BYTES, MAX_FILE_BYTES, Unreadable
 
 MOST_BYTES = MAX_FILE_BYTES
@@ -183,8 +184,7 @@ def _kind(archive: Output, name: str) -> str:
 
 
 def _label(name: str) -> str:
-    """What is not UTF-8 is spelt with escapes, so that a report can hold it."""
-    return os.fsencode(name.removeprefix("./")).decode(errors="backslashreplace")
+    return as_label(name.removeprefix("./"))
 
 
 def _file_trait(mode: int) -> str:

@@ -17,7 +17,7 @@ from harness.formats.base import WHOLE_OUTPUT_OPTIONS, Format
 from harness.formats.changes import Change, Edits
 from harness.formats.context import Context
 from harness.formats.files import array_values
-from harness.formats.files.array_values import Part, compare_parts, parts_of, summary
+from harness.formats.files.array_values import ArrayPart, compare_parts, parts_of, summary
 from harness.formats.files.magnitudes import Values
 from harness.formats.unpacking import Unpacker
 from harness.model import Kind, Output
@@ -33,14 +33,14 @@ class Arrays(NamedTuple):
     """By name. That of an `.npy` file has none."""
     root: Place
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[ArrayPart]:
         for name, values in self.arrays.items():
             if name is None:
                 yield from parts_of(values, "$", self.root)
             else:
                 yield from parts_of(values, "$" + key_step(name), self.root.field(name))
 
-    def compared(self) -> dict[str, Part]:
+    def compared(self) -> dict[str, ArrayPart]:
         return {part.path: part for part in self.parts() if not part.ignored}
 
 

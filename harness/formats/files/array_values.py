@@ -10,7 +10,7 @@ import numpy as np
 
 from harness.diff import Collector
 from harness.formats.changes import PAST_EPSILON, Change
-from harness.formats.files.magnitudes import BLOCK, Bound, Mask, Values, excess, spelt
+from harness.formats.files.magnitudes import BLOCK, Leeway, Mask, Values, excess, spelt
 from harness.model import Kind
 from harness.rules import Place, key_step
 from harness.values import Value, canonical, delta
@@ -22,7 +22,7 @@ _KINDS = {
 }  # fmt: skip
 
 
-class Part(NamedTuple):
+class ArrayPart(NamedTuple):
     """An array, or one field of an array of records."""
 
     values: Values
@@ -44,17 +44,17 @@ class Part(NamedTuple):
         return any(place.policy.hard for _, place in self.regions)
 
 
-def parts_of(values: Values, path: str, place: Place) -> Iterator[Part]:
+def parts_of(values: Values, path: str, place: Place) -> Iterator[ArrayPart]:
     return _parts(values, path, place, [(np.ones((), bool), place)], 0)
 
 
 def _parts(
     values: Values, path: str, place: Place, regions: list[tuple[Mask, Place]], done: int
-) -> Iterator[Part]:
+) -> Iterator[ArrayPart]:
     for length in values.shape[done:]:
         regions = [inner for mask, outer in regions for inner in _along(mask, outer, length)]
     if not values.dtype.names:
-        yield Part(values, path, place, regions)
+        yield ArrayPart(values, path, place, regions)
     for name in values.dtype.names or ():
         inner = [(mask, outer.field(name)) for mask, outer in regions]
         field = path + "[*]" * (values.ndim - done) + key_step(name)
@@ -72,7 +72,7 @@ def _along(mask: Mask, place: Place, length: int) -> Iterator[tuple[Mask, Place]
     yield from ((mask[..., None] & indices, item) for item, indices in groups.items())
 
 
-def compare_parts(legacy: Part, rewrite: Part, collector: Collector) -> None:
+def compare_parts(legacy: ArrayPart, rewrite: ArrayPart, collector: Collector) -> None:
     """Each region gives at most one difference, which counts its values and names the worst."""
     a, b = legacy.values, rewrite.values
 
@@ -99,7 +99,7 @@ def compare_parts(legacy: Part, rewrite: Part, collector: Collector) -> None:
 def _changed(a: Values, b: Values, at: Mask | None, place: Place, collector: Collector) -> str:
     ours, theirs = (side.reshape(-1) if at is None else side[at] for side in (a, b))
     if a.dtype.kind in "iufc":
-        bound = Bound(place.pattern, place.policy, place.tolerance)
+        bound = Leeway(place.pattern, place.policy, place.tolerance)
         beyond, worst = excess(_components(ours), _components(theirs), bound, collector)
         count, which = int(beyond.any(axis=1).sum()), "worst"
     else:
@@ -139,7 +139,7 @@ def _unequal(a: Values, b: Values) -> Mask:
     return np.asarray(~(same | (np.isnat(a) & np.isnat(b))))
 
 
-def summary(part: Part) -> Value:
+def summary(part: ArrayPart) -> Value:
     """What an exception pins. The width of the numbers and their order in the file do not show."""
     values, digest = part.values, hashlib.sha256()
     for mask, place in part.regions:

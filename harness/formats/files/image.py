@@ -1,4 +1,4 @@
-"""Images, compared by their pixels. `frames.py` reads them and `pixels.py` compares them."""
+"""Images, compared by their pixels. `image_files.py` reads them and `pixels.py` compares them."""
 
 from collections.abc import Iterator
 from random import Random
@@ -15,7 +15,7 @@ from harness.rules import Looser, Option, OutputRules, PlaceKind
 from harness.values import ABSENT, Value, canonical, fingerprint
 
 if TYPE_CHECKING:
-    from harness.formats.files.pixels import Frame
+    from harness.formats.files.pixels import Picture
 
 MAX_PIXELS = Option(
     "max_pixels",
@@ -30,24 +30,24 @@ _TAKEN = (*WHOLE_OUTPUT_OPTIONS, "issue", "max_pixels")
 _TOLERANCES = ("epsilon", "relative", "noise")
 
 
-class Frames(NamedTuple):
+class ImageFile(NamedTuple):
     output: Output
-    frames: list["Frame"]
+    frames: list["Picture"]
     timing: Value
     """Of an animation: how long each frame shows, and how often they loop."""
     rules: OutputRules
 
 
-class Image(Format[Frames]):
+class Image(Format[ImageFile]):
     options = (MAX_PIXELS,)
 
-    def read(self, output: Output, context: Context) -> Frames:
-        from harness.formats.files.frames import read_frames
+    def read(self, output: Output, context: Context) -> ImageFile:
+        from harness.formats.files.image_files import read_frames
 
         name = output.written_as or context.output
-        return Frames(output, *read_frames(output, name), context.rules)
+        return ImageFile(output, *read_frames(output, name), context.rules)
 
-    def compare(self, legacy: Frames, rewrite: Frames, context: Context) -> None:
+    def compare(self, legacy: ImageFile, rewrite: ImageFile, context: Context) -> None:
         from harness.formats.files.pixels import PixelComparison
 
         if legacy is rewrite:
@@ -69,21 +69,21 @@ class Image(Format[Frames]):
     def takes(self, option: Option) -> bool:
         return option.name in (*_TAKEN, *_TOLERANCES)
 
-    def find(self, document: Frames, kind: PlaceKind, place: str) -> Iterator[Found]:
+    def find(self, document: ImageFile, kind: PlaceKind, place: str) -> Iterator[Found]:
         yield Found(WHOLE, WHOLE, fingerprint(document.output))
 
-    def value_at(self, document: Frames, path: str) -> Value | Unknown:
+    def value_at(self, document: ImageFile, path: str) -> Value | Unknown:
         if path == "timing":
             return document.timing
         if (index := _index(path)) is None:
             return UNKNOWN
         return document.frames[index].summary() if index < len(document.frames) else ABSENT
 
-    def canonical_form(self, document: Frames) -> str:
+    def canonical_form(self, document: ImageFile) -> str:
         return canonical([document.timing, *(frame.summary() for frame in document.frames)])
 
-    def changes(self, document: Frames, random: Random) -> Edits[bytes] | None:
-        from harness.formats.files.frames import planted
+    def changes(self, document: ImageFile, random: Random) -> Edits[bytes] | None:
+        from harness.formats.files.image_files import planted
 
         return planted(document.frames[0], document.rules, random)
 
@@ -91,7 +91,7 @@ class Image(Format[Frames]):
         return _index(found.path) is not None and found.kind in (Kind.CHANGED, Kind.TYPE)
 
     def pictures(self, legacy: Output, rewrite: Output, found: Difference) -> list[bytes]:
-        from harness.formats.files.frames import read_frames
+        from harness.formats.files.image_files import read_frames
         from harness.formats.files.pixels import side_by_side
 
         ours, theirs = (read_frames(side)[0] for side in (legacy, rewrite))

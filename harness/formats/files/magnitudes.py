@@ -17,7 +17,7 @@ BLOCK = 1 << 18
 _EXACT_IN_FLOATS = 2.0**53
 
 
-class Bound(NamedTuple):
+class Leeway(NamedTuple):
     """How far the numbers at one pattern may move."""
 
     pattern: str
@@ -34,7 +34,7 @@ class Excess(NamedTuple):
     """The index of the largest such difference, if there is any."""
 
 
-def excess(legacy: Values, rewrite: Values, bound: Bound, collector: Collector) -> Excess:
+def excess(legacy: Values, rewrite: Values, bound: Leeway, collector: Collector) -> Excess:
     """The arrays have one shape. What moved is told to `collector`, for `drift` and the rules."""
     ours, theirs = legacy.reshape(-1), rewrite.reshape(-1)
     beyond, largest, worst = np.zeros(ours.size, bool), -1.0, 0
@@ -114,7 +114,7 @@ def _bounds(legacy: Values, tolerance: Tolerance) -> Values:
     return bounds
 
 
-def _tell_moves(a: Values, gaps: Values, passed: bool, bound: Bound, collector: Collector) -> None:
+def _tell_moves(a: Values, gaps: Values, passed: bool, bound: Leeway, collector: Collector) -> None:
     moved = np.isfinite(gaps) & (gaps != 0)
     if not moved.any():
         return

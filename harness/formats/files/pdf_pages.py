@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from harness.formats.changes import Edits, to
-from harness.formats.files.pixels import Frame, require_pixels
+from harness.formats.files.pixels import Picture, require_pixels
 from harness.model import Output
 from harness.values import AS_BYTES, Unreadable
 
@@ -36,7 +36,7 @@ class OpenPdf:
         with closing(self.page(index)) as page:
             return "".join(f"{line}\n" for line, _ in _lines(page.get_textpage()))
 
-    def picture(self, index: int, without: Collection[str] = ()) -> Frame:
+    def picture(self, index: int, without: Collection[str] = ()) -> Picture:
         """The pieces of text in the lines `without` are not drawn, though all around them is."""
         with closing(self.page(index)) as page:
             text = page.get_textpage()
@@ -44,7 +44,7 @@ class OpenPdf:
                 for character in characters if line in without else ():
                     raw.FPDFPageObj_SetIsActive(raw.FPDFText_GetTextObject(text, character), False)
             with closing(page.render(scale=PIXELS_A_POINT)) as bitmap:
-                return Frame(np.asarray(bitmap.to_pil().convert("RGBA")), "RGBA")
+                return Picture(np.asarray(bitmap.to_pil().convert("RGBA")), "RGBA")
 
 
 @contextmanager

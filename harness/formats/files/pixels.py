@@ -9,7 +9,7 @@ from PIL import Image, ImageFilter
 
 from harness.diff import Collector
 from harness.formats.context import Context
-from harness.formats.files.magnitudes import Bound, Mask, Values, excess, spelt
+from harness.formats.files.magnitudes import Leeway, Mask, Values, excess, spelt
 from harness.model import Difference, Kind
 from harness.rules import Policy
 from harness.values import AS_BYTES, Tolerance, Unreadable, Value, delta
@@ -20,7 +20,7 @@ _SHOWN_PIXELS = 900
 _PAST_EPSILON, _WITHIN_EPSILON = (220, 0, 40), (255, 190, 60)
 
 
-class Frame(NamedTuple):
+class Picture(NamedTuple):
     samples: Values
     """By row, column and channel."""
     channels: str
@@ -58,12 +58,12 @@ class PixelComparison:
 
     def __init__(self, context: Context, pattern: str) -> None:
         self._collector, policy = context.collector, context.rules.policy
-        self._bound = Bound(pattern, policy, context.rules.tolerance(policy, pattern))
+        self._bound = Leeway(pattern, policy, context.rules.tolerance(policy, pattern))
         self._allowed: int = context.option("max_pixels") or 0
         self._count = 0
         self._changed = Collector(context.output)
 
-    def compare(self, legacy: Frame, rewrite: Frame, path: str) -> None:
+    def compare(self, legacy: Picture, rewrite: Picture, path: str) -> None:
         if legacy.size != rewrite.size:
             self._add(self._collector, legacy, rewrite, path, Kind.CHANGED, "size changed")
         elif legacy.depth != rewrite.depth:
@@ -84,13 +84,15 @@ class PixelComparison:
         else:
             self._collector.used(self._bound.policy, "max_pixels", self._bound.pattern, self._count)
 
-    def _add(self, to: Collector, a: Frame, b: Frame, path: str, kind: Kind, message: str) -> None:
+    def _add(
+        self, to: Collector, a: Picture, b: Picture, path: str, kind: Kind, message: str
+    ) -> None:
         pattern, policy, tolerance, _ = self._bound
         found = path, pattern, kind, a.summary(), b.summary(), message, policy
         to.add(*found, tolerance=tolerance, option="max_pixels")
 
 
-def _told(legacy: Frame, rewrite: Frame, pixels: Mask, worst: tuple[int, ...]) -> str:
+def _told(legacy: Picture, rewrite: Picture, pixels: Mask, worst: tuple[int, ...]) -> str:
     (y, x, channel), count = worst, int(pixels.sum())
     xs, ys = (np.flatnonzero(pixels.any(axis=axis)) for axis in (0, 1))
     a, b = spelt(legacy.samples[worst]), spelt(rewrite.samples[worst])
@@ -102,7 +104,7 @@ def _told(legacy: Frame, rewrite: Frame, pixels: Mask, worst: tuple[int, ...]) -
     )
 
 
-def side_by_side(legacy: Frame, rewrite: Frame, found: Difference) -> list[bytes]:
+def side_by_side(legacy: Picture, rewrite: Picture, found: Difference) -> list[bytes]:
     """Both, and a pale copy of legacy's with the changed pixels marked, at a size for a page."""
     pictures = [_shown(legacy), _shown(rewrite)]
     if (legacy.size, legacy.depth) == (rewrite.size, rewrite.depth):
@@ -111,7 +113,7 @@ def side_by_side(legacy: Frame, rewrite: Frame, found: Difference) -> list[bytes
         marked = marked.convert("L").convert("RGB")
         declared = Tolerance.of(found.epsilon, found.relative)
         for tolerance, colour in ((None, _WITHIN_EPSILON), (declared, _PAST_EPSILON)):
-            bound = Bound("", Policy(), tolerance, legacy.unit)
+            bound = Leeway("", Policy(), tolerance, legacy.unit)
             changed = excess(legacy.samples, rewrite.samples, bound, Collector("")).beyond
             marked.paste(colour, mask=_marks(changed, marked.size))
         pictures.append(marked)
@@ -126,7 +128,7 @@ def _marks(changed: Mask, size: tuple[int, int]) -> Image.Image:
     return picture.filter(ImageFilter.MaxFilter(3)) if max(size) > 200 else picture
 
 
-def _shown(frame: Frame) -> Image.Image:
+def _shown(frame: Picture) -> Image.Image:
     samples, (height, width, _) = frame.samples, frame.samples.shape
     if samples.itemsize > 2:
         samples = np.nan_to_num(samples.astype(float), posinf=0, neginf=0)

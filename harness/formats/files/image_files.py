@@ -16,7 +16,7 @@ from PIL.ExifTags import Base as Tag
 
 from harness.formats.changes import PAST_EPSILON, Change, Edits
 from harness.formats.files.magnitudes import Values
-from harness.formats.files.pixels import MOST_PIXELS, Frame, require_pixels
+from harness.formats.files.pixels import MOST_PIXELS, Picture, require_pixels
 from harness.model import Output
 from harness.rules import OutputRules
 from harness.values import AS_BYTES, Unreadable, Value, from_python
@@ -31,7 +31,7 @@ _DEEP_COLOUR = re.compile(r"(RGBA?|CMYK);16([BLN])").fullmatch
 _OTHER_END = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
 
 
-def read_frames(output: Output, name: str = "") -> tuple[list[Frame], Value]:
+def read_frames(output: Output, name: str = "") -> tuple[list[Picture], Value]:
     """The frames, and their timing if there are several. It must be what its suffix says."""
     frames, durations, pixels = [], [], 0
     with _opened(output, name) as image:
@@ -79,7 +79,7 @@ def _opened(output: Output, name: str) -> Iterator[Any]:
         ) from None
 
 
-def _frame(image: Any, output: Output, name: str) -> Frame:
+def _frame(image: Any, output: Output, name: str) -> Picture:
     packing = _packing(image)
     _require_all_bits(image, packing)
     key = image.info.get("transparency")
@@ -90,15 +90,15 @@ def _frame(image: Any, output: Output, name: str) -> Frame:
         # Pillow keeps the high byte of each sample. Told the other byte order, it keeps the low.
         low = _repacked(output, name, image.tell(), f"{deep[1]};16{_OTHER_END[deep[2]]}")
         samples = _upright(image).astype(np.uint16) << 8 | low
-        return _keyed(samples, key) if image.mode == "RGB" else Frame(samples, image.mode)
+        return _keyed(samples, key) if image.mode == "RGB" else Picture(samples, image.mode)
     if image.mode.startswith("I;16"):
         grey = ~_upright(image) if _is_negative(image) else _upright(image)
         return _keyed(grey[..., None].repeat(3, axis=2), key)
     if image.mode in ("I", "F"):
-        return Frame(_upright(image)[..., None], "L")
+        return Picture(_upright(image)[..., None], "L")
     if image.mode == "CMYK":
-        return Frame(_upright(image), "CMYK")
-    return Frame(np.asarray(_turned(image).convert("RGBA")), "RGBA")
+        return Picture(_upright(image), "CMYK")
+    return Picture(np.asarray(_turned(image).convert("RGBA")), "RGBA")
 
 
 def _packing(image: Any) -> str:
@@ -145,17 +145,17 @@ def _upright(image: Image.Image) -> Values:
     return np.asarray(_turned(image))
 
 
-def _keyed(colour: Values, transparent: Any) -> Frame:
+def _keyed(colour: Values, transparent: Any) -> Picture:
     """16-bit colour without an alpha channel, in which one value may stand for transparent."""
     shows = (colour != (-1 if transparent is None else np.array(transparent))).any(axis=2)
     return _deep(colour, shows[..., None] * np.uint16(0xFFFF))
 
 
-def _deep(colour: Values, alpha: Values) -> Frame:
-    return Frame(np.concatenate([colour, alpha], axis=2, dtype=np.uint16), "RGBA")
+def _deep(colour: Values, alpha: Values) -> Picture:
+    return Picture(np.concatenate([colour, alpha], axis=2, dtype=np.uint16), "RGBA")
 
 
-def planted(frame: Frame, rules: OutputRules, random: Random) -> Edits[bytes] | None:
+def planted(frame: Picture, rules: OutputRules, random: Random) -> Edits[bytes] | None:
     """For `audit`. The copy has one frame and 8 bits a channel, whatever the original had."""
     kind = _BY_SUFFIX.get(PurePosixPath(rules.name).suffix.lower(), "PNG")
     if frame.samples.itemsize > 2:

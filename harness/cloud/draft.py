@@ -21,7 +21,7 @@ from harness.cloud.format import (
     read_fixture,
     render_fixture,
 )
-from harness.cloud.library import Exchange, Library, same_responses
+from harness.cloud.library import FixtureExchange, Library, same_responses
 from harness.cloud.messages import Request, Response
 from harness.cloud.pattern import Pattern
 from harness.cloud.request_headers import varying_headers
@@ -162,7 +162,9 @@ class Draft:
         clients = {client for request, _ in calls if (client := client_of(request))}
         return Take(destination, heard, clients, sorted(dropped))
 
-    def _narrowed(self, known: Exchange, request: Request, named: frozenset[str]) -> WrittenRequest:
+    def _narrowed(
+        self, known: FixtureExchange, request: Request, named: frozenset[str]
+    ) -> WrittenRequest:
         """An exchange from before headers counted must not go on answering for all of them."""
         before = known.written.request
         narrowed = with_headers(before, request, self._secrets, named | known.pattern.named_headers)

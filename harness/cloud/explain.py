@@ -9,7 +9,7 @@ from rapidfuzz.distance import Prefix
 from harness.cloud.credentials import Secrets
 from harness.cloud.facts import Address, Content, ExactValue, Facts, Leaf, Slot, sent_facts, spelt
 from harness.cloud.fields import REDACTED
-from harness.cloud.library import Exchange, Library
+from harness.cloud.library import FixtureExchange, Library
 from harness.cloud.messages import Request
 from harness.cloud.pattern import Pattern
 from harness.wording import counted, shortened, visible
@@ -31,13 +31,13 @@ def explain_miss(request: Request, library: Library, secrets: Secrets) -> str:
     address = Address.of(request.method, request.url)
     facts_for = cache(partial(sent_facts, request))
 
-    def gaps(exchange: Exchange) -> tuple[list[Gap], list[Gap]]:
+    def gaps(exchange: FixtureExchange) -> tuple[list[Gap], list[Gap]]:
         pattern = exchange.pattern
         sent = facts_for(pattern.reading, pattern.ignored)
         in_request = _header_gaps(pattern, request) + _body_gaps(pattern, sent)
         return _address_gaps(pattern, address), in_request
 
-    def distance(exchange: Exchange) -> tuple[int, ...]:
+    def distance(exchange: FixtureExchange) -> tuple[int, ...]:
         return exchange.pattern.address.path != address.path, *map(len, gaps(exchange))
 
     nearest = min(library, key=distance, default=None)

@@ -17,7 +17,7 @@ from harness.model import Traffic
 
 
 @dataclass(eq=False)
-class Exchange:
+class FixtureExchange:
     """A request of a fixture with its responses, ready to be matched."""
 
     pattern: Pattern
@@ -45,15 +45,15 @@ class FixtureSet:
     """The exchanges of one `fixtures` entry, indexed so that a large folder is no slower."""
 
     label: str
-    exchanges: dict[Hashable, Exchange] = field(default_factory=dict)
+    exchanges: dict[Hashable, FixtureExchange] = field(default_factory=dict)
     servers: set[tuple[str, int]] = field(default_factory=set)
     named_headers: dict[tuple[str, str], set[str]] = field(default_factory=dict)
     """For each method and path, the request headers that count only because they are named."""
-    index: dict[tuple[str | None, Ignored], dict[Hashable, list[Exchange]]] = field(
+    index: dict[tuple[str | None, Ignored], dict[Hashable, list[FixtureExchange]]] = field(
         default_factory=dict
     )
 
-    def add(self, exchange: Exchange) -> None:
+    def add(self, exchange: FixtureExchange) -> None:
         pattern = exchange.pattern
         first = self.exchanges.setdefault(pattern.identity, exchange)
         if first is exchange:
@@ -72,7 +72,7 @@ class FixtureSet:
                 "give each case its own, put {case} in the suite's `fixtures`."
             )
 
-    def matches(self, request: Request, address: Address) -> Iterator[Exchange]:
+    def matches(self, request: Request, address: Address) -> Iterator[FixtureExchange]:
         for (reading, ignored), by_key in self.index.items():
             facts = sent_facts(request, reading, ignored)
             if facts is not None:
@@ -91,7 +91,7 @@ class Library:
 
     sets: tuple[FixtureSet, ...] = ()
 
-    def __iter__(self) -> Iterator[Exchange]:
+    def __iter__(self) -> Iterator[FixtureExchange]:
         for fixtures in self.sets:
             yield from fixtures.exchanges.values()
 
@@ -105,7 +105,7 @@ class Library:
         route = address.method, address.path
         return {name for fixtures in self.sets for name in fixtures.named_headers.get(route, ())}
 
-    def find(self, request: Request) -> Exchange | None:
+    def find(self, request: Request) -> FixtureExchange | None:
         """From the first entry that has a match, the one that leaves the least open."""
         address = Address.of(request.method, request.url)
         for fixtures in self.sets:
@@ -142,7 +142,7 @@ class Fixtures:
                     field = f"`$.exchanges[{index}].request`"
                     raise ConfigError(f"{label}: {field}: {error}. {REMEDY}") from None
                 origin = f"{label}, exchanges[{index}]"
-                fixtures.add(Exchange(pattern, written, origin, [(file, index)]))
+                fixtures.add(FixtureExchange(pattern, written, origin, [(file, index)]))
         return fixtures
 
 

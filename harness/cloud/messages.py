@@ -57,7 +57,7 @@ class Response:
 
 
 @dataclass(frozen=True)
-class Part:
+class FormPart:
     name: str
     filename: str | None
     content: bytes
@@ -123,7 +123,7 @@ def lone_values_unwrapped(named: dict[str, list[Any]]) -> dict[str, Any]:
     return {name: values[0] if len(values) == 1 else values for name, values in named.items()}
 
 
-def parse_multipart(content: bytes, content_type: str) -> list[Part]:
+def parse_multipart(content: bytes, content_type: str) -> list[FormPart]:
     # The email package would take seconds over a large upload, so it reads only the headers.
     kind = _mime_headers(f"content-type: {content_type}".encode("latin-1"))
     boundary = kind.get_boundary()
@@ -135,11 +135,11 @@ def parse_multipart(content: bytes, content_type: str) -> list[Part]:
     return [_part(piece) for piece in pieces]
 
 
-def _part(piece: bytes) -> Part:
+def _part(piece: bytes) -> FormPart:
     head, content = piece.split(b"\r\n\r\n", 1)
     headers = _mime_headers(head.strip())
     name = headers.get_param("name", "", header="content-disposition")
-    return Part(str(name), headers.get_filename(), content)
+    return FormPart(str(name), headers.get_filename(), content)
 
 
 def _mime_headers(head: bytes) -> Message:

@@ -7,7 +7,7 @@ import msgspec
 from harness.cloud.credentials import Secrets
 from harness.cloud.explain import explain_miss
 from harness.cloud.format import VERSION, Fixture, WrittenExchange, render_fixture
-from harness.cloud.library import Exchange, FixtureSet, Library
+from harness.cloud.library import FixtureExchange, FixtureSet, Library
 from harness.cloud.messages import Request
 from harness.cloud.pattern import Pattern
 from harness.cloud.session import Playback, Session
@@ -39,7 +39,7 @@ class RehearsalTap(Tap):
         file = render_fixture(Fixture(version=VERSION, exchanges=tuple(exchanges)))
         fixtures = FixtureSet(_ORIGIN)
         for written in msgspec.json.decode(file, type=Fixture).exchanges:
-            fixtures.add(Exchange(Pattern(written.request), written, _ORIGIN, []))
+            fixtures.add(FixtureExchange(Pattern(written.request), written, _ORIGIN, []))
         self._rehearsal = _Rehearsal(Library((fixtures,)), self._replay.suite.name, "")
         self._rehearsal.secrets = self._secrets
 

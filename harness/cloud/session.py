@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from harness.cloud.credentials import Secrets
 from harness.cloud.explain import explain_miss, request_line
-from harness.cloud.library import Exchange, Library
+from harness.cloud.library import FixtureExchange, Library
 from harness.cloud.messages import Request, Response, UnservableError
 from harness.cloud.transcribe import body_as_json
 from harness.model import Traffic
@@ -94,7 +94,7 @@ class Interval(Session):
 class Playback(Session):
     def __init__(self, library: Library, suite: str, case_id: str) -> None:
         super().__init__(library, Secrets())
-        self._cursors: Counter[Exchange] = Counter()
+        self._cursors: Counter[FixtureExchange] = Counter()
         selectors = ["--suite", glob.escape(suite), "--case", glob.escape(case_id)]
         self._command = f"harness record {shlex.join(selectors)}"
 
@@ -111,7 +111,7 @@ class Playback(Session):
             self._calls.append(self._call(exchange, request))
         return responses[turn].served()
 
-    def _call(self, exchange: Exchange, request: Request) -> Traffic.Call:
+    def _call(self, exchange: FixtureExchange, request: Request) -> Traffic.Call:
         is_open = exchange.pattern.reading is None and request.content()
         body = body_as_json(request, self.secrets) if is_open else ""
         return Traffic.Call(exchange.name, exchange.pattern.address.method, body)

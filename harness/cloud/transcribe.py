@@ -17,7 +17,7 @@ from harness.cloud.facts import DIGEST_KEY, HEADER_MARK, Content, Ignored, Slot,
 from harness.cloud.fields import REDACTED
 from harness.cloud.format import WrittenPart, WrittenRequest, WrittenResponse, laid_out
 from harness.cloud.messages import (
-    Part,
+    FormPart,
     Request,
     Response,
     decode_json,
@@ -83,7 +83,7 @@ class _RequestWriter:
     def _is_signed(self, value: str) -> bool:
         return is_url(value) and self._secrets.strip_url(value) != value
 
-    def _part(self, part: Part) -> WrittenPart:
+    def _part(self, part: FormPart) -> WrittenPart:
         text = as_text(part.content) if len(part.content) <= LARGE else None
         if part.filename is None and self._secrets.claims_field(part.name, text):
             self.redacted.append(spelt((part.name,)))

@@ -14,21 +14,21 @@ def open_engine(
 ) -> Engine:
     """Sides with equal seeds share a template: in one `scratch`, or on a server in one `run`."""
     if database.is_sqlite:
-        from harness.databases.sqlite import Sqlite
+        from harness.databases.sqlite import SqliteEngine
 
-        return Sqlite(shared, seconds, scratch)
+        return SqliteEngine(shared, seconds, scratch)
     if not database.is_postgres:
         raise PrerequisiteError(
             f"`database` needs the variable {database.variable} to hold "
             '"postgresql://HOST/NAME" or "sqlite". Set it.'
         )
     try:
-        from harness.databases.postgres.engine import Postgres
+        from harness.databases.postgres.engine import PostgresEngine
     except ImportError:
         raise PrerequisiteError(
             "PostgreSQL needs the library psycopg. Install regression-harness[postgres]."
         ) from None
-    return Postgres(shared, seconds, database.address, run)
+    return PostgresEngine(shared, seconds, database.address, run)
 
 
 def clear_up_after(run: str, databases: Iterable[Database]) -> None:
@@ -36,8 +36,8 @@ def clear_up_after(run: str, databases: Iterable[Database]) -> None:
     for url in {database.address for database in databases if database.is_postgres}:
         # Where the server is out of reach, the next run clears up.
         with suppress(ImportError, PrerequisiteError):
-            from harness.databases.postgres.server import Server
+            from harness.databases.postgres.server import ServerSession
 
-            server = Server(url, run)
+            server = ServerSession(url, run)
             server.end_other_sessions()
             server.close()

@@ -18,7 +18,7 @@ from harness.values import Unreadable
 _FILE = "database.sqlite"
 
 
-class Sqlite(Engine):
+class SqliteEngine(Engine):
     name = "sqlite"
 
     def __init__(self, shared: Sequence[Script], seconds: float, scratch: Path) -> None:

@@ -13,7 +13,7 @@ from typing import Any
 from harness.explore.scalars import DATE, NUMERAL, Scalars
 
 FIXED = "\0"
-Place = tuple[str | int | None, ...]
+InputPlace = tuple[str | int | None, ...]
 """The kind of input, then the keys that lead to a value in it. `None` is any item of a list."""
 
 # The tags of captured calls. Under any other, a text is only replaced by one from the corpus.
@@ -30,7 +30,7 @@ def is_tagged(value: Any) -> bool:
     return isinstance(value, dict) and len(value) == 1 and next(iter(value)).startswith("$")
 
 
-def is_row(items: list[Any], place: Place) -> bool:
+def is_row(items: list[Any], place: InputPlace) -> bool:
     """A list of unlike things is a record, in which each position has its own meaning."""
     if place[-1] in _ROWS_UNDER or place[-2:] == ("$dict", None):
         return True
@@ -38,7 +38,7 @@ def is_row(items: list[Any], place: Place) -> bool:
     return len(kinds) > 1 and kinds != {int, float}
 
 
-def parts(value: Any, place: Place) -> list[tuple[Any, Place]]:
+def parts(value: Any, place: InputPlace) -> list[tuple[Any, InputPlace]]:
     """The key or index, and the place, of each part that may be changed."""
     if isinstance(value, dict):
         return [(key, (*place, key)) for key in value if key != FIXED]
@@ -56,24 +56,24 @@ def with_part(value: Any, key: Any, part: Any) -> Any:
     return copy
 
 
-def walk(value: Any, place: Place) -> Iterator[tuple[Any, Place]]:
+def walk(value: Any, place: InputPlace) -> Iterator[tuple[Any, InputPlace]]:
     yield value, place
     for key, inside in parts(value, place) if len(place) < _DEEPEST else ():
         yield from walk(value[key], inside)
 
 
-class Shape:
+class CorpusShape:
     """What the corpus has at each place."""
 
-    def __init__(self, values: Iterable[tuple[Any, Place]]) -> None:
-        self.samples: dict[Place, list[Any]] = defaultdict(list)
-        self._kinds: dict[Place, set[str]] = defaultdict(set)
-        self._keys: dict[Place, set[str]] = {}
+    def __init__(self, values: Iterable[tuple[Any, InputPlace]]) -> None:
+        self.samples: dict[InputPlace, list[Any]] = defaultdict(list)
+        self._kinds: dict[InputPlace, set[str]] = defaultdict(set)
+        self._keys: dict[InputPlace, set[str]] = {}
         for whole, root in values:
             for value, place in walk(whole, root):
                 self._note(value, place)
 
-    def _note(self, value: Any, place: Place) -> None:
+    def _note(self, value: Any, place: InputPlace) -> None:
         if len(self.samples[place]) < _MOST_SAMPLES:
             self.samples[place].append(value)
         if isinstance(value, str) and value:
@@ -81,7 +81,7 @@ class Shape:
         elif isinstance(value, dict):
             self._keys[place] = self._keys.get(place, set(value)) & set(value)
 
-    def kind(self, text: str, place: Place) -> str:
+    def kind(self, text: str, place: InputPlace) -> str:
         """`date`, `numeral`, `hex` or `text`; or `opaque`, if only the corpus can replace it."""
         kinds, own = self._kinds.get(place, ()), _kind(text)
         if place[-1] in _HEX_UNDER and _HEX.fullmatch(text):
@@ -92,7 +92,7 @@ class Shape:
             return "opaque" if own == "text" else own
         return "text"
 
-    def always_has(self, place: Place, key: str) -> bool:
+    def always_has(self, place: InputPlace, key: str) -> bool:
         return key in self._keys.get(place, ())
 
 
@@ -101,12 +101,12 @@ def _kind(text: str) -> str:
 
 
 class Changer:
-    def __init__(self, random: Random, shape: Shape, scalars: Scalars) -> None:
+    def __init__(self, random: Random, shape: CorpusShape, scalars: Scalars) -> None:
         self._random = random
         self._shape = shape
         self._scalars = scalars
 
-    def changed(self, value: Any, place: Place) -> Any:
+    def changed(self, value: Any, place: InputPlace) -> Any:
         """A copy with one change in it. It shares all the rest."""
         random = self._random
         samples = self._shape.samples.get(place)
@@ -124,7 +124,7 @@ class Changer:
         key, below = random.choice(inside)
         return with_part(value, key, self.changed(value[key], below))
 
-    def _scalar(self, value: Any, place: Place) -> Any:
+    def _scalar(self, value: Any, place: InputPlace) -> Any:
         scalars = self._scalars
         if isinstance(value, bool):
             return not value
@@ -146,7 +146,7 @@ class Changer:
                 return self._random.choice(self._shape.samples.get(place) or [value])
         return scalars.text(value)
 
-    def _new(self, like: list[Any], place: Place) -> Any:
+    def _new(self, like: list[Any], place: InputPlace) -> Any:
         """A value for a new item or member. Where the corpus has none, its type is a guess."""
         samples = self._shape.samples.get(place, [])
         value = self._random.choice(
@@ -154,7 +154,7 @@ class Changer:
         )
         return self.changed(value, place) if self._random.random() < 0.7 else value
 
-    def _items(self, items: list[Any], place: Place) -> list[Any]:
+    def _items(self, items: list[Any], place: InputPlace) -> list[Any]:
         random = self._random
         at, to = random.randint(0, max(len(items) - 1, 0)), random.randint(0, len(items))
         match random.randint(0, 9) if items else None:
@@ -180,7 +180,7 @@ class Changer:
                 return [self.changed(item, place) for item in items[:20]] + items[20:]
         return [*items[:to], self._new(items, place), *items[to:]]
 
-    def _members(self, members: dict[str, Any], place: Place) -> dict[str, Any]:
+    def _members(self, members: dict[str, Any], place: InputPlace) -> dict[str, Any]:
         random = self._random
         old = random.choice(list(members)) if members else ""
         roll = random.randint(0, 7) if members else None

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from harness.config import Suite
-from harness.explore.changing import Place
+from harness.explore.changing import InputPlace
 from harness.explore.layouts import JsonLayout, Layout, layout_of
 from harness.explore.results import NewCase
 from harness.pipeline import Task
@@ -28,7 +28,7 @@ class Origin(Struct, frozen=True):
     task: Task
     member: str | None
     layout: Layout
-    root: Place
+    root: InputPlace
     """Inputs that have the same one may lend each other their parts."""
 
 

@@ -7,11 +7,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from harness.explore.changing import Changer, Shape, walk
+from harness.explore.changing import Changer, CorpusShape, walk
 from harness.explore.constants import Constants
 from harness.explore.inputs import Input
 from harness.explore.scalars import Clues, Scalars
-from harness.explore.screens import NEW_BRANCH, NEW_GAP, RANKS, Trial
+from harness.explore.screens import NEW_BRANCH, NEW_GAP, RANKS, Screening
 
 _MOST_REMEMBERED = 2_000_000
 _LEAST_ROOM = 4096
@@ -32,7 +32,7 @@ class QuickRandom(Random):
 
 
 class _Parent:
-    def __init__(self, input: Input, trial: Trial) -> None:
+    def __init__(self, input: Input, trial: Screening) -> None:
         self.input = input
         self._compared = trial.compared
         is_plain = trial.legacy == "ok" and not trial.causes
@@ -50,7 +50,7 @@ class Pool:
     """It prefers inputs that are new, short and quick."""
 
     def __init__(self, corpus: Sequence[Input], constants: Constants, random: Random) -> None:
-        self.shape = Shape((each.value, each.origin.root) for each in corpus)
+        self.shape = CorpusShape((each.value, each.origin.root) for each in corpus)
         self._random = random
         self._scalars = Scalars(random, constants)
         self._changer = Changer(random, self.shape, self._scalars)
@@ -59,10 +59,10 @@ class Pool:
         self._letters = set(map(chr, range(128)))
         self._room = max(_LEAST_ROOM, 2 * max(len(each.text) for each in corpus))
 
-    def add(self, input: Input, trial: Trial) -> None:
+    def add(self, input: Input, trial: Screening) -> None:
         self._ranks[trial.rank or NEW_BRANCH].append(_Parent(input, trial))
 
-    def consider(self, input: Input, trial: Trial) -> None:
+    def consider(self, input: Input, trial: Screening) -> None:
         """Takes it if it reached something new, or holds a letter that no other does."""
         if trial.rank is None and trial.legacy == "ok" and not input.text.isascii():
             is_new = not self._letters.issuperset(input.text) and len(self._letters) < _MOST_LETTERS

@@ -28,7 +28,7 @@ _MOST_SIBLINGS = 50
 _INPUTS_FOR_A_SERVER = 100
 
 
-class Trial(Struct):
+class Screening(Struct):
     """What a screen saw of one input."""
 
     legacy: str
@@ -51,7 +51,7 @@ class Screen(ABC):
     """Those of the legacy side, if it records them."""
 
     @abstractmethod
-    def try_out(self, inputs: Sequence[Input]) -> list[Trial]: ...
+    def try_out(self, inputs: Sequence[Input]) -> list[Screening]: ...
 
     @abstractmethod
     def code(self, runner: Runner, side: SideName) -> list[Path]:
@@ -91,8 +91,8 @@ class ProbeScreen(Screen):
         own = [file for file in files if is_own_code(Path(file), self._root)]
         self.branches = {branch for file in own or files for branch in files[file]}
 
-    def try_out(self, inputs: Sequence[Input]) -> list[Trial]:
-        trials = [Trial("error") for _ in inputs]
+    def try_out(self, inputs: Sequence[Input]) -> list[Screening]:
+        trials = [Screening("error") for _ in inputs]
         calls = self._calls("legacy", inputs)
         legacy = self._answers("legacy", dict(enumerate(calls)))
         for index, answer in legacy.items():
@@ -152,7 +152,7 @@ class ProbeScreen(Screen):
         )
 
 
-def _note_news(trial: Trial, answers: dict[SideName, Answer]) -> None:
+def _note_news(trial: Screening, answers: dict[SideName, Answer]) -> None:
     for side, answer in answers.items():
         if answer.news:
             rank, steps, branches, compared, _ = answer.news
@@ -172,7 +172,7 @@ class OutcomeScreen(Screen):
         self._seen: set[object] = set()
         self._served = 0
 
-    def try_out(self, inputs: Sequence[Input]) -> list[Trial]:
+    def try_out(self, inputs: Sequence[Input]) -> list[Screening]:
         return [self._trial(self._judged(each)) for each in inputs]
 
     def code(self, runner: Runner, side: SideName) -> list[Path]:
@@ -201,15 +201,15 @@ class OutcomeScreen(Screen):
             self._served = 0
         return judgement
 
-    def _trial(self, judgement: Judgement) -> Trial:
+    def _trial(self, judgement: Judgement) -> Screening:
         if judgement.legacy == "error":
             legacy = judgement.outcomes.get("legacy")
-            return Trial("lost" if legacy and legacy.ending == "timeout" else "error")
+            return Screening("lost" if legacy and legacy.ending == "timeout" else "error")
         causes = {*judgement.causes, *judgement.accepted} if judgement.is_clear else _UNCLEAR
         kinds = {kind for outcome in judgement.outcomes.values() for kind in _kinds(outcome)}
         is_new = not kinds <= self._seen
         self._seen |= kinds
-        return Trial(judgement.legacy, causes, NEW_BRANCH if is_new else None, reached=kinds)
+        return Screening(judgement.legacy, causes, NEW_BRANCH if is_new else None, reached=kinds)
 
 
 def _is_reset(suite: Suite) -> bool:

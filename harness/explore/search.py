@@ -14,7 +14,7 @@ from harness.explore.inputs import Input, inputs_of
 from harness.explore.judge import Causes, Judge, Judgement, failure_key
 from harness.explore.pool import Pool, QuickRandom
 from harness.explore.results import CauseKey, Find, Keeper, SuiteResult
-from harness.explore.screens import SIDES, OutcomeScreen, ProbeScreen, Screen, Trial
+from harness.explore.screens import SIDES, OutcomeScreen, ProbeScreen, Screen, Screening
 from harness.explore.shrinking import simpler
 from harness.pipeline import Assignment, Task
 from harness.sides import ProbeLostError, can_be_probed
@@ -142,7 +142,7 @@ class Search:
         until = self._share_spent() + 0.3
         for batch in batched(corpus, self._screen.batch):
             in_time = self._share_spent() < until or batch[0].origin.task.case.id in pinned
-            trials = self._screen.try_out(batch) if in_time else [Trial("ok") for _ in batch]
+            trials = self._screen.try_out(batch) if in_time else [Screening("ok") for _ in batch]
             for input, trial in zip(batch, trials, strict=True):
                 self._pool.add(input, trial)
                 self._reached |= trial.reached
@@ -152,7 +152,9 @@ class Search:
         self._reached_by_corpus = frozenset(self._reached)
         self._result.reached = self._result.reached_by_corpus = self._legacy_branches()
 
-    def _learn_causes(self, input: Input, trial: Trial, judge: Judge, *, is_pinned: bool) -> None:
+    def _learn_causes(
+        self, input: Input, trial: Screening, judge: Judge, *, is_pinned: bool
+    ) -> None:
         case_id = input.origin.task.case.id
         judgement = judge.judge_task(input.origin.task)
         causes = {*judgement.causes, *judgement.accepted}
@@ -189,7 +191,7 @@ class Search:
         finds = len(self._result.finds)
         return finds >= _MOST_FINDS or (finds > 0 and (quiet or self._share_spent() - share > 0.3))
 
-    def _note_news(self, input: Input, trial: Trial) -> None:
+    def _note_news(self, input: Input, trial: Screening) -> None:
         self._pool.consider(input, trial)
         if trial.reached <= self._reached:
             return
@@ -205,7 +207,7 @@ class Search:
     def _legacy_branches(self) -> frozenset[int]:
         return frozenset(n for n in self._screen.branches if ("legacy", n) in self._reached)
 
-    def _look_into(self, input: Input, trial: Trial) -> None:
+    def _look_into(self, input: Input, trial: Screening) -> None:
         """A kind of suspect that has come to nothing is judged ever more rarely."""
         if trial.causes <= self._in_corpus:
             self._result.known += 1

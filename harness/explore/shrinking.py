@@ -3,10 +3,18 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from harness.explore.changing import FIXED, Place, Shape, is_row, is_tagged, parts, with_part
+from harness.explore.changing import (
+    FIXED,
+    CorpusShape,
+    InputPlace,
+    is_row,
+    is_tagged,
+    parts,
+    with_part,
+)
 
 
-def simpler(value: Any, shape: Shape, place: Place) -> Iterator[Any]:
+def simpler(value: Any, shape: CorpusShape, place: InputPlace) -> Iterator[Any]:
     if isinstance(value, str):
         yield from _simpler_texts(value, shape.kind(value, place))
     elif type(value) in (int, float):

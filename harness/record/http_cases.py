@@ -13,7 +13,7 @@ from harness.cloud import SHORTEST_SECRET, Secrets
 from harness.config import READING_METHODS
 from harness.conversations import parse_conversation
 from harness.errors import ConfigError
-from harness.sides import Exchange
+from harness.sides import CapturedExchange
 
 _FRESH_VALUE = re.compile(r"(?=.*\d)[\w.~+/=-]{8,}|[\w.~+/=-]{20,}", re.ASCII)
 _PLAIN_BODY = re.compile(r"[\[{\w\"](?:[^\r\n]*\S)?")
@@ -35,7 +35,7 @@ class _UnwritableError(Exception):
 class Transcript:
     """`reset` is the service's request of that name, after which a new case can start."""
 
-    def __init__(self, exchanges: list[Exchange], reset: str | None) -> None:
+    def __init__(self, exchanges: list[CapturedExchange], reset: str | None) -> None:
         self.cases: list[HttpCase] = []
         self.skipped: list[str] = []
         credentials = _Credentials()
@@ -50,9 +50,11 @@ class Transcript:
                 self.cases.append(writer.case())
 
 
-def _conversations(exchanges: list[Exchange], reset: str | None) -> Iterator[list[Exchange]]:
+def _conversations(
+    exchanges: list[CapturedExchange], reset: str | None
+) -> Iterator[list[CapturedExchange]]:
     """A case meets a fresh server, so all that follows a change of its state stays together."""
-    together: list[Exchange] = []
+    together: list[CapturedExchange] = []
     for exchange in exchanges:
         if reset and [exchange.method, exchange.target] == reset.split():
             yield together
@@ -64,7 +66,7 @@ def _conversations(exchanges: list[Exchange], reset: str | None) -> Iterator[lis
     yield together
 
 
-def _cookies_set(exchange: Exchange) -> set[str]:
+def _cookies_set(exchange: CapturedExchange) -> set[str]:
     values = (value for name, value in exchange.answer_headers if name == "set-cookie")
     return {value.partition("=")[0].strip() for value in values}
 
@@ -94,7 +96,7 @@ class _Credentials(Secrets):
             self.names[secret] = name
         return f"{{{{$processEnv {self.names[secret]}}}}}"
 
-    def look_through(self, exchange: Exchange, cookies: list[str]) -> None:
+    def look_through(self, exchange: CapturedExchange, cookies: list[str]) -> None:
         self.met = {secret: "" for secret in self.names if len(secret) >= SHORTEST_SECRET}
         for name, value in exchange.headers:
             if not self.claims_header(name, value):
@@ -124,7 +126,7 @@ class _CaseWriter:
         everything = text + b"".join(self._bodies.values()).decode(errors="replace")
         return HttpCase(text, self._bodies, set(_VARIABLE.findall(everything)))
 
-    def add(self, exchange: Exchange) -> None:
+    def add(self, exchange: CapturedExchange) -> None:
         name = f"request{len(self.requests) + 1}"
         headers = [(key, value) for key, value in exchange.headers if key != "cookie"]
         sent = [c.strip() for key, v in exchange.headers if key == "cookie" for c in v.split(";")]
@@ -152,7 +154,7 @@ class _CaseWriter:
         names = {link.strip("{").partition(".")[0] for link in self._links.values()}
         return [f"# @name {name}\nGET /\n" for name in names]
 
-    def _remember(self, name: str, exchange: Exchange) -> None:
+    def _remember(self, name: str, exchange: CapturedExchange) -> None:
         self._cookies |= _cookies_set(exchange)
         said = f"{exchange.target} {exchange.headers} {exchange.body.decode(errors='replace')}"
         self._sent.update(re.findall(r"[\w.~+-]+", said))
@@ -162,7 +164,7 @@ class _CaseWriter:
                 if is_new and _FRESH_VALUE.fullmatch(value):
                     self._links.setdefault(value, f"{{{{{name}.response.body.{path}}}}}")
 
-    def _body(self, exchange: Exchange) -> tuple[list[str], dict[str, bytes]]:
+    def _body(self, exchange: CapturedExchange) -> tuple[list[str], dict[str, bytes]]:
         """Its lines, and the file that holds it where `.http` would not keep every byte."""
         content, headers = exchange.body, dict(exchange.headers)
         if not content:

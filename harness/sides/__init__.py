@@ -11,12 +11,12 @@ from harness.sides.probe import Answer, Probe, ProbeLostError, can_be_probed
 from harness.sides.proxying import proxied
 from harness.sides.runner import Runner
 from harness.sides.same_code import same_settings, same_when_run, unlike_variables, wrong_revision
-from harness.sides.service.exchange import Exchange
+from harness.sides.service.exchange import CapturedExchange
 
 __all__ = [
     "THREAD_CAPS",
     "Answer",
-    "Exchange",
+    "CapturedExchange",
     "Location",
     "OwnCode",
     "Probe",

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from harness.errors import ToolingError
 from harness.model import Case
 from harness.sides.runner import Runner
-from harness.sides.service.exchange import Exchange
+from harness.sides.service.exchange import CapturedExchange
 
 
 def proxied(
     runner: Runner, case: Case, client: Callable[[str], None]
-) -> tuple[list[Exchange], list[str]]:
+) -> tuple[list[CapturedExchange], list[str]]:
     """Calls `client` with the proxy's URL, as one execution, with its steps and its database.
 
     Returns the exchanges, and for each request that had no answer why not.

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from harness.cloud.credentials import Secrets
 from harness.cloud.format import WrittenExchange, WrittenResponse
-from harness.cloud.library import Exchange, Fixtures, FixtureSet, Library
+from harness.cloud.library import FixtureExchange, Fixtures, FixtureSet, Library
 from harness.cloud.messages import Request, Response
 from harness.cloud.pattern import Pattern
 from harness.cloud.session import Playback
@@ -166,7 +166,7 @@ def test_a_recorded_request_matches_itself(body, headers):
     )
     stored = msgspec.json.decode(msgspec.json.encode(written), type=WrittenExchange)
     shelf = FixtureSet("fx")
-    shelf.add(Exchange(Pattern(stored.request), stored, "fx", []))
+    shelf.add(FixtureExchange(Pattern(stored.request), stored, "fx", []))
     assert Library((shelf,)).find(request).written is stored
 
 

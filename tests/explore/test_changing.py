@@ -16,7 +16,7 @@ from harness.explore import patterns
 from harness.explore.constants import Constants
 from harness.explore.inputs import inputs_of
 from harness.explore.pool import Pool, QuickRandom
-from harness.explore.screens import Trial
+from harness.explore.screens import Screening
 from harness.explore.shrinking import simpler
 from harness.pipeline import make_plan
 
@@ -34,7 +34,7 @@ def texts_made(project, suite, source="", count=1500):
     compared = [(3, 70), (0.5, 1e20), ("pen", "ink"), ("x", "2031-05-06")]
     for parents in (corpus, made, made):
         for each in parents[-50:]:
-            pool.add(each, Trial("ok", compared=compared))
+            pool.add(each, Screening("ok", compared=compared))
         made += pool.new_inputs(count // 3)
     for each in made[-20:]:
         values = islice(simpler(each.value, pool.shape, each.origin.root), 100)

@@ -3,7 +3,7 @@
 import sys
 
 from harness.record.http_cases import Transcript
-from harness.sides import Exchange
+from harness.sides import CapturedExchange
 
 SERVER = """
 import hashlib, json, sys, uuid
@@ -82,7 +82,9 @@ def test_a_server_that_does_not_start_is_told_with_its_log(project):
 
 def exchange(line, body=b"", answer=b"", sets="", **headers):
     sent = [(name.replace("_", "-"), value) for name, value in headers.items()]
-    return Exchange(*line.split(), sent, body, [("set-cookie", sets)] if sets else [], answer)
+    return CapturedExchange(
+        *line.split(), sent, body, [("set-cookie", sets)] if sets else [], answer
+    )
 
 
 def test_a_login_is_followed_and_other_credentials_become_variables():

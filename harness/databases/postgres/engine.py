@@ -10,21 +10,21 @@ import psycopg
 
 from harness.databases.engine import Engine, Instance, Script
 from harness.databases.postgres.seeding import run_script
-from harness.databases.postgres.server import Server, first_line, name_for, number_for
+from harness.databases.postgres.server import ServerSession, first_line, name_for, number_for
 from harness.databases.postgres.tables import read_tables
 from harness.formats import SourceTable
 from harness.system.deadlines import uninterrupted
 from harness.values import Unreadable
 
 
-class Postgres(Engine):
+class PostgresEngine(Engine):
     name = "postgresql"
 
     def __init__(self, shared: Sequence[Script], seconds: float, url: str, run: str) -> None:
         super().__init__(shared, seconds)
         self._template_lock = number_for(run, url, [script.sql for script in shared])
         self._own_lock, self._numbers = number_for(os.urandom(16)), count(1)
-        self._server = Server(url, run)
+        self._server = ServerSession(url, run)
         self._server.drop_abandoned()
         self._server.hold(self._own_lock)
         self._server.hold(self._template_lock)

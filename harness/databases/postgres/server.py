@@ -58,7 +58,7 @@ def first_line(error: psycopg.Error) -> str:
     return error.diag.message_primary or str(error).strip().partition("\n")[0]
 
 
-class Server:
+class ServerSession:
     """One session on the database that `url` names. Raises `PrerequisiteError`."""
 
     def __init__(self, url: str, run: str) -> None:

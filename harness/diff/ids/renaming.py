@@ -14,7 +14,7 @@ from harness.diff.ids.clues import pair_by_clues
 from harness.diff.ids.given import given_ids
 from harness.diff.ids.graph import Graph
 from harness.diff.ids.outline import Outline, Record
-from harness.diff.ids.search import Search
+from harness.diff.ids.search import RenamingSearch
 from harness.model import Difference, SideName
 from harness.values import canonical
 from harness.wording import shortened
@@ -104,7 +104,7 @@ class Renaming:
         if _are_identical(legacy.records, rewrite.records):
             return {each: each for each in legacy.ids()}
         graph = Graph(legacy, rewrite, given)
-        search = Search(graph)
+        search = RenamingSearch(graph)
         pairs = [(graph.vertices[i], graph.vertices[j]) for i, j in search.counterparts()]
         self._gave_up = search.gave_up
         matched = {vertex for pair in pairs for vertex in pair if isinstance(vertex, Record)}

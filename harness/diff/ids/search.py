@@ -15,7 +15,7 @@ _SPARE_STEPS = 2_000_000
 _STEPS_PER_VERTEX = 20
 
 
-class Search:
+class RenamingSearch:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._steps = _SPARE_STEPS + _STEPS_PER_VERTEX * len(graph.vertices)

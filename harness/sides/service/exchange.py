@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Exchange(NamedTuple):
+class CapturedExchange(NamedTuple):
     """A request as a client sent it, and its answer. Header names are in lower case."""
 
     method: str

@@ -10,7 +10,7 @@ from harness.sides.launcher import Launcher
 from harness.sides.service.client import CONNECTION_HEADERS, Client, Outgoing, Response
 from harness.sides.service.driver import ServiceDriver
 from harness.sides.service.errors import ServiceError
-from harness.sides.service.exchange import Exchange
+from harness.sides.service.exchange import CapturedExchange
 from harness.sides.service.loopback_server import LoopbackServer
 from harness.sides.service.talking import Hiding
 
@@ -23,7 +23,7 @@ class ProxyDriver(ServiceDriver):
 
     def __init__(self, launcher: Launcher, client: Callable[[str], None]) -> None:
         super().__init__(launcher)
-        self.exchanges: list[Exchange] = []
+        self.exchanges: list[CapturedExchange] = []
         self.unanswered: list[str] = []
         self._client = client
         self._url = b""
@@ -54,7 +54,7 @@ class ProxyDriver(ServiceDriver):
             return Response(request.target, 502, [], f"legacy {error}\n".encode())
         kept = [(name, value.replace(self._url, _ANY_PORT)) for name, value in headers]
         self.exchanges.append(
-            Exchange(
+            CapturedExchange(
                 request.method,
                 request.target.decode(),
                 [(name.decode(), value.decode(errors="replace")) for name, value in kept],

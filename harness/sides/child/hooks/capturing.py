@@ -33,8 +33,8 @@ def start(
     name, _, attributes = function.partition(":")
 
     @functools.lru_cache(maxsize=None)
-    def the_log() -> Log:
-        return Log(log, load("_harness_typed_calls", storing))
+    def the_log() -> CallLog:
+        return CallLog(log, load("_harness_typed_calls", storing))
 
     def see(module: Any) -> None:
         file = getattr(module, "__file__", None)
@@ -57,7 +57,7 @@ def after_each_import(loader: Any, see: Callable[[Any], None]) -> None:
     loader.exec_module = exec_module
 
 
-class Log:
+class CallLog:
     def __init__(self, path: str, storing: Any) -> None:
         self._path = path
         self._storing = storing
@@ -80,7 +80,7 @@ class Log:
             close(descriptor)
 
 
-def watch(module: Any, attributes: str, log: Log) -> None:
+def watch(module: Any, attributes: str, log: CallLog) -> None:
     """A class in `Class().method` is not called: the method is watched on all its instances."""
     *owners, name = attributes.split(".")
     owner = module
@@ -121,7 +121,7 @@ def python_function(target: Any) -> tuple[Any, Any]:
     return (function, receiver) if inspect.isfunction(function) else (None, None)
 
 
-def noting(target: Any, log: Log) -> Any:
+def noting(target: Any, log: CallLog) -> Any:
     """For a callable with no code of its own to divert, such as a compiled one."""
 
     @functools.wraps(target, updated=())
@@ -132,7 +132,7 @@ def noting(target: Any, log: Log) -> Any:
     return wrapper
 
 
-def divert(function: Any, receiver: Any, log: Log) -> None:
+def divert(function: Any, receiver: Any, log: CallLog) -> None:
     """Changes the function's code and not its name's value, so every reference to it is caught."""
     code = function.__code__.replace()  # A copy, as a decorator's wrappers share their code.
     original = types.FunctionType(

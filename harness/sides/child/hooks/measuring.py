@@ -24,14 +24,14 @@ def start(load: Callable[[str, str], Any], lent: str, log: str, include: list[st
     """`lent` is the `__init__.py` of coverage.py, and `include` has globs of files."""
     try:
         coverage = sys.modules.get("coverage") or load("coverage", lent)
-        measure(coverage, Log(log), include)
+        measure(coverage, ArcLog(log), include)
     except Exception:  # It was written for a newer Python, and can fail here in any way.
         for name in [name for name in sys.modules if name.partition(".")[0] == "coverage"]:
             del sys.modules[name]
-        trace(Log(log), include)
+        trace(ArcLog(log), include)
 
 
-class Log:
+class ArcLog:
     def __init__(self, path: str) -> None:
         self._path = path
         self._known: dict[str, set[tuple[int, int]]] = {}
@@ -45,7 +45,7 @@ class Log:
                 log.write(f"{json.dumps([file, new])}\n".encode())
 
 
-def measure(coverage: Any, log: Log, include: list[str]) -> None:
+def measure(coverage: Any, log: ArcLog, include: list[str]) -> None:
     measured = coverage.Coverage(
         data_file=None, auto_data=True, branch=True, include=include, config_file=False
     )
@@ -64,7 +64,7 @@ def measure(coverage: Any, log: Log, include: list[str]) -> None:
     measured.start()
 
 
-def trace(log: Log, include: list[str]) -> None:
+def trace(log: ArcLog, include: list[str]) -> None:
     """Where coverage.py cannot run, this notes the same arcs for it to analyse."""
 
     @functools.lru_cache(maxsize=None)
@@ -82,7 +82,7 @@ def trace(log: Log, include: list[str]) -> None:
     atexit.register(sys.settrace, None)
 
 
-def frame_tracer(log: Log, file: str, first_line: int) -> Any:
+def frame_tracer(log: ArcLog, file: str, first_line: int) -> Any:
     last = -first_line
 
     def on_event(frame: FrameType, event: str, _value: Any) -> Any:

@@ -5,7 +5,7 @@ from harness.diff.arrays import are_scattered
 from harness.diff.collector import SAMPLE_SIZE, WHOLE, Collector, Hidden, MovedAt, Moves
 from harness.diff.id_marks import Labelled, WithIds
 from harness.diff.ids.given import with_inputs
-from harness.diff.ids.outline import Outline, Record
+from harness.diff.ids.outline import IdOutline, Record
 from harness.diff.ids.renaming import Renaming, learning
 from harness.diff.lookup import UNKNOWN, Found, Unknown, find_values, value_at_path
 from harness.diff.prepare import Prepared
@@ -20,8 +20,8 @@ from harness.diff.trails import Trail, outermost_item, spell
 from harness.diff.walker import Walker
 
 __all__ = [
-    "SAMPLE_SIZE", "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "ItemList",
-    "Labelled", "MovedAt", "Moves", "Outline", "Pair", "Pieces", "Prepared", "Record", "Renaming",
+    "SAMPLE_SIZE", "UNKNOWN", "WHOLE", "Collector", "Features", "Found", "Hidden", "IdOutline",
+    "ItemList", "Labelled", "MovedAt", "Moves", "Pair", "Pieces", "Prepared", "Record", "Renaming",
     "Shape", "Spellings", "Trail", "Unknown", "Walker", "WithIds", "align", "are_scattered",
     "cancel", "distinct", "find_values", "kind_between", "learning", "masked", "nearest",
     "one_sided", "outermost_item", "pair_up", "read_timestamp", "same_pieces", "spell",

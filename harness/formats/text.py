@@ -13,7 +13,7 @@ from harness.diff import (
     WHOLE,
     Found,
     Hidden,
-    Outline,
+    IdOutline,
     Record,
     Spellings,
     Trail,
@@ -148,7 +148,7 @@ class Text(Format[Lines]):
         return write(lines), (change.then(write) for change in _in_lines(lines, document, random))
 
 
-def _outline(outline: Outline, root: Record, document: Lines) -> None:
+def _outline(outline: IdOutline, root: Record, document: Lines) -> None:
     outline.note_plain(document.text, document.rules.policy)
     outline.add_data(root, "", document.lines(), _places(document.rules)[1])
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 from itertools import count
 
 from harness.diff.id_marks import Id
-from harness.diff.ids.outline import Outline, Record
+from harness.diff.ids.outline import IdOutline, Record
 
 Colours = dict[int, int]
 """The colour of each vertex that is being looked at."""
@@ -13,7 +13,7 @@ Colours = dict[int, int]
 class Graph:
     """Each record and each id is a vertex. Edges join a record to its ids and to what it holds."""
 
-    def __init__(self, legacy: Outline, rewrite: Outline, given: Collection[Id]) -> None:
+    def __init__(self, legacy: IdOutline, rewrite: IdOutline, given: Collection[Id]) -> None:
         self.vertices: list[Record | Id] = []
         self.edges: list[list[tuple[int, int]]] = []
         """For each vertex, the kind of each edge and the vertex at its other end."""
@@ -24,7 +24,7 @@ class Graph:
         self._unused = count(len(self._numbers))
         self.refine(self.colours, set(self.colours.values()))
 
-    def _add_side(self, outline: Outline, given: Collection[Id]) -> range:
+    def _add_side(self, outline: IdOutline, given: Collection[Id]) -> range:
         start = len(self.vertices)
         known: dict[Record | Id, int] = {}
         for record in outline.records:

@@ -34,10 +34,10 @@ class Record:
         self.holds_ids = False
 
 
-class Outline:
+class IdOutline:
     """The records of all of one side's outputs. `legacy` is given for the rewrite's outline."""
 
-    def __init__(self, legacy: "Outline | None" = None) -> None:
+    def __init__(self, legacy: "IdOutline | None" = None) -> None:
         self.records: list[Record] = []
         """Each before those inside it."""
         self.patterns: set[IdPattern] = set()

@@ -13,7 +13,7 @@ from harness.diff.id_marks import Id
 from harness.diff.ids.clues import pair_by_clues
 from harness.diff.ids.given import given_ids
 from harness.diff.ids.graph import Graph
-from harness.diff.ids.outline import Outline, Record
+from harness.diff.ids.outline import IdOutline, Record
 from harness.diff.ids.search import RenamingSearch
 from harness.model import Difference, SideName
 from harness.values import canonical
@@ -54,8 +54,8 @@ class Renaming:
     """
 
     def __init__(self) -> None:
-        legacy = Outline()
-        self._outlines = legacy, Outline(legacy)
+        legacy = IdOutline()
+        self._outlines = legacy, IdOutline(legacy)
         self._documents = 0
         self.is_settled = False
         self._labels: tuple[dict[Id, str], dict[Id, str]] = {}, {}
@@ -72,7 +72,7 @@ class Renaming:
         finally:
             _in_force.reset(token)
 
-    def learn(self, legacy: T, rewrite: T, add: Callable[[Outline, Record, T], None]) -> None:
+    def learn(self, legacy: T, rewrite: T, add: Callable[[IdOutline, Record, T], None]) -> None:
         """Takes two documents that are counterparts. `add` outlines one."""
         self._documents += 1
         for outline, document in zip(self._outlines, (legacy, rewrite), strict=True):

@@ -1,17 +1,17 @@
 """Where the ids of an HTML or XML document stand."""
 
-from harness.diff import Collector, Outline, Record, WithIds
+from harness.diff import Collector, IdOutline, Record, WithIds
 from harness.formats.markup.document import Document
 from harness.formats.markup.elements import TreeWalker
 from harness.formats.markup.tree import Data, Element, Node, form_of
 
 
-def outline_document(outline: Outline, root: Record, document: Document) -> None:
+def outline_document(outline: IdOutline, root: Record, document: Document) -> None:
     _Outliner(outline, document).add_element(root, document.root)
 
 
 class _Outliner:
-    def __init__(self, outline: Outline, document: Document) -> None:
+    def __init__(self, outline: IdOutline, document: Document) -> None:
         self._outline = outline
         self._walker = TreeWalker(document, Collector(document.rules.name))
 

@@ -10,9 +10,9 @@ from harness.model import DATABASE_OUTPUT, Output, SideName
 
 def sqlite_tables(output: Output) -> Iterator[SourceTable]:
     """Raises `Unreadable`."""
-    from harness.formats.sqlite.database import Database, quoted
+    from harness.formats.sqlite.database import SqliteFile, quoted
 
-    database = Database(output)
+    database = SqliteFile(output)
     for name in database.table_names():
         columns, key = database.columns(name)
         order = ", ".join(

@@ -15,7 +15,7 @@ _JOURNAL_MODE = slice(18, 20)
 _BYTES_INSTEAD = f"Correct what wrote it, or {AS_BYTES}"
 
 
-class Database:
+class SqliteFile:
     """The tables of one file."""
 
     def __init__(self, output: Output) -> None:

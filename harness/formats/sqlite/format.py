@@ -4,7 +4,7 @@ from functools import partial
 
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_binary
-from harness.formats.sqlite.database import Database
+from harness.formats.sqlite.database import SqliteFile
 from harness.formats.sqlite.reader import SqliteReader
 from harness.formats.sqlite.shrinking import with_fewer_rows
 from harness.formats.table_set.document import TableSet
@@ -14,7 +14,7 @@ from harness.model import Output
 
 class Sqlite(TableSetFormat):
     def read_tables(self, output: Output, context: Context) -> TableSet:
-        database = Database(output)
+        database = SqliteFile(output)
         names = database.table_names()
         return TableSet({name: partial(_open, database, name) for name in names}, context)
 
@@ -22,5 +22,5 @@ class Sqlite(TableSetFormat):
         return cut_binary(text, holds, with_fewer_rows)
 
 
-def _open(database: Database, table: str, context: Context) -> SqliteReader:
+def _open(database: SqliteFile, table: str, context: Context) -> SqliteReader:
     return SqliteReader(database, table)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from types import NoneType
 from typing import Any
 
-from harness.formats.sqlite.database import Database, quoted
+from harness.formats.sqlite.database import SqliteFile, quoted
 from harness.formats.table import cells, kinds
 from harness.formats.table.reader import Row, TableReader, in_batches
 from harness.values import Value
@@ -24,7 +24,7 @@ _WITHOUT_REFERENCES = 2
 class SqliteReader(TableReader):
     """Each value has its own storage class, whatever type its column declares."""
 
-    def __init__(self, database: Database, table: str) -> None:
+    def __init__(self, database: SqliteFile, table: str) -> None:
         self._database = database
         # An index that holds every column would otherwise decide the order of the rows.
         self._source = f"main.{quoted(table)} NOT INDEXED"

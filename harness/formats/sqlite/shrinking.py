@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from harness.formats.cutting import Holds, cut_rows
-from harness.formats.sqlite.database import Database, connect, quoted
+from harness.formats.sqlite.database import SqliteFile, connect, quoted
 from harness.model import Output
 
 RowName = tuple[object, ...]
@@ -12,13 +12,13 @@ RowName = tuple[object, ...]
 
 
 def with_fewer_rows(content: bytes, holds: Holds[bytes]) -> bytes:
-    for table in Database(Output(content)).table_names():
+    for table in SqliteFile(Output(content)).table_names():
         content = _cut_table(content, table, holds)
     return content
 
 
 def _cut_table(content: bytes, table: str, holds: Holds[bytes]) -> bytes:
-    database = Database(Output(content))
+    database = SqliteFile(Output(content))
     naming = ", ".join(map(quoted, database.columns(table)[1])) or "_rowid_"
     rows: list[RowName] = list(database.query(f"SELECT {naming} FROM {quoted(table)}"))
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from harness.formats.context import Context
 from harness.formats.table import csv_records as records
-from harness.formats.table.csv_scanning import CsvScan, Layout, regular_layout
+from harness.formats.table.csv_scanning import CsvScan, RegularLayout, regular_layout
 from harness.formats.table.reader import Row, Scan, TableReader, in_batches
 from harness.model import Output
 from harness.values import Unreadable
@@ -110,7 +110,7 @@ class CsvReader(TableReader):
         return None if self._data.startswith(codecs.BOM_UTF8) else Output(self._data)
 
     @cached_property
-    def _layout(self) -> Layout | None:
+    def _layout(self) -> RegularLayout | None:
         if (content := self._as_utf8()) is None:
             return None
         with content.open() as stream:

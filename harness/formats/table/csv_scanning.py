@@ -11,13 +11,15 @@ from harness.formats.table.reader import Scan
 from harness.model import Output
 
 if TYPE_CHECKING:
-    from harness.formats.table.database import Database
+    from harness.formats.table.database import DuckDatabase
 
 _BLOCK_BYTES = 1 << 20
 _MOST_LINES_IN_A_CELL = 10_000
 
 
-class Layout(NamedTuple):
+class RegularLayout(NamedTuple):
+    """What is known of a file in which every row is full and ends alike."""
+
     records: int
     """The header is one of them."""
     line_end: bytes
@@ -25,13 +27,13 @@ class Layout(NamedTuple):
 
 class CsvScan(Scan):
     def __init__(
-        self, content: Output, dialect: Dialect, width: int, layout: Layout, has_header: bool
+        self, content: Output, dialect: Dialect, width: int, layout: RegularLayout, has_header: bool
     ) -> None:
         self._content, self._dialect, self._layout = content, dialect, layout
         self._has_header = has_header
         self.forms = [forms.TEXT] * width
 
-    def select(self, database: "Database", wanted: dict[int, Form]) -> str:
+    def select(self, database: "DuckDatabase", wanted: dict[int, Form]) -> str:
         quote = '"' if self._dialect.quoting else ""
         options = {
             "delim": self._dialect.delimiter.replace("'", "''"),
@@ -55,7 +57,7 @@ class CsvScan(Scan):
         return f"SELECT rowid AS pos, * FROM {table}"
 
 
-def regular_layout(stream: BinaryIO, dialect: Dialect, width: int) -> Layout | None:
+def regular_layout(stream: BinaryIO, dialect: Dialect, width: int) -> RegularLayout | None:
     """If it is UTF-8 in which every row is full, ends alike, and has its quotes in their places."""
     if width < 2 or not dialect.delimiter.isascii() or dialect.delimiter in ' \\"':
         return None
@@ -72,7 +74,7 @@ def regular_layout(stream: BinaryIO, dialect: Dialect, width: int) -> Layout | N
         if marks != row * (len(marks) // len(row)):
             return None
         records += len(marks) // len(row)
-    return Layout(records, line_end)
+    return RegularLayout(records, line_end)
 
 
 def _whole_records(stream: BinaryIO, dialect: Dialect) -> Iterator[bytes]:

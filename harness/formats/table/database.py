@@ -31,7 +31,7 @@ class ScanError(Exception):
     """DuckDB could not read a file by itself, or not exactly. The format's own reader still may."""
 
 
-class Database:
+class DuckDatabase:
     def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path, megabytes: int) -> None:
         self._megabytes = megabytes
         self._connection = connection
@@ -81,7 +81,7 @@ class Database:
 
 
 @contextmanager
-def open_database(columns: int) -> Iterator[Database]:
+def open_database(columns: int) -> Iterator[DuckDatabase]:
     """Raises `Unreadable` if the disk fills, and `ScanError` for what else DuckDB refuses."""
     threads = min(_MOST_THREADS, os.cpu_count() or 1)
     megabytes = limits.engine_megabytes(threads, columns)
@@ -91,7 +91,7 @@ def open_database(columns: int) -> Iterator[Database]:
         try:
             with closing(duckdb.connect(config=config)) as connection:
                 connection.execute("SET enable_progress_bar = false")
-                yield Database(connection, folder, megabytes)
+                yield DuckDatabase(connection, folder, megabytes)
         except (duckdb.Error, OSError, RuntimeError) as error:
             raise _explained(error, folder) from None
 

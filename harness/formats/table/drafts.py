@@ -18,7 +18,7 @@ _MARK = b"draft %s\n" % os.urandom(16).hex().encode()
 """Known to this process alone, so that no side's file is ever taken for a draft."""
 
 
-class Draft(msgspec.Struct):
+class TableDraft(msgspec.Struct):
     """One table. `rows` is JSON text, in which numbers keep every digit."""
 
     header: list[str]
@@ -29,7 +29,7 @@ class Draft(msgspec.Struct):
 
 
 class DraftReader(TableReader):
-    def __init__(self, draft: Draft) -> None:
+    def __init__(self, draft: TableDraft) -> None:
         self.header, self.kinds = draft.header, draft.kinds
         self.default_key, self.ordered = draft.default_key, draft.ordered
         self._rows = parse_json(draft.rows)
@@ -39,10 +39,10 @@ class DraftReader(TableReader):
         return in_batches(self._rows, chosen)
 
 
-def drafted(reader: TableReader, rows: list[Row]) -> Draft:
+def drafted(reader: TableReader, rows: list[Row]) -> TableDraft:
     """A table like the reader's with these rows, the first of which is the header."""
     header, kinds = rows[0], dict(zip(reader.header, reader.kinds or (), strict=False))
-    return Draft(
+    return TableDraft(
         header,
         None if reader.kinds is None else [kinds[name] for name in header],
         reader.default_key if {*reader.default_key} <= {*header} else (),
@@ -51,7 +51,7 @@ def drafted(reader: TableReader, rows: list[Row]) -> Draft:
     )
 
 
-def written(drafts: Mapping[str, Draft]) -> bytes:
+def written(drafts: Mapping[str, TableDraft]) -> bytes:
     return _MARK + json.dumps(msgspec.to_builtins(drafts)).encode()
 
 
@@ -60,5 +60,5 @@ def read_drafts(output: Output) -> dict[str, DraftReader] | None:
     with output.open() as stream:
         if stream.read(len(_MARK)) != _MARK:
             return None
-        drafts = msgspec.convert(json.load(stream), dict[str, Draft])
+        drafts = msgspec.convert(json.load(stream), dict[str, TableDraft])
     return {name: DraftReader(draft) for name, draft in drafts.items()}

@@ -10,7 +10,7 @@ from harness.formats.table.kinds import ColumnKind
 from harness.values import Value, batched
 
 if TYPE_CHECKING:
-    from harness.formats.table.database import Database
+    from harness.formats.table.database import DuckDatabase
 
 Row = list[Value]
 """Text in an untyped table. In a typed one, a cell as `cells.py` spells it for every column."""
@@ -24,7 +24,7 @@ class Scan(ABC):
     """The best form in which it can give each column. A typed table can also give `SPELT`."""
 
     @abstractmethod
-    def select(self, database: "Database", wanted: dict[int, Form]) -> str:
+    def select(self, database: "DuckDatabase", wanted: dict[int, Form]) -> str:
         """A query for each row's `pos`, and for `c3` if the column at position 3 is wanted."""
 
 

@@ -19,7 +19,7 @@ from harness.diff import (
 from harness.formats.table.joining import EXTRA, Joined
 from harness.formats.table.kinds import MIXED
 from harness.formats.table.layout import ROW, AnyTable
-from harness.formats.table.tally import Tally
+from harness.formats.table.tally import TableTally
 from harness.model import Former, Kind, TableSummary
 from harness.rules import Place
 from harness.values import ABSENT, BY_VALUE, SparseList, Tolerance, Value, canonical, read_number
@@ -41,7 +41,7 @@ class RowWalker(Walker):
         self.tables = self.legacy, self.rewrite = legacy, rewrite
         self.policy = legacy.rules.policy
         self.columns = list(places)
-        self.tally = Tally()
+        self.tally = TableTally()
         self.are_unique: Callable[[list[str]], bool] = partial(_are_unique, legacy)
         """Whether no two of legacy's rows are the same in these columns."""
         self.place = legacy.place_with(places)

@@ -19,7 +19,9 @@ class _ColumnTally:
         self.last_row = -1
 
 
-class Tally:
+class TableTally:
+    """The counts of one table's lone rows and differing cells."""
+
     def __init__(self) -> None:
         self.rows: Counter[Kind] = Counter()
         self._columns: defaultdict[str, _ColumnTally] = defaultdict(_ColumnTally)

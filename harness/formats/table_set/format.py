@@ -12,7 +12,7 @@ from harness.formats.base import Format
 from harness.formats.changes import Change, Edits
 from harness.formats.context import Context
 from harness.formats.table import changes
-from harness.formats.table.drafts import Draft, drafted, read_drafts, written
+from harness.formats.table.drafts import TableDraft, drafted, read_drafts, written
 from harness.formats.table.format import TableFormat, require_whole_column
 from harness.formats.table.layout import ROW
 from harness.formats.table.reader import Row, TableReader
@@ -131,5 +131,5 @@ def _given(reader: TableReader, context: Context) -> TableReader:
     return reader
 
 
-def _without(drafts: dict[str, Draft], dropped: str) -> bytes:
+def _without(drafts: dict[str, TableDraft], dropped: str) -> bytes:
     return written({name: draft for name, draft in drafts.items() if name != dropped})

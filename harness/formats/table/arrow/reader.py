@@ -9,7 +9,7 @@ from harness.formats.table import kinds
 from harness.formats.table.arrow.files import BatchFile
 from harness.formats.table.arrow.parts import Parts
 from harness.formats.table.arrow.scanning import ArrowScan
-from harness.formats.table.arrow.sources import Batch, Part, sources_of
+from harness.formats.table.arrow.sources import Batch, PartFile, sources_of
 from harness.formats.table.drafts import drafted, written
 from harness.formats.table.kinds import ColumnKind
 from harness.formats.table.reader import Row, Scan, TableReader
@@ -22,10 +22,10 @@ class ArrowReader(TableReader):
 
     def __init__(self, output: Output, file_type: type[BatchFile]) -> None:
         self.output = output
-        self.parts: list[Part] = []
+        self.parts: list[PartFile] = []
         for path, content in (output.files if isinstance(output, Parts) else {"": output}).items():
             file = file_type(content, path)
-            self.parts.append(Part(path, file, sources_of(file, path)))
+            self.parts.append(PartFile(path, file, sources_of(file, path)))
         # Spark leaves an empty part, without its partitions, for a task that had no rows.
         self.parts = [part for part in self.parts if part.file.size] or self.parts[:1]
         first = self.parts[0].sources
@@ -67,7 +67,7 @@ class ArrowReader(TableReader):
         return isinstance(other, ArrowReader) and self.output == other.output
 
 
-def _common_kinds(parts: list[Part]) -> list[ColumnKind]:
+def _common_kinds(parts: list[PartFile]) -> list[ColumnKind]:
     first = parts[0]
     common = [source.decoding.kind for source in first.sources]
     for part in parts[1:]:

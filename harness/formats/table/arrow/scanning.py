@@ -6,7 +6,7 @@ from arro3.core import Array, DataType
 
 from harness.formats.table import forms, kinds
 from harness.formats.table.arrow.files import ParquetFile
-from harness.formats.table.arrow.sources import Batch, Part
+from harness.formats.table.arrow.sources import Batch, PartFile
 from harness.formats.table.arrow.types import Decoding
 from harness.formats.table.forms import Form
 from harness.formats.table.reader import Scan
@@ -14,7 +14,7 @@ from harness.formats.table.reader import Scan
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
 
-    from harness.formats.table.database import Database
+    from harness.formats.table.database import DuckDatabase
 
 _PLAIN = {
     kinds.INTEGER: forms.INTEGER,
@@ -32,13 +32,13 @@ _SQL: dict[Form, "Callable[[str], str]"] = {
 
 
 class ArrowScan(Scan):
-    def __init__(self, parts: list[Part], batches: "Callable[[], Iterator[Batch]]") -> None:
+    def __init__(self, parts: list[PartFile], batches: "Callable[[], Iterator[Batch]]") -> None:
         self._parts, self._batches = parts, batches
         columns = zip(*(part.sources for part in parts), strict=True)
         found = [{_form(source.decoding) for source in column} for column in columns]
         self.forms = [each.pop() if len(each) == 1 else forms.SPELT for each in found]
 
-    def select(self, database: "Database", wanted: dict[int, Form]) -> str:
+    def select(self, database: "DuckDatabase", wanted: dict[int, Form]) -> str:
         part, *others = self._parts
         plain = all(
             part.sources[n].field is not None and wanted[n] in _PLAIN.values() for n in wanted
@@ -60,7 +60,7 @@ def _form(decoding: Decoding) -> Form:
     return (_PLAIN | forms.MOMENTS).get(decoding.kind, forms.SPELT)
 
 
-def _in_place(part: Part, database: "Database", wanted: dict[int, Form]) -> str:
+def _in_place(part: PartFile, database: "DuckDatabase", wanted: dict[int, Form]) -> str:
     """Columns go by their position, as DuckDB changes names that differ only by case."""
     names = "".join(f"f{n}, " for n in range(len(part.file.schema)))
     values = "".join(
@@ -72,7 +72,7 @@ def _in_place(part: Part, database: "Database", wanted: dict[int, Form]) -> str:
     return f"SELECT pos{values} FROM {file} file({names}pos)"
 
 
-def _append(batch: Batch, database: "Database", table: str, wanted: dict[int, Form]) -> None:
+def _append(batch: Batch, database: "DuckDatabase", table: str, wanted: dict[int, Form]) -> None:
     arrays = {"pos": Array(range(batch.start, batch.start + batch.size), DataType.int64())}
     values = ["pos"]
     for n, form in wanted.items():

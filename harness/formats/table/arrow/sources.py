@@ -36,7 +36,9 @@ class Source(NamedTuple):
         return batch.column(self.field)
 
 
-class Part(NamedTuple):
+class PartFile(NamedTuple):
+    """One file of a table. Its `path` is empty unless the table is a folder of them."""
+
     path: str
     file: BatchFile
     sources: list[Source]

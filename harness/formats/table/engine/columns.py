@@ -14,8 +14,8 @@ LARGEST = 1e150
 _WITH_FRACTION = r"-?[0-9]+(\.[0-9]+)?"
 
 
-class State(IntEnum):
-    """Of two cells."""
+class CellState(IntEnum):
+    """How legacy's cell stands to the rewrite's."""
 
     SAME = 0
     WITHIN = 1
@@ -27,7 +27,9 @@ class State(IntEnum):
     """The walker must decide."""
 
 
-class Column(NamedTuple):
+class SqlColumn(NamedTuple):
+    """One compared column, which writes the SQL that tests its cells."""
+
     index: int  # type: ignore[assignment]
     name: str
     form: Form
@@ -61,19 +63,19 @@ class Column(NamedTuple):
         """From the cells `a0` and `b0`, and under a tolerance their numbers `x0` and `y0`."""
         a, b = f"a{self.index}", f"b{self.index}"
         holds_more = self.kind is not None and (self.kind.is_nested or self.kind == kinds.MIXED)
-        unlike = State.UNSURE if holds_more else State.CHANGED
-        cases = {f"{a} IS NOT DISTINCT FROM {b}": State.SAME}
+        unlike = CellState.UNSURE if holds_more else CellState.CHANGED
+        cases = {f"{a} IS NOT DISTINCT FROM {b}": CellState.SAME}
         if self.is_key or not (self.is_firm or self.tolerance):
-            unlike = State.UNSURE
+            unlike = CellState.UNSURE
         else:
-            cases[f"{a} IS NULL OR {b} IS NULL"] = State.RETYPED
+            cases[f"{a} IS NULL OR {b} IS NULL"] = CellState.RETYPED
             if self.tolerance:
                 cases |= self._numeric_cases(self.tolerance, unlike)
-                unlike = State.UNSURE
+                unlike = CellState.UNSURE
         whens = "".join(f"WHEN {test} THEN {state:d} " for test, state in cases.items())
         return f"(CASE {whens}ELSE {unlike:d} END)::TINYINT"
 
-    def _numeric_cases(self, tolerance: Tolerance, no_numbers: State) -> dict[str, State]:
+    def _numeric_cases(self, tolerance: Tolerance, no_numbers: CellState) -> dict[str, CellState]:
         """As `Tolerance.holds`: doubles settle only what is clear of the bound."""
         x, y = f"x{self.index}", f"y{self.index}"
         limit = bound(tolerance, x)
@@ -81,14 +83,14 @@ class Column(NamedTuple):
         doubt = f"((abs({x}) + abs({y}) + {limit}) * {ROUNDING} + {UNDERFLOW})"
         cases = {
             f"{x} IS NULL AND {y} IS NULL": no_numbers,
-            f"abs({x}) >= {LARGEST} OR abs({y}) >= {LARGEST}": State.UNSURE,
-            f"{x} IS NULL OR {y} IS NULL": State.RETYPED,
-            f"{margin} < -{doubt}": State.WITHIN,
-            f"{margin} > {doubt}": State.CHANGED,
+            f"abs({x}) >= {LARGEST} OR abs({y}) >= {LARGEST}": CellState.UNSURE,
+            f"{x} IS NULL OR {y} IS NULL": CellState.RETYPED,
+            f"{margin} < -{doubt}": CellState.WITHIN,
+            f"{margin} > {doubt}": CellState.CHANGED,
         }
         if self.form.is_digits:
             a, b = (_without_last_zeros(f"{side}{self.index}") for side in "ab")
-            cases[f"{a} = {b}"] = State.SAME
+            cases[f"{a} = {b}"] = CellState.SAME
         return cases
 
 

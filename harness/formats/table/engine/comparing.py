@@ -8,19 +8,19 @@ from typing import Any
 
 from harness.diff import Collector, are_scattered
 from harness.formats.table import limits
-from harness.formats.table.database import Database, ScanError, open_database
-from harness.formats.table.engine.columns import Column, State
+from harness.formats.table.database import DuckDatabase, ScanError, open_database
+from harness.formats.table.engine.columns import CellState, SqlColumn
 from harness.formats.table.engine.counting import BOTH, LONE_ROWS, Counting, Unlisted
 from harness.formats.table.engine.fetching import Chunk, of_crowd, of_pairs
 from harness.formats.table.engine.loading import load
 from harness.formats.table.engine.matching import Identity, Matching
 from harness.formats.table.rows import RowWalker
-from harness.formats.table.tally import MOST_EXAMPLES, Tally
+from harness.formats.table.tally import MOST_EXAMPLES, TableTally
 from harness.model import Difference
 from harness.system.progress import Step, tell
 
 _SAMPLE_ROWS = 20_000
-_OPEN = f"worst >= {State.CHANGED:d}"
+_OPEN = f"worst >= {CellState.CHANGED:d}"
 
 
 def compare_in_engine(walker: RowWalker) -> bool:
@@ -36,7 +36,7 @@ def compare_in_engine(walker: RowWalker) -> bool:
 def _compare(walker: RowWalker, *, quickly: bool) -> bool:
     whole, are_unique = walker.collector, walker.are_unique
     walker.collector = Collector(whole.output)
-    walker.tally = Tally()
+    walker.tally = TableTally()
     try:
         with open_database(len(walker.legacy.header)) as database:
             if done := _Engine(database, walker, quickly).compare():
@@ -47,7 +47,7 @@ def _compare(walker: RowWalker, *, quickly: bool) -> bool:
 
 
 class _Engine:
-    def __init__(self, database: Database, walker: RowWalker, quickly: bool) -> None:
+    def __init__(self, database: DuckDatabase, walker: RowWalker, quickly: bool) -> None:
         self._database, self._walker = database, walker
         legacy, rewrite = walker.tables
         self._ignored = [
@@ -57,7 +57,7 @@ class _Engine:
         places, firm = walker.place.item().keys, set(walker.firm)
         key = walker.place.policy.key or ()
         self._columns = [
-            Column(
+            SqlColumn(
                 n, name, forms[n], places[name], legacy.kinds.get(name), name in firm, name in key
             )
             for n, name in enumerate(walker.columns)
@@ -95,7 +95,7 @@ class _Engine:
             chosen = next((start for start in starts if self._are_unique(start, sample)), firm)
         return lambda table: [value for column in chosen for value in column.identity(table)]
 
-    def _are_unique(self, columns: Iterable[Column], among: str = "legacy") -> bool:
+    def _are_unique(self, columns: Iterable[SqlColumn], among: str = "legacy") -> bool:
         cells = ", ".join(f"c{column.index}" for column in columns)
         repeats = f"SELECT 1 FROM {among} GROUP BY {cells} HAVING count(*) > 1 LIMIT 1"
         return not self._database.run(repeats)
@@ -156,14 +156,14 @@ class _Engine:
 
     def _rows_to_walk(self) -> str:
         """As SQL: all that may differ or, of too many, the unsure and the first of each cause."""
-        sure = f"{_OPEN} AND worst < {State.UNSURE:d}"
-        unlike = "".join(f" + (s{c.index} >= {State.CHANGED:d})::INT" for c in self._columns)
+        sure = f"{_OPEN} AND worst < {CellState.UNSURE:d}"
+        unlike = "".join(f" + (s{c.index} >= {CellState.CHANGED:d})::INT" for c in self._columns)
         [count] = self._database.one(
             f"SELECT sum(if({BOTH}, 0{unlike}, 1)) FROM pairs WHERE {sure}"
         )
         if (count or 0) <= limits.LISTED:
             return _OPEN
-        states = (State.CHANGED, State.RETYPED)
+        states = (CellState.CHANGED, CellState.RETYPED)
         cells = (f"{BOTH} AND s{c.index} = {state:d}" for c in self._columns for state in states)
         firsts = [
             f"min(id, {MOST_EXAMPLES}) FILTER ({test})" for test in (*LONE_ROWS.values(), *cells)
@@ -171,7 +171,7 @@ class _Engine:
         lists = ", ".join([f"min(id, {limits.FIRST_ROWS})", *firsts])
         found = self._database.one(f"SELECT {lists} FROM pairs WHERE {sure}")
         ids = ", ".join(str(n) for each in found for n in each or ())
-        return f"worst = {State.UNSURE:d} OR id IN (SELECT unnest([{ids}]))"
+        return f"worst = {CellState.UNSURE:d} OR id IN (SELECT unnest([{ids}]))"
 
     def _pairs(self, among: str) -> Iterator[Chunk]:
         cells = ", ".join([*self._matching.paired_cells("a"), *self._matching.paired_cells("b")])

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from harness.diff import SAMPLE_SIZE, MovedAt, Moves
-from harness.formats.table.database import Database
-from harness.formats.table.engine.columns import LARGEST, Column, State, bound
+from harness.formats.table.database import DuckDatabase
+from harness.formats.table.engine.columns import LARGEST, CellState, SqlColumn, bound
 from harness.formats.table.layout import ROW
 from harness.formats.table.rows import RowWalker
 from harness.model import Difference, Kind
 from harness.values import ZERO, delta
 
 _NEAR_TIES = 100
-_KINDS = {State.CHANGED: Kind.CHANGED, State.RETYPED: Kind.TYPE}
+_KINDS = {CellState.CHANGED: Kind.CHANGED, CellState.RETYPED: Kind.TYPE}
 LONE_ROWS = {Kind.REMOVED: "j IS NULL", Kind.ADDED: "i IS NULL"}
 BOTH = "i IS NOT NULL AND j IS NOT NULL"
 
@@ -47,11 +47,11 @@ class Unlisted:
 class Counting:
     """`among` is the SQL that selects those rows."""
 
-    def __init__(self, database: Database, walker: RowWalker, among: str) -> None:
+    def __init__(self, database: DuckDatabase, walker: RowWalker, among: str) -> None:
         self._database, self._walker, self._among = database, walker, among
 
-    def count(self, columns: list[Column], unlisted: Unlisted) -> None:
-        states = (State.WITHIN, *_KINDS)
+    def count(self, columns: list[SqlColumn], unlisted: Unlisted) -> None:
+        states = (CellState.WITHIN, *_KINDS)
         cells = [(column, state) for column in columns for state in states]
         tests = [*LONE_ROWS.values(), *(f"{BOTH} AND s{c.index} = {s:d}" for c, s in cells)]
         counts = ", ".join(f"count(CASE WHEN {test} THEN 1 END)" for test in tests)
@@ -67,10 +67,10 @@ class Counting:
                 self._walker.tally.add_unlisted(column.name, count)
                 hard = bool(column.place.policy.hard or column.place.may_harden)
                 unlisted.add(column.place.pattern, _KINDS[state], hard, count)
-            if count and state is not State.RETYPED and column.form.number:
+            if count and state is not CellState.RETYPED and column.form.number:
                 self._add_moves(column, state)
 
-    def _add_moves(self, column: Column, state: State) -> None:
+    def _add_moves(self, column: SqlColumn, state: CellState) -> None:
         a, b, place = f"a{column.index}", f"b{column.index}", column.place
         moved = (
             f"(FROM (SELECT i, {a}, {b}, {column.number(a)} AS x, {column.number(b)} AS y "
@@ -86,7 +86,7 @@ class Counting:
             return
         pairs = [tuple(map(self._walker.as_number, column.form.cells(pair))) for pair in widest]
         largest = max((delta(*pair).copy_abs() for pair in pairs), default=ZERO)
-        if state is State.CHANGED:
+        if state is CellState.CHANGED:
             for pair in pairs:
                 self._walker.tally.add_delta(column.name, *pair)
         sample = self._database.run(
@@ -94,5 +94,5 @@ class Counting:
         )
         share = min(share, LARGEST) if tightest else None
         moves = Moves(size, total, largest, share, [gap for gap, _ in sample])
-        moved_at = MovedAt(place.pattern, place.policy, column.tolerance, state is State.WITHIN)
+        moved_at = MovedAt(place.pattern, place.policy, column.tolerance, state is CellState.WITHIN)
         self._walker.collector.log.append((moved_at, moves))

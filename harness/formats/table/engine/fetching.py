@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from harness.formats.table import joining
-from harness.formats.table.engine.columns import Column
+from harness.formats.table.engine.columns import SqlColumn
 from harness.formats.table.rows import JoinedRows
 from harness.values import parse_json
 
@@ -20,7 +20,7 @@ class Chunk(NamedTuple):
         return len(self.ours) + len(self.theirs)
 
 
-def of_pairs(found: Sequence[Any], columns: list[Column]) -> Chunk:
+def of_pairs(found: Sequence[Any], columns: list[SqlColumn]) -> Chunk:
     """Each row has both positions, then legacy's cells, then the rewrite's."""
     middle = 3 + len(columns)
     ours = {row[0]: row[2:middle] for row in found if row[0] is not None}
@@ -28,13 +28,13 @@ def of_pairs(found: Sequence[Any], columns: list[Column]) -> Chunk:
     return Chunk(_joined(ours, columns), _joined(theirs, columns))
 
 
-def of_crowd(found: Sequence[Any], columns: list[Column]) -> Chunk:
+def of_crowd(found: Sequence[Any], columns: list[SqlColumn]) -> Chunk:
     """Each row has its group, its side, its position and its cells."""
     sides = ({row[2]: row[3:] for row in found if row[1] == side} for side in (0, 1))
     return Chunk(*(_joined(side, columns) for side in sides))
 
 
-def _joined(values: dict[int, tuple[Any, ...]], columns: list[Column]) -> JoinedRows:
+def _joined(values: dict[int, tuple[Any, ...]], columns: list[SqlColumn]) -> JoinedRows:
     if not values:
         return {}
     *stored, ragged = zip(*values.values(), strict=True)

@@ -9,7 +9,7 @@ from itertools import islice
 from arro3.core import Array, DataType
 
 from harness.formats.table import forms
-from harness.formats.table.database import Database
+from harness.formats.table.database import DuckDatabase
 from harness.formats.table.forms import Form
 from harness.formats.table.layout import AnyTable
 from harness.formats.table.reader import Row, Scan
@@ -21,7 +21,7 @@ _BATCH_CELLS = 1 << 18
 
 
 def load(
-    database: Database, tables: Iterable[AnyTable], columns: list[str], *, quickly: bool
+    database: DuckDatabase, tables: Iterable[AnyTable], columns: list[str], *, quickly: bool
 ) -> list[Form]:
     """Gives the form of each column. Unless `quickly`, every cell passes through Python."""
     scans = {table: table.reader.scan() if quickly and table.size else None for table in tables}
@@ -50,7 +50,7 @@ def _shared_form(scans: dict[AnyTable, Scan | None], column: str) -> Form:
     return offered.pop() if len(offered) == 1 else forms.SPELT
 
 
-def _through_python(database: Database, table: AnyTable, wanted: dict[int, Form]) -> str:
+def _through_python(database: DuckDatabase, table: AnyTable, wanted: dict[int, Form]) -> str:
     name, width, start = database.new_name(), len(table.header), 0
     for rows in _large_batches(table):
         ragged = [None if len(row) == width else _raggedness(row, wanted, width) for row in rows]

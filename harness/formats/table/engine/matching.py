@@ -7,8 +7,8 @@ others are in the table `crowd`. A hash only decides where a row goes, never tha
 
 from collections.abc import Callable
 
-from harness.formats.table.database import Database
-from harness.formats.table.engine.columns import LARGEST, Column, State, bound
+from harness.formats.table.database import DuckDatabase
+from harness.formats.table.engine.columns import LARGEST, CellState, SqlColumn, bound
 from harness.formats.table.engine.loading import SIDES
 from harness.system.progress import Step, tell
 from harness.values import ROUNDING, UNDERFLOW
@@ -20,7 +20,9 @@ _WIDEST_RELATIVE = 0.25
 
 
 class Matching:
-    def __init__(self, database: Database, columns: list[Column], sizes: tuple[int, int]) -> None:
+    def __init__(
+        self, database: DuckDatabase, columns: list[SqlColumn], sizes: tuple[int, int]
+    ) -> None:
         self._database, self._columns, self._sizes = database, columns, sizes
         self.cells = [*(f"c{column.index}" for column in columns), "ragged"]
         self.crowded = 0
@@ -76,8 +78,8 @@ class Matching:
         measured = "".join(f", {value} AS {name}" for name, value in numbers.items())
         states = "".join(f", {column.state()} AS s{column.index}" for column in self._columns)
         worst = (
-            f"CASE WHEN i IS NULL OR j IS NULL THEN {State.CHANGED:d} "
-            f"WHEN aragged IS NOT NULL OR bragged IS NOT NULL THEN {State.UNSURE:d} "
+            f"CASE WHEN i IS NULL OR j IS NULL THEN {CellState.CHANGED:d} "
+            f"WHEN aragged IS NOT NULL OR bragged IS NOT NULL THEN {CellState.UNSURE:d} "
             f"ELSE greatest(0{''.join(f', s{column.index}' for column in self._columns)}) END"
         )
         kept = f"* EXCLUDE ({', '.join(numbers)})" if numbers else "*"
@@ -108,7 +110,8 @@ class Matching:
             values = ", ".join(f"{cell} AS {_in_pairs(cell, cell_prefix)}" for cell in self.cells)
             self._database.run(
                 f"INSERT INTO pairs BY NAME SELECT pos AS {position}, {values}, "
-                f"2 * pos + side AS id, {State.CHANGED:d} AS worst FROM surplus WHERE side = {side}"
+                f"2 * pos + side AS id, {CellState.CHANGED:d} AS worst "
+                f"FROM surplus WHERE side = {side}"
             )
 
     def cut_at_gaps(self) -> None:

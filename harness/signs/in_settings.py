@@ -109,7 +109,8 @@ def _unused_pipe(suite: Suite) -> Iterator[Suspicion]:
 def _is_at_one_commit(project: Project, suite: Suite) -> bool:
     """An uncommitted edit of the manual, the corpus or our own files is no change of code."""
     try:
-        commits = {git.resolve(project.root, side.ref or "HEAD") for side in suite.sides.values()}
+        refs = [side.ref or "HEAD" for side in suite.sides.values()]
+        commits = {git.resolve_ref(project.root, ref) for ref in refs}
         edited = git.git(project.root, "diff", "--name-only", "-z", "HEAD").split("\0")
         top = git.top_level(project.root)
     except git.GitError:

@@ -148,6 +148,14 @@ def test_a_ref_that_is_the_work_trees_own_commit(project):
     assert is_sound(project)
 
 
+def test_a_ref_at_origin_that_is_the_work_trees_own_commit(project):
+    project.functions("return x", "return x", 'legacy.ref = "stable"')
+    project.edit("harness.toml", "old:f", "new:f")
+    project.commit("Start")
+    project.git("update-ref", "refs/remotes/origin/stable", "HEAD")
+    assert "`stable`, which is the work tree's own commit" in only_doubt(project, "shared_code")
+
+
 @pytest.mark.parametrize(
     ("body", "code", "cause"),
     [

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from harness.report import markdown, phrases
-from harness.report.text import Line
+from harness.report.causes import what_changed
+from harness.report.columns import Line, shortened_path
 from harness.verdict import Group, Run
 from harness.wording import counted, shortened, visible
 
@@ -34,18 +35,19 @@ def _errors(run: Run) -> Iterator[tuple[str, str]]:
     for notice in run.notices:
         if notice.level in ("failure", "inconclusive"):
             yield "harness gate", shortened(notice.text, 2000)
-    for problem in run.summary.problems:
-        title = f"{problem.suite}: {problem.cause} in {counted(problem.cases, 'case')}"
-        yield title, f"{shortened(problem.text, 1000)}\nsuch as {problem.example.name}"
-    for group in run.summary.groups:
-        if group.issue is None:
-            yield f"{group.suite}: {group.cause} in {counted(group.cases, 'case')}", _cause(group)
+    for cause in run.summary.ranked:
+        title = f"{cause.suite}: {cause.cause} in {counted(cause.cases, 'case')}"
+        if not isinstance(cause, Group):
+            yield title, f"{shortened(cause.text, 1000)}\nsuch as {cause.example.name}"
+        elif cause.issue is None:
+            yield title, _cause(cause)
 
 
 def _cause(group: Group) -> str:
     found = group.example
     values = zip(phrases.side_labels(group.cause), phrases.both_values(found, 120), strict=True)
-    lines = [f"{group.output}  {shortened(group.pattern, 200)}  {phrases.what_happened(found)}"]
+    lines = [f"{group.output}  {shortened_path(group.pattern, 200)}  {what_changed(group)}"]
+    lines += [group.problem] if group.problem else []
     lines += [f"{label}: {value}" for label, value in values]
     return "\n".join([*lines, phrases.show_command(group.suite, group.example_case)])
 

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from harness.report.columns import aligned
-from harness.report.text import Line, problem_lines
+from harness.report.cause_text import problem_lines
+from harness.report.columns import aligned, shortened_path
+from harness.report.text import Line
 from harness.rules import Tolerances
 from harness.triage.audit import Audit
 from harness.verdict import Summary
@@ -52,7 +53,7 @@ def _explained(audit: Audit, tolerances: Tolerances) -> Iterator[Line]:
     reasons = {rule.origin: rule.why for rule in tolerances.rules}
     by_rule: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     for _, trial, count in audit.misses:
-        place = f"{trial.output}  {shortened(trial.pattern, 80)}  {trial.kind}"
+        place = f"{trial.output}  {shortened_path(trial.pattern, 80)}  {trial.kind}"
         by_rule[trial.rules][place] += count
     by_rule.pop((), None)
     ranked = sorted(by_rule.items(), key=lambda item: (-item[1].total(), item[0]))

@@ -2,14 +2,25 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from harness.model import Cause, Verdict
 from harness.report import phrases
 from harness.report.columns import shortened_path
-from harness.verdict import Group
+from harness.verdict import Group, Summary
 from harness.wording import counted, some_of
 
 _NAME_WIDTH = 40
+
+
+def verdict_notes(
+    summary: Summary, verdict: Verdict, cause: Cause | None
+) -> Iterator[tuple[str, str]]:
+    """What follows a verdict's name in a report, as labels and texts."""
+    yield "means", verdict.meaning(cause)
+    stable = sum(not group.decides for group in summary.folded)
+    if stable and verdict is Verdict.NON_DETERMINISTIC:
+        yield "also", f"what does not vary differs from the baseline, by {counted(stable, 'cause')}"
 
 
 def what_changed(group: Group) -> str:
@@ -46,3 +57,8 @@ def unlisted_outputs(listed: Sequence[Group], left_out: Iterable[Group]) -> list
         if (group.suite, group.output) not in shown:
             by_output[group.suite, group.output].append(group)
     return list(by_output.values())
+
+
+def what_else(others: Sequence[Group]) -> str:
+    """To follow the worst cause of an output, where that is all of it that is listed."""
+    return f", and {counted(len(others), 'more cause')}" if others else ""

@@ -8,6 +8,11 @@ Line = list[tuple[str, str]]
 """Pairs of text and a rich style."""
 
 
+def line_of(text: str, style: str = "") -> Line:
+    """Users' text in one style."""
+    return [(visible(text), style)]
+
+
 def aligned(
     header: Sequence[str], rows: Iterable[tuple[Sequence[str], str]], right: Container[int] = ()
 ) -> Iterator[Line]:

@@ -7,12 +7,15 @@ from typing import BinaryIO
 
 from lxml import etree
 
-from harness.model import CaseResult, Difference, Notice, Verdict
+from harness.model import CaseResult, Cause, Difference, Notice, Verdict
 from harness.report import phrases
-from harness.verdict import Run
+from harness.report.columns import shortened_path
+from harness.report.printed import transcript_lines
+from harness.verdict import Run, harm_of
 from harness.wording import counted, shortened, visible
 
 _LISTED_DIFFERENCES = 20
+_PRINTED_LINES = 10
 _VALUE_WIDTH = 200
 _POLICY = "harness policy"
 _VERDICT_TAGS = {
@@ -62,7 +65,7 @@ def _seconds(result: CaseResult) -> float:
 def _case(result: CaseResult) -> etree._Element:
     test = _test(result.suite, result.case, _seconds(result))
     if tag := _VERDICT_TAGS.get(result.verdict):
-        failing = [found for found in result.differences if found.issue is None]
+        failing = sorted((found for found in result.differences if not found.issue), key=harm_of)
         what = result.problem.partition("\n")[0] or (_place(failing[0]) if failing else "")
         message = f"{result.verdict} ({result.cause}): {what}"
         _fail(test, tag, str(result.cause), message, "\n".join(_details(result, failing)))
@@ -93,21 +96,29 @@ def _fail(test: etree._Element, tag: str, kind: str, message: str, text: str) ->
 
 def _details(result: CaseResult, failing: list[Difference]) -> Iterator[str]:
     yield f"{result.verdict} ({result.cause})"
+    yield f"means: {result.verdict.meaning(result.cause)}"
     yield from result.problem.splitlines()
-    for found in failing[:_LISTED_DIFFERENCES]:
-        yield visible(_place(found))
-        values = phrases.both_values(found, _VALUE_WIDTH)
-        rows = [*zip(phrases.side_labels(result.cause), values, strict=True)]
-        rows += [("note", shortened(found.detail, 300)), ("rule", phrases.rule_in_force(found))]
-        yield from (f"    {label:9}{visible(text)}" for label, text in rows if text)
-    if left_out := len(failing[_LISTED_DIFFERENCES:]):
-        yield f"… and {counted(left_out, 'more difference')}"
-    for side, printed in result.stderr.items() if result.problem else ():
-        yield f"{side} printed:"
-        yield from (f"  | {shortened(line, 200)}" for line in printed.splitlines()[-20:])
+    yield from _differences(failing, result.cause)
+    if result.stable_differences:
+        yield "what does not vary differs from the baseline:"
+        stable = sorted(result.stable_differences, key=harm_of)
+        yield from _differences(stable, Cause.LOGIC_FIDELITY_GAP)
+    for line, is_printed in transcript_lines(result, _PRINTED_LINES) if result.problem else ():
+        yield f"  | {shortened(line.expandtabs(4), 200)}" if is_printed else visible(line)
     if result.advice:
         yield f"next: {result.advice}"
 
 
+def _differences(differences: list[Difference], cause: Cause | None) -> Iterator[str]:
+    for found in differences[:_LISTED_DIFFERENCES]:
+        yield visible(_place(found))
+        values = phrases.both_values(found, _VALUE_WIDTH)
+        rows = [*zip(phrases.side_labels(cause), values, strict=True)]
+        rows += [("note", shortened(found.detail, 300)), ("rule", phrases.rule_in_force(found))]
+        yield from (f"    {label:9}{visible(text)}" for label, text in rows if text)
+    if left_out := len(differences[_LISTED_DIFFERENCES:]):
+        yield f"… and {counted(left_out, 'more difference')}"
+
+
 def _place(found: Difference) -> str:
-    return f"{found.output}  {shortened(found.path, 200)}  {phrases.what_happened(found)}"
+    return f"{found.output}  {shortened_path(found.path, 200)}  {phrases.what_happened(found)}"

@@ -7,6 +7,17 @@ from typing import BinaryIO
 
 from harness.model import Notice, Verdict
 from harness.report import phrases, tables
+from harness.report.causes import (
+    extent,
+    member_names,
+    open_command,
+    unlisted_outputs,
+    verdict_notes,
+    what_changed,
+    what_else,
+)
+from harness.report.columns import shortened_path
+from harness.report.printed import transcript_lines
 from harness.report.text import caveats, next_steps
 from harness.report.timing import time_lines
 from harness.verdict import Group, Problem, Run, Summary, TableTotal
@@ -17,6 +28,9 @@ MOST_BYTES = 60_000
 
 _MOST_ROWS = 30
 _MOST_COLUMNS = 5
+_MOST_TRANSCRIPTS = 3
+_PRINTED_LINES = 5
+_NAMED_MEMBERS = 10
 _VALUE_WIDTH = 80
 _TITLES = {0: "✅ Passed", 1: "❌ Failed", 3: "⚠️ Inconclusive"}
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -66,12 +80,9 @@ def _lines(run: Run) -> Iterator[str]:
     yield from (f"- {line}" for line in time_lines(run))
     columns = ("Table", "Rows", *map(str.capitalize, tables.HEADER))
     yield from _section("Tables", columns, [*chain(*map(_table_rows, summary.tables.of()))])
-    problems = ("Suite", "Cause", "What went wrong", "Cases", "Example")
-    yield from _section("Problems", problems, list(map(_problem_row, summary.problems)))
-    causes = ("Suite", "Output", "Place", "What", "Cases", "Example", "Values")
+    yield from _problems([cause for cause in summary.ranked if isinstance(cause, Problem)])
     for title, accepted in (("Causes", False), ("Accepted by an exception", True)):
-        groups = [group for group in summary.groups if bool(group.issue) is accepted]
-        yield from _section(title, causes, list(map(_group_row, groups)))
+        yield from _causes(title, [g for g in summary.folded if bool(g.issue) is accepted])
     if run.provenance:
         yield from _section("Suites", ("Suite", "Phase", "Cases that match"), _suite_rows(run))
     allowed = ("Suite", "Output", "Place", "Let through", "Rule")
@@ -81,6 +92,8 @@ def _lines(run: Run) -> Iterator[str]:
 def _verdicts(summary: Summary, in_project: bool) -> Iterator[str]:
     for (verdict, cause), _ in summary.causes.most_common():
         yield f"- {text(phrases.headline(summary, verdict, cause))}"
+        for label, note in verdict_notes(summary, verdict, cause):
+            yield f"  - {label}: {text(note)}"
         if verdict is not Verdict.FIDELITY_OK and in_project:
             for label, step in next_steps(summary, cause):
                 shown = shortened(step, 300)
@@ -124,6 +137,33 @@ def _table_rows(total: TableTotal) -> list[list[str]]:
     return rows
 
 
+def _problems(problems: list[Problem]) -> Iterator[str]:
+    header = ("Suite", "Cause", "What went wrong", "Cases", "Example")
+    yield from _section("Problems", header, list(map(_problem_row, problems)))
+    for problem in [each for each in problems if each.shows_transcript][:_MOST_TRANSCRIPTS]:
+        lines = [
+            code(shortened(line.expandtabs(4), 160)) if is_printed else text(shortened(line, 400))
+            for line, is_printed in transcript_lines(problem.example, _PRINTED_LINES)
+        ]
+        if lines:
+            yield from (
+                "",
+                "<br>".join([f"In {code(shortened(problem.example.name, 80))}:", *lines]),
+            )
+
+
+def _causes(title: str, groups: list[Group]) -> Iterator[str]:
+    """However many causes are left out, each output that differs has a line."""
+    header = ("Suite", "Output", "Place", "What", "Cases", "Differences", "Example", "Values")
+    yield from _section(title, header, list(map(_group_row, groups)))
+    if others := unlisted_outputs(groups[:_MOST_ROWS], groups[_MOST_ROWS:]):
+        yield from ("", "Among them, these outputs differ too:", "")
+    for worst, *rest in others:
+        place = " ".join(code(shortened_path(each, 80)) for each in (worst.output, worst.pattern))
+        what = text(shortened(what_changed(worst), 120))
+        yield f"- {place} in {text(worst.suite)}: {what}, {extent(worst)}{what_else(rest)}"
+
+
 def _problem_row(problem: Problem) -> list[str]:
     return [
         text(problem.suite),
@@ -137,17 +177,30 @@ def _problem_row(problem: Problem) -> list[str]:
 def _group_row(group: Group) -> list[str]:
     found = group.example
     values = phrases.both_values(found, _VALUE_WIDTH)
-    labelled = zip(phrases.side_labels(group.cause), values, strict=True)
-    what = [text(shortened(phrases.what_happened(found), 120)), text(phrases.rule_in_force(found))]
+    labelled = [*zip(phrases.side_labels(group.cause), values, strict=True)]
+    if group.members:
+        labelled.insert(0, ("at", shortened_path(found.path, 100)))
     return [
         text(group.suite),
-        code(shortened(group.output, 80)),
-        code(shortened(group.pattern, 100)),
-        "<br>".join(filter(None, [*what, f"#{group.issue}" if group.issue else ""])),
+        code(shortened_path(group.output, 80)),
+        code(shortened_path(group.pattern, 100)),
+        "<br>".join(filter(None, _what_happened(group))),
         f"{group.cases:,}",
+        f"{group.differences:,}",
         code(shortened(group.example_case, 60)),
         "<br>".join(f"{label} {code(value)}" for label, value in labelled),
     ]
+
+
+def _what_happened(group: Group) -> Iterator[str]:
+    yield text(shortened(what_changed(group), 120))
+    yield text(group.problem)
+    yield text(phrases.rule_in_force(group.example))
+    yield f"#{group.issue}" if group.issue else ""
+    if group.members:
+        names = code(member_names(group, _NAMED_MEMBERS))
+        command = f"<br>{code(shortened(open_command(group), 300))}" if group.example_case else ""
+        yield f"<details><summary>places</summary>{names}{command}</details>"
 
 
 def _suite_rows(run: Run) -> list[list[str]]:
@@ -167,8 +220,8 @@ def _allowance_rows(summary: Summary) -> list[list[str]]:
     return [
         [
             text(suite),
-            code(shortened(allowance.output, 80)),
-            code(shortened(allowance.pattern, 100)),
+            code(shortened_path(allowance.output, 80)),
+            code(shortened_path(allowance.pattern, 100)),
             text(phrases.what_was_allowed(allowance).replace("`", "")),
             text(allowance.rule),
         ]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from harness.model import CaseResult, CellExample, ColumnSummary, TableSummary
 from harness.report import phrases
-from harness.report.columns import Line, aligned
+from harness.report.columns import Line, aligned, shortened_path
 from harness.rules import key_step
 from harness.verdict import TableTotal, differing_tables
-from harness.wording import counted, number, shortened, visible
+from harness.wording import counted, number, visible
 
 HEADER = ("column", "cells differ", "largest delta", "examples")
 _MOST_TABLES = 5
@@ -52,7 +52,7 @@ def of_total(total: TableTotal, most_columns: int = _MOST_COLUMNS) -> TableFigur
     columns = [_column(column, total) for column in worst[:most_columns]]
 
     return TableFigures(
-        shortened(name, 120), total.cases, table, columns, len(worst) - len(columns)
+        shortened_path(name, 120), total.cases, table, columns, len(worst) - len(columns)
     )
 
 
@@ -97,7 +97,7 @@ def _column(column: ColumnSummary, total: TableTotal) -> ColumnFigures:
     case = total.example_cases[column.name] if total.cases > 1 else ""
     shared = total.table.legacy_rows - total.table.only_legacy
     return ColumnFigures(
-        shortened(column.name, _NAME_WIDTH),
+        shortened_path(column.name, _NAME_WIDTH),
         column.cells,
         column.cells / max(shared, column.cells, 1),
         "" if column.largest is None else _delta(column.largest),
@@ -111,6 +111,6 @@ def _delta(size: Decimal) -> str:
 
 
 def _example(example: CellExample, column: str, case: str) -> Example:
-    row = shortened(example.path.removeprefix("$").removesuffix(key_step(column)), _NAME_WIDTH)
-    where = f"{shortened(case, _NAME_WIDTH)} {row}" if case else row
+    row = shortened_path(example.path.removeprefix("$").removesuffix(key_step(column)), _NAME_WIDTH)
+    where = f"{shortened_path(case, _NAME_WIDTH)} {row}" if case else row
     return Example(where, *phrases.both_values(example, _VALUE_WIDTH))

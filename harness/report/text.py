@@ -10,28 +10,20 @@ from harness.model import (
     CaseResult,
     Cause,
     Comparison,
-    Kind,
     Notice,
     SuiteRecord,
     Verdict,
 )
 from harness.report import phrases
+from harness.report.cause_text import COLOURS, suite_causes
+from harness.report.causes import verdict_notes
 from harness.report.columns import Line as Line
+from harness.report.columns import line_of, shortened_path
 from harness.report.tables import table_lines
 from harness.report.timing import time_lines
-from harness.verdict import Group, Problem, Run, Summary
-from harness.wording import counted, shortened, visible
+from harness.verdict import Run, Summary
+from harness.wording import counted
 
-_MOST_CAUSES = 20
-_VALUE_WIDTH = 76
-_COUNT_COLUMN = 72
-_STDERR_LINES = 4
-_COLOURS = {
-    Verdict.FIDELITY_OK: "green",
-    Verdict.CANONICAL_DIVERGENCE: "red",
-    Verdict.NON_DETERMINISTIC: "magenta",
-    Verdict.INCONCLUSIVE_TOOLING: "yellow",
-}
 _NOTICE_STYLES = {"failure": "red", "inconclusive": "yellow", "warning": "yellow", "note": "dim"}
 
 
@@ -45,9 +37,9 @@ def explain_comparison(comparison: Comparison) -> str:
 
 def explain_case(result: CaseResult) -> str:
     summary = Summary([result])
-    lines = [_line(phrases.headline(summary, result.verdict, result.cause)), []]
+    lines = [*_verdict_lines(summary, result.verdict, result.cause), []]
     lines += _findings(summary, result.suite)
-    return plain([*lines, [], _line(f"next: {result.advice}")] if result.advice else lines)
+    return plain([*lines, [], line_of(f"next: {result.advice}")] if result.advice else lines)
 
 
 def as_result(comparison: Comparison, name: str) -> CaseResult:
@@ -78,12 +70,12 @@ def comparison_lines(result: CaseResult) -> Iterator[Line]:
     body = list(_findings(summary, result.suite))
     yield from [*body, []] if body else []
     if result.problem:
-        yield from (_line(text, "yellow") for text in result.problem.splitlines())
+        yield from (line_of(text, "yellow") for text in result.problem.splitlines())
     elif result.passed:
-        yield _line("equal", "bold green")
+        yield line_of("equal", "bold green")
     else:
-        causes = counted(len(summary.groups), "cause")
-        yield _line(f"{counted(result.difference_count, 'difference')}, {causes}", "bold red")
+        causes = counted(len(summary.folded), "cause")
+        yield line_of(f"{counted(result.difference_count, 'difference')}, {causes}", "bold red")
 
 
 def run_lines(run: Run) -> Iterator[Line]:
@@ -98,25 +90,25 @@ def run_lines(run: Run) -> Iterator[Line]:
     yield from [] if body else [[]]
     yield from _verdicts(summary)
     yield from notice_lines([*caveats(run), *run.notices])
-    yield from (_line(text, "dim") for text in time_lines(run))
+    yield from (line_of(text, "dim") for text in time_lines(run))
 
 
 def notice_lines(notices: Iterable[Notice]) -> Iterator[Line]:
     for notice in notices:
         first, *more = notice.text.splitlines()
-        yield [(f"{notice.level}: ", _NOTICE_STYLES[notice.level]), *_line(first)]
-        yield from (_line(f"  {text}") for text in more)
+        yield [(f"{notice.level}: ", _NOTICE_STYLES[notice.level]), *line_of(first)]
+        yield from (line_of(f"  {text}") for text in more)
 
 
 def refusal_lines(run: Run) -> Iterator[Line]:
     summary = run.summary
     for suite in summary.verdicts:
-        yield from [_line(suite, "bold"), [], *_findings(summary, suite), []]
+        yield from [line_of(suite, "bold"), [], *_findings(summary, suite), []]
     for verdict, cause in summary.causes:
-        yield _line(phrases.headline(summary, verdict, cause), f"bold {_COLOURS[verdict]}")
+        yield from _verdict_lines(summary, verdict, cause)
         steps = dict(next_steps(summary, cause))
-        yield _line(f"  next: {steps['next']}")
-    yield _line("Nothing was written.")
+        yield _labelled("next", steps["next"])
+    yield line_of("Nothing was written.")
 
 
 def caveats(run: Run) -> Iterator[Notice]:
@@ -139,92 +131,34 @@ def caveats(run: Run) -> Iterator[Notice]:
         )
 
 
-def problem_lines(problem: Problem) -> Iterator[Line]:
-    first, *more = problem.text.splitlines()
-    colour = _COLOURS[problem.verdict]
-    head = [("! ", f"bold {colour}"), (f"{problem.cause}  ", colour), *_line(first)]
-    yield _with_count(head, counted(problem.cases, "case"))
-    yield from (_line(f"    {text}") for text in more[:20])
-    example = problem.example
-    crashed = problem.cause in (Cause.REPLAY_ERROR, Cause.PREREQUISITE_MISSING)  # Or its build did.
-    shown = example.stderr if crashed else {}
-    for side, printed in shown.items():
-        yield _line(f"    {example.case}  {side} printed", "dim")
-        tail = [text for text in printed.splitlines() if text.strip(" ^~")][-_STDERR_LINES:]
-        yield from (_line(f"      {shortened(text, 160)}") for text in tail)
-    if not shown and problem.verdict is not Verdict.NON_DETERMINISTIC:
-        yield _line(f"    {'such as ' if problem.cases > 1 else ''}{example.case}", "dim")
-
-
-def _line(text: str, style: str = "") -> Line:
-    return [(visible(text), style)]
-
-
-def _with_count(head: Line, count: str) -> Line:
-    gap = max(2, _COUNT_COLUMN - sum(len(text) for text, _ in head))
-    return [*head, (" " * gap + count, "bold")]
-
-
 def _suite_line(summary: Summary, suite: str, record: SuiteRecord | None, width: int) -> Line:
     counts = summary.verdicts[suite]
     passed, total = counts[Verdict.FIDELITY_OK], counts.total()
-    line = _line(f"{suite:{width}}  ", "bold")
+    line = line_of(f"{suite:{width}}  ", "bold")
     if record and record.phase is not None:
-        line += _line(f"phase {record.phase}  ", "dim")
+        line += line_of(f"phase {record.phase}  ", "dim")
     match = "matches" if total == 1 else "match"
-    line += _line(
+    line += line_of(
         f"{passed:,} of {counted(total, 'case')} {match}", "green" if passed == total else "red"
     )
     if record and record.baseline != "live":
-        line += _line(
+        line += line_of(
             f"  against {'snapshots' if record.baseline == 'snapshot' else 'contracts'}", "dim"
         )
     if record and record.network:
         held = (
             "network blocked" if record.network == "blocked" else "proxy only, network not blocked"
         )
-        line += _line(f"  {held}", "dim")
+        line += line_of(f"  {held}", "dim")
     return line
 
 
 def _findings(summary: Summary, suite: str) -> Iterator[Line]:
-    problems = [problem for problem in summary.problems if problem.suite == suite]
-    groups = [group for group in summary.groups if group.suite == suite]
     yield from table_lines(summary.tables.of(suite))
-    for problem in problems[:_MOST_CAUSES]:
-        yield from problem_lines(problem)
-    for group in groups[:_MOST_CAUSES]:
-        yield from _group_lines(group)
-    if left_out := len(problems[_MOST_CAUSES:]) + len(groups[_MOST_CAUSES:]):
-        yield _line(f"… and {left_out:,} more; --json lists every cause", "dim")
+    yield from suite_causes(summary, suite)
     yield from _allowance_lines(summary.allowances(suite))
     for hint, cases in summary.hints[suite].most_common(3):
-        yield _line(f"  hint: {hint} ({counted(cases, 'case')})", "cyan")
-
-
-def _group_lines(group: Group) -> Iterator[Line]:
-    found = group.example
-    mark = ("✗ ", "bold red") if group.issue is None else ("✓ ", "bold green")
-    what = phrases.what_happened(found) + (f", accepted by #{group.issue}" if group.issue else "")
-    place = shortened(group.pattern, 100)
-    head = [mark, *_line(f"{group.output}  ", "bold"), *_line(f"{place}  ", "cyan"), *_line(what)]
-    count = (
-        counted(group.cases, "case") if group.example_case else counted(group.differences, "time")
-    )
-    yield _with_count(head, count)
-    case = f"{visible(shortened(group.example_case, 40))}  " if group.example_case else ""
-    legacy, rewrite = phrases.both_values(found, _VALUE_WIDTH)
-    first, second = phrases.side_labels(group.cause)
-    rows = [
-        ("at", shortened(found.path, 120) if found.path != group.pattern else "", "cyan"),
-        (first, "" if found.kind is Kind.CHECK and found.legacy_json is None else legacy, "red"),
-        (second, rewrite, "green"),
-        ("note", shortened(found.detail, 300), ""),
-        ("rule", phrases.rule_in_force(found), "dim"),
-    ]
-    for index, (label, text, style) in enumerate(row for row in rows if row[1]):
-        lead = " " * len(case) if index else case
-        yield [(f"    {lead}", ""), (f"{label:9}", "dim"), *_line(text, style)]
+        yield line_of(f"  hint: {hint} ({counted(cases, 'case')})", "cyan")
 
 
 def _allowance_lines(allowances: list[Allowance]) -> Iterator[Line]:
@@ -238,24 +172,33 @@ def _allowance_lines(allowances: list[Allowance]) -> Iterator[Line]:
             largest=max(allowance.largest for allowance in (first, *others)),
         )
         more = f" and {counted(len(others), 'other place')}" if others else ""
-        place = f"{first.output}  {shortened(first.pattern, 60)}{more}"
-        yield _line(f"~ {place}  {phrases.what_was_allowed(whole)} ({first.rule})", "dim")
+        place = f"{first.output}  {shortened_path(first.pattern, 60)}{more}"
+        yield line_of(f"~ {place}  {phrases.what_was_allowed(whole)} ({first.rule})", "dim")
 
 
 def _origins(summary: Summary, suite: str, record: SuiteRecord | None) -> Iterator[Line]:
     if record is not None and summary.verdicts[suite][Verdict.CANONICAL_DIVERGENCE]:
         for name, side in (("legacy", record.legacy), ("rewrite", record.rewrite)):
             if side and side.loaded_from:
-                yield _line(f"  {name} was loaded from {side.loaded_from}", "dim")
+                yield line_of(f"  {name} was loaded from {side.loaded_from}", "dim")
 
 
 def _verdicts(summary: Summary) -> Iterator[Line]:
     outcomes = [outcome for outcome, _ in summary.causes.most_common()]
     failing = [(v, cause) for v, cause in outcomes if v is not Verdict.FIDELITY_OK]
     for verdict, cause in failing or outcomes:
-        yield _line(phrases.headline(summary, verdict, cause), f"bold {_COLOURS[verdict]}")
+        yield from _verdict_lines(summary, verdict, cause)
         for label, step in next_steps(summary, cause) if failing else ():
-            yield [(f"  {label + ':':9}", "dim"), *_line(step)]
+            yield _labelled(label, step)
+
+
+def _verdict_lines(summary: Summary, verdict: Verdict, cause: Cause | None) -> Iterator[Line]:
+    yield line_of(phrases.headline(summary, verdict, cause), f"bold {COLOURS[verdict]}")
+    yield from (_labelled(label, note) for label, note in verdict_notes(summary, verdict, cause))
+
+
+def _labelled(label: str, text: str) -> Line:
+    return [(f"  {label + ':':9}", "dim"), *line_of(text)]
 
 
 def next_steps(summary: Summary, cause: Cause | None) -> Iterator[tuple[str, str]]:
@@ -265,6 +208,6 @@ def next_steps(summary: Summary, cause: Cause | None) -> Iterator[tuple[str, str
     if cause is Cause.LOGIC_FIDELITY_GAP and not all(group.example.hard for group in groups):
         yield "accept", phrases.ACCEPT
     for problem in [problem for problem in summary.problems if problem.cause is cause][:1]:
-        if cause is Cause.REPLAY_ERROR:
+        if cause in (Cause.REPLAY_ERROR, Cause.NOTHING_COMPARED):
             yield "look", phrases.show_command(problem.suite, problem.example.case)
         yield "next", problem.example.advice

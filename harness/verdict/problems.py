@@ -13,6 +13,7 @@ _MOST_APART = 200
 _MOST_VARIANTS = 8
 _OTHER_PROBLEMS = "other problems, each in its own words"
 _EVERY_VARIANT = ""
+_TOLD_BY_TRANSCRIPT = (Cause.REPLAY_ERROR, Cause.NOTHING_COMPARED, Cause.PREREQUISITE_MISSING)
 
 
 class Problem(Struct, kw_only=True, eq=False):
@@ -25,6 +26,11 @@ class Problem(Struct, kw_only=True, eq=False):
     """For a crash, its first line ends with the error that the example printed."""
     example: CaseResult
     cases: int = 1
+
+    @property
+    def shows_transcript(self) -> bool:
+        """Whether how the example ran, and what it printed, helps to find the reason."""
+        return self.cause in _TOLD_BY_TRANSCRIPT
 
 
 class Problems:

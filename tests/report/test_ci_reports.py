@@ -65,12 +65,12 @@ def test_junit_has_failures_for_divergences_and_errors_for_the_inconclusive(repo
 def test_markdown_shows_users_text_as_text(reports):
     markdown = reports[0].read("../r.md")
     page = rendered(markdown)
-    frame = "html head body h2 h3 ul li strong br code table thead tbody tr th td"
+    frame = "html head body h2 h3 p ul li strong br code table thead tbody tr th td"
     assert {element.tag for element in page.iter()} <= set(frame.split())
     shown = {code.text for code in page.iter("code")}
     assert shown >= {*HOSTILE[2:-1], '"::error::x"', "\\x1b[2J\\x00\\r\\n::error::x"}
     rows = list(page.iter("tbody"))[1]
-    assert [len(row) for row in rows] == [7] * len(HOSTILE)
+    assert [len(row) for row in rows] == [8] * len(HOSTILE)
     assert not re.search(r"::error|##\[|www\.|[\x00\x1b]", markdown)
     assert reports[0].read("../summary.md") == "earlier step\n\n" + markdown
 

@@ -28,14 +28,15 @@ def test_a_red_run_names_its_cause_in_plain_text(red):
     lines = [" ".join(line.split()) for line in red.harness("run").stdout.splitlines()]
     assert lines[0] == "s phase 5 1 of 3 cases match"
     assert lines[2].startswith("✗ result.json $.engines[*].cer ")
-    assert lines[2].endswith(" 2 cases")
+    assert lines[2].endswith(" 5 differences in 2 cases")
     assert lines[3:6] == ["2 at $.engines[0].cer", "legacy 0.1", "rewrite 0.2"]
     assert lines[6] == (
         "~ result.json $.engines[*].bleu within ε = 0.001, 7 times, "
         "at most 1.0e-05 or 1% of it (tolerances.toml:2)"
     )
-    assert lines[-4:-1] == [
+    assert lines[-5:-1] == [
         "CANONICAL_DIVERGENCE (logic_fidelity_gap): 1 cause in 2 cases",
+        "means: the rewrite differs from the baseline in what it does, or it fails a check",
         "look: harness show s/2",
         'accept: harness except --issue N --reason "…"',
     ]

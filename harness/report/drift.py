@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 
-from harness.report.columns import aligned
+from harness.report.columns import aligned, shortened_path
 from harness.report.text import Line
 from harness.triage.drift import Drift, RequestTiming, Timing
-from harness.wording import counted, shortened, visible
+from harness.wording import counted, visible
 
 _MOST_ROWS = 30
 _COLUMNS = (
@@ -65,7 +65,7 @@ def write_csv(drifts: Sequence[Drift], stream: BinaryIO) -> None:
 
 
 def _row(drift: Drift) -> tuple[list[str], str]:
-    names = [drift.suite, shortened(drift.output, 30), shortened(drift.pattern, 50)]
+    names = [drift.suite, shortened_path(drift.output, 30), shortened_path(drift.pattern, 50)]
     sizes = [f"{drift.cases:,}", f"{drift.count:,}", f"{drift.mean:+.2g}", f"{drift.largest:.2g}"]
     style = "yellow" if drift.biased else ""
     return [*names, *sizes, share_used(drift.share), lean_of(drift)], style
@@ -87,7 +87,7 @@ def _request_lines(requests: Sequence[RequestTiming]) -> Iterator[Line]:
 
 def _request_row(timing: RequestTiming) -> tuple[list[str], str]:
     means = [f"{1000 * total / timing.cases:,.1f} ms" for total in (timing.legacy, timing.rewrite)]
-    cells = [timing.suite, shortened(timing.route, 60), f"{timing.cases:,}", *means]
+    cells = [timing.suite, shortened_path(timing.route, 60), f"{timing.cases:,}", *means]
     return [*cells, f"{timing.ratio:.2f}×"], "yellow" if timing.slow else ""
 
 

@@ -84,7 +84,7 @@ def headline(summary: Summary, verdict: Verdict, cause: Cause | None) -> str:
 
 
 def groups_of(summary: Summary, cause: Cause | None) -> list[Group]:
-    return [group for group in summary.groups if group.cause is cause]
+    return [group for group in summary.folded if group.cause is cause and group.decides]
 
 
 def _percent(share: float) -> str:

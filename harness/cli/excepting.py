@@ -18,9 +18,11 @@ from harness.report.text import plain
 from harness.system.atomic_files import write_whole
 from harness.vcs.github import ApiError, GitHub
 from harness.verdict import Run
-from harness.waivers import LedgerEdit, OpenGroup, Questions, Request, Selector, read_ledger
+from harness.waivers import LedgerEdit, OpenGroup, Questions, Request, Selector, Terms, read_ledger
+from harness.wording import counted
 
 Given = list[str] | None
+_MOST_CAUSES = 30
 
 
 def show_ledger(project: Project, markdown: str | None) -> None:
@@ -55,10 +57,22 @@ def request_of(project: Project, issue: int, selector: Selector, report: Path | 
 
 
 def accept(
-    request: Request, reason: str, until: str | None, bound: str | None, *, every: bool
+    request: Request,
+    reason: str,
+    until: str | None,
+    bound: str | None,
+    *,
+    every_cause: bool,
+    every_case: bool,
 ) -> LedgerEdit:
-    questions = Questions(which=_choose, why=_reason)
-    return request.accept(reason, _date(until), _epsilon(bound), questions, every=every)
+    terms = Terms(
+        reason=reason,
+        expires=_date(until),
+        epsilon=_epsilon(bound),
+        every_cause=every_cause,
+        every_case=every_case,
+    )
+    return request.accept(terms, Questions(which=_choose, why=_reason))
 
 
 def say_waiting() -> None:
@@ -99,9 +113,11 @@ def _ask(question: str) -> str:
 
 def _choose(causes: list[OpenGroup]) -> list[OpenGroup]:
     if not _is_terminal():
+        more = f"  … and {counted(len(causes) - _MOST_CAUSES, 'more cause')}\n"
         raise ConfigError(
             f"the open differences have {len(causes):,} causes:\n"
-            f"{plain(cause_lines(causes))}\n"
+            f"{plain(cause_lines(causes[:_MOST_CAUSES]))}\n"
+            f"{more if len(causes) > _MOST_CAUSES else ''}"
             "Choose one with --suite, --case, --output, --path or --kind, or take them --all."
         )
     print_lines(cause_lines(causes, numbered=True))

@@ -1,14 +1,19 @@
 """What an exception needs in order to hold a difference to the value that was accepted."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+
 from msgspec.structs import replace
 
-from harness.diff import UNKNOWN, WHOLE, Unknown, split_numbers
+from harness.diff import UNKNOWN, WHOLE, Found, Unknown, split_numbers
+from harness.errors import UnreadableError
 from harness.formats.binary import report_bytes
 from harness.formats.canonical_form import whole_value
 from harness.formats.context import Context
 from harness.formats.reading import Reading
 from harness.formats.rulebook import Rulebook
 from harness.model import Difference, Kind, Output, SideName
+from harness.rules import parse_path
 from harness.values import ABSENT, Tolerance, Unreadable, Value, canonical, parse_json
 
 
@@ -52,6 +57,29 @@ def other_bytes(legacy: Output, rewrite: Output, output: str, rulebook: Rulebook
     context = Context(rulebook.for_output(output))
     report_bytes(legacy, rewrite, "not the bytes that were accepted", context)
     return replace(context.collector.differences[0], detail="")
+
+
+def values_at(
+    content: Output, output: str, patterns: Iterable[str], rulebook: Rulebook
+) -> dict[str, list[Found]]:
+    """For each reported pattern in data, the values that the baseline has there."""
+    found: dict[str, list[Found]] = {pattern: [] for pattern in patterns}
+    rules = rulebook.for_output(output)
+    if rules.skipped:
+        return found
+    with suppress(UnreadableError), Reading(rules, "legacy") as reading:
+        document = reading.read(content, "legacy")
+        for pattern in filter(_is_path, found):
+            matches = reading.format.find(document, "path", pattern)
+            found[pattern] += [each for each in matches if each.pattern == pattern]
+    return found
+
+
+def _is_path(text: str) -> bool:
+    try:
+        return parse_path(text).anchored
+    except ValueError:
+        return False
 
 
 def value_at(

@@ -51,8 +51,10 @@ class Approval:
         where = f"in {commit.id[:7]}"
         issues = issues_named(commit.message, self._repositories)
         named = [number for number in issues if found.issue in (None, number)]
+        named = [number for number in named if number != found.spent_issue]
         if not named:
-            lack = f"does not name #{found.issue}" if issues else "names no issue"
+            lack = f"does not name #{found.issue}" if found.issue else "names no other issue"
+            lack = lack if issues else "names no issue"
             return "failure", f"{where}, which {lack}\n{self._way_out(found, commit)}"
         if self._github is None:
             return self._unverified(found, f"{where}, which names {_numbers(named)}")
@@ -118,7 +120,9 @@ def _flaw(issue: Issue, level: Level) -> str:
 
 def _wanted(found: Loosening) -> str:
     labels = " or ".join(found.level.value)
-    return f"#{found.issue}, labelled {labels}" if found.issue else f"an issue labelled {labels}"
+    if found.issue:
+        return f"#{found.issue}, labelled {labels}"
+    return f"{'a new' if found.spent_issue else 'an'} issue labelled {labels}"
 
 
 def _numbers(numbers: list[int]) -> str:

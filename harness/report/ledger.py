@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from harness.report import markdown, phrases
 from harness.report.columns import aligned
 from harness.report.text import Line
-from harness.waivers import Entry, Ledger, LedgerEdit, OpenGroup, utc_today
+from harness.waivers import Entry, Ledger, LedgerEdit, OpenGroup, Pin, Suggestion, utc_today
 from harness.wording import counted, shortened, visible
 
 _HEADER = ("Date", "Issue", "Phase", "Suite", "Reason", "Status")
-_MOST_CAUSES = 30
 
 
 def ledger_lines(ledger: Ledger) -> Iterator[Line]:
@@ -27,7 +26,7 @@ def ledger_markdown(ledger: Ledger) -> bytes:
 
 
 def cause_lines(causes: Sequence[OpenGroup], *, numbered: bool = False) -> Iterator[Line]:
-    for number, cause in enumerate(causes[:_MOST_CAUSES], 1):
+    for number, cause in enumerate(causes, 1):
         group, (case, found) = cause.group, cause.found[0]
         place = f"{group.suite}  {group.output}  {shortened(group.pattern, 100)}  {group.kind}"
         yield [
@@ -37,8 +36,6 @@ def cause_lines(causes: Sequence[OpenGroup], *, numbered: bool = False) -> Itera
         ]
         legacy, rewrite = phrases.both_values(found, 60)
         yield [(f"      in {visible(shortened(case, 40))}: {legacy} -> {rewrite}", "")]
-    if left_out := len(causes[_MOST_CAUSES:]):
-        yield [(f"  … and {counted(left_out, 'more cause')}", "dim")]
 
 
 def change_lines(change: LedgerEdit, files: Sequence[str]) -> Iterator[Line]:
@@ -46,11 +43,37 @@ def change_lines(change: LedgerEdit, files: Sequence[str]) -> Iterator[Line]:
     reason = shortened(" ".join(entry.reason.split()), 100)
     message = visible(f"{change.verb} intentional regression #{entry.issue}: {reason}")
     yield [(f"Exception #{entry.issue} {change.told}.", "bold green")]
+    yield from ([(visible(f"  {_in_every_case(pin)}"), "")] for pin in change.stated)
     if change.warning:
-        yield [(f"warning: {visible(change.warning)}, and revoke these pins", "yellow")]
+        yield [(f"warning: {visible(change.warning)}", "yellow")]
+    if change.suggestion:
+        yield from _suggestion(entry.issue, change.suggestion)
     yield [("Commit it with a message that names the issue:", "")]
     yield [(visible(f"  git add {shlex.join(files)}"), "")]
     yield [(f"  git commit -m {shlex.quote(message)}", "")]
+
+
+def _in_every_case(pin: Pin) -> str:
+    values = " -> ".join(shortened(text or "nothing", 60) for text in (pin.legacy, pin.rewrite))
+    limits = [f"only at {pin.position}"] if pin.position else []
+    limits += [f"only as {pin.anchor}"] if pin.anchor else []
+    limits += [f"up to {pin.times} times"] if pin.times > 1 else []
+    return ", ".join([f"{pin.suite}  {pin.output}  {pin.path}  {values}", *limits])
+
+
+def _suggestion(issue: int, suggestion: Suggestion) -> Iterator[Line]:
+    first, more = suggestion.first, suggestion.alike - 1
+    places = f"`{first.paths[0]}`" + (f" and {counted(more, 'more place')}" if more else "")
+    yield [(visible(f"Each of these cases has the same two values at {places}."), "")]
+    if suggestion.alike == suggestion.places:
+        yield [("To accept that in new cases too, repeat this command with --every-case.", "")]
+        return
+    command = [
+        *("harness", "except", "--issue", str(issue), "--every-case"),
+        *("--suite", *first.suites, "--output", *first.outputs),
+        *("--path", *first.paths, "--kind", *first.kinds),
+    ]
+    yield [(visible(f"To accept that in new cases too: {shlex.join(command)}"), "")]
 
 
 def _rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
@@ -60,6 +83,8 @@ def _rows(ledger: Ledger) -> Iterator[tuple[str, ...]]:
 
 
 def _status(entry: Entry) -> str:
+    reach = ", in every case" if any(pin.every_case for pin in entry.pins) else ""
     if entry.status != "open":
-        return entry.status
-    return f"{'expired on' if entry.has_expired(utc_today()) else 'open until'} {entry.expires}"
+        return entry.status + (reach if entry.status == "promoted" else "")
+    state = "expired on" if entry.has_expired(utc_today()) else "open until"
+    return f"{state} {entry.expires}{reach}"

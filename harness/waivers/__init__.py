@@ -2,8 +2,9 @@
 
 from harness.waivers.apply import Waived, Waivers
 from harness.waivers.choosing import OpenGroup, Selector
-from harness.waivers.edit import UNPAIRED, LedgerEdit
+from harness.waivers.edit import UNPAIRED, LedgerEdit, Suggestion
 from harness.waivers.expiry import ledger_notices, was_compared
+from harness.waivers.later_cases import CoveredPlaces
 from harness.waivers.ledger import (
     EXCEPTIONS,
     Entry,
@@ -13,12 +14,14 @@ from harness.waivers.ledger import (
     parse_ledger,
     read_ledger,
     utc_today,
+    write_entries,
 )
-from harness.waivers.request import Questions, Request
+from harness.waivers.request import Questions, Request, Terms
 from harness.waivers.saving import editing, save
 
 __all__ = [
-    "EXCEPTIONS", "UNPAIRED", "Entry", "Ledger", "LedgerEdit", "OpenGroup", "Pin", "Questions",
-    "Request", "Selector", "Waived", "Waivers", "editing", "is_ledger_file", "ledger_notices",
-    "parse_ledger", "read_ledger", "save", "utc_today", "was_compared",
+    "EXCEPTIONS", "UNPAIRED", "CoveredPlaces", "Entry", "Ledger", "LedgerEdit", "OpenGroup", "Pin",
+    "Questions", "Request", "Selector", "Suggestion", "Terms", "Waived", "Waivers", "editing",
+    "is_ledger_file", "ledger_notices", "parse_ledger", "read_ledger", "save", "utc_today",
+    "was_compared", "write_entries",
 ]  # fmt: skip

@@ -1,25 +1,25 @@
 """Applying a project's exceptions to one suite's cases."""
 
-import json
-import re
 from collections import defaultdict
-from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config import Project
-from harness.diff import UNKNOWN, WHOLE, Renaming
-from harness.formats import Rulebook, other_bytes, renaming_between, value_at, with_members
-from harness.model import Comparison, Difference, Kind, Outcome, Outputs, SideName
-from harness.rules import Rule, Tolerances
-from harness.verdict import OUTCOME, compare_outcomes
+from harness.diff import WHOLE
+from harness.formats import Rulebook, other_bytes
+from harness.model import Comparison, Difference, Kind, Outcome
+from harness.rules import Rule
+from harness.waivers.every_case import (
+    claim_in_any_case,
+    is_for_output,
+    rebased_in_any_case,
+    uneven_places,
+)
 from harness.waivers.ledger import Pin, read_ledger, utc_today
-from harness.waivers.pins import claim, departure, rebased, same_value, without
-
-_BY_POSITION = re.compile(r"\[[0-9]+]|^(line|row) ")
-_SHIFTING = (Kind.ADDED, Kind.REMOVED, Kind.ORDER)
+from harness.waivers.pair import SidePair
+from harness.waivers.pins import claim, rebased, without
 
 PinsByCase = dict[str, dict[int, list[Pin]]]
 
@@ -30,6 +30,7 @@ class Waived(Struct, frozen=True):
     accepted: bool = False
     """An open exception or one of its temporary rules let something through."""
     stale: tuple[int, ...] = ()
+    uneven: tuple[str, ...] = ()
 
 
 class Waivers:
@@ -42,15 +43,19 @@ class Waivers:
         self._suite = suite
         self._open: PinsByCase = defaultdict(dict)
         self._promoted: PinsByCase = defaultdict(dict)
+        self._every_case: dict[int, list[Pin]] = {}
+        self._turns = {entry.issue: entry.promotion for entry in entries}
         for entry in entries:
             if entry.status == "promoted" or entry.issue in self.open_issues:
                 cases = self._open if entry.status == "open" else self._promoted
                 for pin in (pin for pin in entry.pins if pin.suite == suite):
-                    cases[pin.case].setdefault(entry.issue, []).append(pin)
+                    issues = self._every_case if pin.every_case else cases[pin.case]
+                    issues.setdefault(entry.issue, []).append(pin)
 
     def promoted_issues(self, case_id: str) -> tuple[int, ...]:
         """The issues that `freeze --from-rewrite` folds into this case's snapshot."""
-        return tuple(sorted(self._promoted.get(case_id, ())))
+        general = self._every_case.keys() - self.open_issues
+        return tuple(sorted({*self._promoted.get(case_id, ()), *general}))
 
     def pinned_by_digest(self, case_id: str, folded: tuple[int, ...]) -> frozenset[str]:
         """The outputs for which an exception accepts one whole file in place of another."""
@@ -84,21 +89,29 @@ class Waivers:
         folded: tuple[int, ...],
     ) -> Waived:
         temporary = [rule for rule in rulebook.rules if rule.issue] if self.open_issues else []
-        if not (temporary or case_id in self._open or case_id in self._promoted):
+        is_pinned = self._every_case or case_id in self._open or case_id in self._promoted
+        if not (temporary or is_pinned):
             return Waived(comparison)
-        pair = _Pair(self._suite, baseline, rewrite, rulebook, comparison.differences)
+        pair = SidePair(self._suite, baseline, rewrite, rulebook, comparison.differences)
         waived = self._waive(case_id, comparison, pair, temporary, folded)
         if unaccepted := self._unaccepted_bytes(case_id, pair, waived):
             comparison = replace(comparison, differences=(*comparison.differences, *unaccepted))
-            pair = _Pair(self._suite, baseline, rewrite, rulebook, comparison.differences)
+            pair = SidePair(self._suite, baseline, rewrite, rulebook, comparison.differences)
             return self._waive(case_id, comparison, pair, temporary, folded)
         return waived
 
-    def _unaccepted_bytes(self, case_id: str, pair: "_Pair", waived: Waived) -> list[Difference]:
+    def _unaccepted_bytes(self, case_id: str, pair: SidePair, waived: Waived) -> list[Difference]:
         """One for each `identical` output that would pass with bytes that no pin has seen."""
         issues = (*self._open.get(case_id, {}).values(), *self._promoted.get(case_id, {}).values())
         seen = {(pin.output, pin.byte_change) for pins in issues for pin in pins}
         now = {(found.output, found.byte_change) for found in pair.differences if found.byte_change}
+        seen |= {
+            (name, pin.byte_change)
+            for pins in self._every_case.values()
+            for pin in pins
+            for name, _ in now
+            if is_for_output(pin, name, case_id)
+        }
         failing = {found.output for found in waived.comparison.differences if found.issue is None}
         legacy, rewrite = pair.outputs() if now - seen else ({}, {})
         return [
@@ -111,7 +124,7 @@ class Waivers:
         self,
         case_id: str,
         comparison: Comparison,
-        pair: "_Pair",
+        pair: SidePair,
         temporary: list[Rule],
         folded: tuple[int, ...],
     ) -> Waived:
@@ -119,108 +132,46 @@ class Waivers:
         excusable = without(left, comparison.differences)
         pair.unlike.update((found.output, found.path) for found in left)
         pair.unlike.update((found.output, found.former.path) for found in left if found.former)
-        for issue, pins in self._promoted.get(case_id, {}).items():
+        for issue in sorted(self.promoted_issues(case_id), key=self._turns.__getitem__):
             if issue not in folded:
-                with pair.renaming().in_force():  # A pin names ids by their labels.
-                    left = rebased(left, issue, pins, partial(pair.standing, issue))
-        pinned, stale = [], []
+                left = self._rebased(case_id, issue, pair, left)
+        pinned, stale, uneven = [], [], []
         for issue, pins in self._open.get(case_id, {}).items():
             claimed, unused = claim(pins, left)
             stale += [issue] if unused else []
             claimed = {index for index in claimed if not (left[index].hard or left[index].unlisted)}
             pinned += [replace(left[index], issue=issue) for index in sorted(claimed)]
             left = [found for index, found in enumerate(left) if index not in claimed]
+        for issue in sorted(self._every_case.keys() & self.open_issues):
+            pins = self._every_case[issue]
+            covered = claim_in_any_case(pins, case_id, left)
+            shown = [(pin, left[index]) for index, pin in covered.items()]
+            uneven += uneven_places(issue, pins, case_id, pair, shown)
+            pinned += [replace(found, issue=issue) for _, found in shown]
+            left = [found for index, found in enumerate(left) if index not in covered]
         failing, excused = pair.excuse(left, excusable, temporary)
         differences = (*failing, *excused, *pinned)
         accepted = bool(excused or pinned)
-        return Waived(replace(comparison, differences=differences), accepted, tuple(stale))
+        comparison = replace(comparison, differences=differences)
+        return Waived(comparison, accepted, tuple(stale), tuple(uneven))
+
+    def _rebased(
+        self, case_id: str, issue: int, pair: SidePair, left: list[Difference]
+    ) -> list[Difference]:
+        """The differences from a baseline that has this promoted issue's values in it."""
+        own = self._promoted.get(case_id, {}).get(issue, [])
+        general = self._every_case.get(issue, [])
+        # A later case may have been accepted with a value other than the one that is required.
+        last = [pin for pin in claim(own, left)[1] if pin.later] if general else []
+        left = _with_values(issue, [pin for pin in own if pin not in last], pair, left)
+        left = rebased_in_any_case(issue, general, case_id, pair, left)
+        return _with_values(issue, last, pair, left)
 
 
-class _Pair(Struct, frozen=True):
-    """One run of the rewrite beside its baseline."""
-
-    suite: str
-    baseline: Outcome
-    rewrite: Outcome
-    rulebook: Rulebook
-    differences: Sequence[Difference]
-    """Under every rule in force, temporary ones included."""
-    unlike: set[tuple[str, str]] = set()
-    """The places where the two differ, whatever is promoted."""
-    unpacked: list[Outputs] = []
-
-    def outputs(self) -> list[Outputs]:
-        """Those of each side, with the members of their archives."""
-        if not self.unpacked:
-            sides = self.baseline.outputs, self.rewrite.outputs
-            self.unpacked.extend(with_members(side, self.rulebook) for side in sides)
-        return self.unpacked
-
-    def renaming(self) -> Renaming:
-        legacy, rewrite = self.outputs()
-        return renaming_between(legacy, rewrite, self.rulebook)
-
-    def lasting_differences(self) -> list[Difference]:
-        """What temporary rules let through is listed too, so that it can be shown and promoted."""
-        if self.baseline.outputs == self.rewrite.outputs:
-            return list(self.differences)
-        return [*self.differences, *without(self._under(None), self.differences)]
-
-    def excuse(
-        self, left: list[Difference], excusable: list[Difference], rules: list[Rule]
-    ) -> tuple[list[Difference], list[Difference]]:
-        """Those that fail, and those that a temporary rule lets through, each under that rule."""
-        failing = without(left, [found for found in excusable if not found.hard])
-        waiting, excused = without(left, failing), []
-        for rule in rules:
-            # What only the rules together let through falls to the last one.
-            rest = self._under(rule) if waiting and rule is not rules[-1] else ()
-            own = without(waiting, rest)
-            excused += [replace(found, issue=rule.issue, rule=rule.origin) for found in own]
-            waiting = without(waiting, own)
-        return failing, excused
-
-    def standing(self, issue: int, pin: Pin) -> Difference | None:
-        if (pin.output, pin.path) not in self.unlike and self._baseline_has_caught_up(pin):
-            return None
-        shifted = _BY_POSITION.search(pin.path) and any(
-            found.kind in _SHIFTING for found in self.differences
-        )
-        if pin.kind in (Kind.CHANGED, Kind.TYPE) and not shifted:
-            value = self._value("rewrite", pin)
-            if isinstance(value, str):
-                return None if same_value(pin.rewrite, value) else departure(pin, issue, value)
-        return departure(pin, issue, pin.legacy)
-
-    def _baseline_has_caught_up(self, pin: Pin) -> bool:
-        if pin.output == OUTCOME:
-            if self.baseline.status == "rejected":
-                return pin.rewrite == json.dumps({"refused": self.baseline.ending})
-            was_refused = (pin.legacy or "").startswith('{"refused"')
-            now_refuses = (pin.rewrite or "").startswith('{"refused"')
-            return pin.rewrite == self.baseline.ending or (was_refused and not now_refuses)
-        # An item that was added beside its double has the value that was at that index all along.
-        doubtful = pin.kind is Kind.ADDED and _BY_POSITION.search(pin.path)
-        if pin.kind is Kind.ORDER or doubtful:
-            return False
-        value = self._value("legacy", pin)
-        return (value is None or isinstance(value, str)) and same_value(pin.rewrite, value)
-
-    def _value(self, side: SideName, pin: Pin) -> object:
-        outcome = self.baseline if side == "legacy" else self.rewrite
-        if pin.output in (outputs := self.outputs()[side == "rewrite"]):
-            return value_at(outputs[pin.output], pin.output, pin.path, self.rulebook, side)
-        return None if pin.path == WHOLE and outcome.status == "ok" else UNKNOWN
-
-    def _under(self, temporary: Rule | None) -> Sequence[Difference]:
-        narrowed = _narrowed(self.rulebook, self.suite, temporary and temporary.origin)
-        narrowed = narrowed.by_digest(self.rulebook.digested)
-        return compare_outcomes(self.baseline, self.rewrite, narrowed).differences
-
-
-@lru_cache(maxsize=32)
-def _narrowed(rulebook: Rulebook, suite: str, origin: str | None) -> Rulebook:
-    """The lasting rules, and of the temporary ones only that at `origin`."""
-    rules = tuple(rule for rule in rulebook.rules if not rule.issue or rule.origin == origin)
-    issues = frozenset(rule.issue for rule in rules if rule.issue)
-    return Rulebook(Tolerances(rules), suite=suite, noise=rulebook.noise, open_issues=issues)
+def _with_values(
+    issue: int, pins: list[Pin], pair: SidePair, differences: list[Difference]
+) -> list[Difference]:
+    if not pins:
+        return differences
+    with pair.renaming().in_force():  # A pin names ids by their labels.
+        return rebased(differences, issue, pins, partial(pair.standing, issue))

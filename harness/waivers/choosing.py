@@ -1,16 +1,19 @@
 """Which of a run's differences an exception is asked to accept."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from harness.config import Project, case_matches
 from harness.errors import ConfigError
-from harness.frozen import frozen_digest, text_digest, tolerances_digest
+from harness.frozen import text_digest, tolerances_digest
 from harness.model import CaseResult, Cause, Difference, Kind
 from harness.rules import Scope, contains, in_scope
 from harness.verdict import Group, Run
+from harness.waivers.every_case import claim_in_any_case
+from harness.waivers.expiry import is_of_this_ledger, was_compared
 from harness.waivers.ledger import Pin, read_ledger, utc_today
 from harness.waivers.pins import claim
 from harness.wording import counted
@@ -75,41 +78,70 @@ def require_whole(result: CaseResult) -> None:
         )
 
 
-def open_groups(project: Project, run: Run, selector: Selector) -> list[OpenGroup]:
-    """The largest first. Raises if there is none."""
+def open_groups(
+    project: Project, run: Run, selector: Selector, reopened: int | None = None
+) -> list[OpenGroup]:
+    """The largest first. Raises if there is none.
+
+    What the issue `reopened` pins case by case counts as open too, at the places where other
+    differences are open; or anywhere, if none is.
+    """
+    selected = list(_selected(project, run, selector, reopened))
+    places = {each.place for each in selected if not (each.pinned or each.found.hard)}
     causes: dict[int, OpenGroup] = {}
-    hard, newer = 0, _pins_since(project, run)
-    for result in run.cases:
-        suite, case = result.suite, result.case
-        if result.cause is not Cause.LOGIC_FIDELITY_GAP or not selector.takes_case(suite, case):
-            continue
-        require_whole(result)
-        claimed, _ = claim(newer.get((suite, case), ()), result.differences)
-        for index, found in enumerate(result.differences):
-            group = None if found.issue or index in claimed else run.summary.group_of(result, found)
-            if group and selector.takes(found, found.pattern, group.pattern):
-                hard += found.hard
-                if not found.hard:
-                    causes.setdefault(id(group), OpenGroup(group, [])).found.append((case, found))
+    for each in selected:
+        if not each.found.hard and (not places or each.place in places):
+            cause = causes.setdefault(id(each.group), OpenGroup(each.group, []))
+            cause.found.append((each.case, each.found))
     if not causes:
-        raise _nothing_open(run, selector, hard)
+        raise _nothing_open(run, selector, sum(each.found.hard for each in selected))
     return sorted(causes.values(), key=lambda cause: -cause.cases)
 
 
+class _Selected(NamedTuple):
+    group: Group
+    case: str
+    found: Difference
+    pinned: bool
+
+    @property
+    def place(self) -> tuple[object, ...]:
+        return self.group.suite, self.found.output, self.found.pattern, self.found.kind
+
+
+def _selected(
+    project: Project, run: Run, selector: Selector, reopened: int | None
+) -> Iterator[_Selected]:
+    ledger, today = read_ledger(project.root), utc_today()
+    own = pins_by_case(ledger[reopened].pins) if reopened else {}
+    # One run can serve several calls, and none may accept what an earlier one did.
+    since = () if is_of_this_ledger(project, run) else ledger.values()
+    held = [pin for e in since if e.in_force(today) or e.status == "promoted" for pin in e.pins]
+    single, general = pins_by_case(held), [pin for pin in held if pin.every_case]
+    for result in run.cases:
+        key, differences = (result.suite, result.case), result.differences
+        is_open = result.cause is Cause.LOGIC_FIDELITY_GAP or (key in own and was_compared(result))
+        if not is_open or not selector.takes_case(*key):
+            continue
+        require_whole(result)
+        pinned, _ = claim(own.get(key, ()), differences)
+        claimed, _ = claim(single.get(key, ()), differences)
+        in_suite = [pin for pin in general if pin.suite == result.suite]
+        claimed.update(claim_in_any_case(in_suite, result.case, differences))
+        for index, found in enumerate(differences):
+            if index in pinned or not (found.issue or index in claimed):
+                group = run.summary.group_of(result, found)
+                if group and selector.takes(found, found.pattern, group.pattern):
+                    yield _Selected(group, result.case, found, index in pinned)
+
+
 def pins_by_case(pins: Iterable[Pin]) -> dict[tuple[str, str], list[Pin]]:
+    """Those that hold in one case each."""
     cases = defaultdict(list)
     for pin in pins:
-        cases[pin.suite, pin.case].append(pin)
+        if not pin.every_case:
+            cases[pin.suite, pin.case].append(pin)
     return dict(cases)
-
-
-def _pins_since(project: Project, run: Run) -> dict[tuple[str, str], list[Pin]]:
-    """One run can serve several calls, and none may accept what an earlier one did."""
-    if run.provenance and run.provenance.frozen_digest == frozen_digest(project.root):
-        return {}
-    entries, today = read_ledger(project.root).values(), utc_today()
-    held = (entry for entry in entries if entry.in_force(today) or entry.status == "promoted")
-    return pins_by_case(pin for entry in held for pin in entry.pins)
 
 
 def _nothing_open(run: Run, selector: Selector, hard: int) -> ConfigError:

@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import chain
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +10,6 @@ from msgspec.structs import replace
 from harness.config import Project, list_cases
 from harness.diff import WHOLE
 from harness.errors import ConfigError
-from harness.frozen import frozen_digest
 from harness.model import CaseResult, Difference
 from harness.rules import Rule, in_scope, scopes_of, tolerance_of
 from harness.verdict import Run
@@ -21,14 +21,22 @@ from harness.waivers.choosing import (
     require_same_rules,
     require_whole,
 )
-from harness.waivers.expiry import idle_rules, ran_in_full, was_compared
-from harness.waivers.ledger import EXCEPTIONS, Entry, Pin, read_ledger, utc_today
+from harness.waivers.expiry import idle_pins, idle_rules
+from harness.waivers.ledger import EXCEPTIONS, Entry, Pin, read_ledger, utc_today, version_for
 from harness.waivers.pins import claim, pin_of, without
 from harness.wording import counted
 
 DEFAULT_DAYS = 90
 UNPAIRED = "the content of an output that only one side has is not compared"
 """How the hint starts that a case gets for an output that may have been renamed."""
+
+
+class Suggestion(Struct, frozen=True):
+    """Of the places that were pinned case by case, `--every-case` would accept some."""
+
+    first: Selector
+    alike: int
+    places: int
 
 
 class LedgerEdit(Struct, frozen=True):
@@ -41,6 +49,11 @@ class LedgerEdit(Struct, frozen=True):
     causes: tuple[OpenGroup, ...] = ()
     """Those that it accepts."""
     warning: str = ""
+    stated: tuple[Pin, ...] = ()
+    """The pins for every case that it makes."""
+    suggestion: Suggestion | None = None
+    inputs: frozenset[str] | None = None
+    """For a promotion, the digests of the inputs that there are now."""
 
 
 def existing_entry(project: Project, issue: int, *statuses: str) -> Entry:
@@ -79,10 +92,13 @@ def accept_differences(
         pins[key] = kept + [pin_of(*key, found) for found in fresh]
         if any(found.path == WHOLE for found in chosen[key]):
             warning = warning or next((h for h in result.hints if h.startswith(UNPAIRED)), "")
-    entry = _with_pins(project, entry, [pin for listed in pins.values() for pin in listed])
+    general = [pin for pin in entry.pins if pin.every_case]
+    entry = with_pins(project, entry, [*general, *chain.from_iterable(pins.values())])
     count = counted(sum(map(len, chosen.values())), "difference")
     told = f"accepts {count} in {counted(len(chosen), 'case')}, until {entry.expires}"
-    return LedgerEdit(entry, told, "Accept", warning=warning)
+    return LedgerEdit(
+        entry, told, "Accept", warning=warning and f"{warning}, and revoke these pins"
+    )
 
 
 def relax_tolerance(
@@ -127,55 +143,35 @@ def prune_entry(project: Project, entry: Entry, run: Run) -> LedgerEdit:
         if entry.issue in result.stale and (key := (result.suite, result.case)) in pins:
             require_whole(result)
             pins[key], _ = _still_found(pins[key], result, entry.issue)
-    kept = [pin for listed in pins.values() for pin in listed]
-    idle, rules = idle_rules(project, run, entry.issue), _own_rules(project, entry)
+    unused = idle_pins(project, run, entry)
+    kept = [p for p in entry.pins if p.every_case and p.suite in project.suites and p not in unused]
+    kept += chain.from_iterable(pins.values())
+    idle, rules = idle_rules(project, run, entry.issue), own_rules(project, entry)
     if len(kept) == len(entry.pins) and not idle:
         raise ConfigError(f"nothing of exception #{entry.issue} had gone in the last run.")
     if not kept and len(idle) == len(rules):
         return revoke_entry(project, entry, Selector())
     gone = counted(len(entry.pins) - len(kept), "pin") + f" and {counted(len(idle), 'rule')}"
     return LedgerEdit(
-        replace(entry, pins=tuple(kept)), f"lost {gone}", "Narrow", _less(project, idle)
+        replace(entry, pins=tuple(kept)), f"lost {gone}", "Narrow", rules_without(project, idle)
     )
-
-
-def promote_entry(project: Project, entry: Entry, run: Run | None) -> LedgerEdit:
-    """`run` is needed only for temporary rules, whose differences become pins."""
-    if run is not None:
-        _require_not_stale(project, entry, run)
-    rules, pins = _own_rules(project, entry), list(entry.pins)
-    if rules:
-        pins += _let_through(project, entry, rules, run)
-    if not pins:
-        raise ConfigError(f"exception #{entry.issue} accepts nothing. End it with --revoke.")
-    turn = 1 + max(other.promotion for other in read_ledger(project.root).values())
-    entry = replace(_with_pins(project, entry, pins), status="promoted", promotion=turn)
-    told = f"is promoted: the baseline now has its {counted(len(pins), 'value')}"
-    return LedgerEdit(entry, told, "Promote", _less(project, rules))
 
 
 def revoke_entry(project: Project, entry: Entry, selector: Selector) -> LedgerEdit:
     if selector == Selector():
         ended = replace(entry, status="revoked", promotion=0)
-        return LedgerEdit(ended, "is revoked", "Revoke", _less(project, _own_rules(project, entry)))
+        return LedgerEdit(
+            ended, "is revoked", "Revoke", rules_without(project, own_rules(project, entry))
+        )
     kept = [
         p for p in entry.pins if not (selector.takes_case(p.suite, p.case) and selector.takes(p))
     ]
     if len(kept) == len(entry.pins):
         raise ConfigError(f"no pin matches the selectors. See {EXCEPTIONS}/{entry.issue}.jsonl.")
-    if not kept and not _own_rules(project, entry):
+    if not kept and not own_rules(project, entry):
         return revoke_entry(project, entry, Selector())
     told = f"lost {counted(len(entry.pins) - len(kept), 'pin')}"
     return LedgerEdit(replace(entry, pins=tuple(kept)), told, "Narrow")
-
-
-def _require_not_stale(project: Project, entry: Entry, run: Run) -> None:
-    current = run.provenance and run.provenance.frozen_digest == frozen_digest(project.root)
-    if current and run.summary.stale[entry.issue]:
-        raise ConfigError(
-            f"exception #{entry.issue} is stale, so the rewrite would fail its own baseline. "
-            "Drop what has gone first: --prune"
-        )
 
 
 def _accepted(result: CaseResult, issue: int) -> list[Difference]:
@@ -192,35 +188,18 @@ def _still_found(
     return [pin for pin in pins if id(pin) not in gone], [differences[n] for n in claimed]
 
 
-def _let_through(project: Project, entry: Entry, rules: list[Rule], run: Run | None) -> list[Pin]:
-    if not entry.in_force(utc_today()):
-        raise ConfigError(f"exception #{entry.issue} has expired. Renew it first: --expires DATE")
-    if run is not None:
-        require_same_rules(project, run)
-    if run is None or not all(ran_in_full(project, run, rule) for rule in rules):
-        raise ConfigError(
-            f"the values that #{entry.issue}'s rule lets through become the baseline, so every "
-            "case that it applies to must be compared first. Use `harness run`."
-        )
-    origins, pins = {rule.origin for rule in rules}, []
-    for result in filter(was_compared, run.cases):
-        require_whole(result)
-        excused = (found for found in _accepted(result, entry.issue) if found.rule in origins)
-        pins += [pin_of(result.suite, result.case, found) for found in excused]
-    return pins
-
-
-def _own_rules(project: Project, entry: Entry) -> list[Rule]:
+def own_rules(project: Project, entry: Entry) -> list[Rule]:
     return [rule for rule in project.tolerances.rules if rule.issue == entry.issue]
 
 
-def _less(project: Project, rules: list[Rule]) -> str | None:
+def rules_without(project: Project, rules: list[Rule]) -> str | None:
+    """The text of `tolerances.toml` less these rules, or `None` if it stays as it is."""
     return temporary.without_rules(temporary.tolerances_text(project), rules) if rules else None
 
 
-def _with_pins(project: Project, entry: Entry, pins: list[Pin]) -> Entry:
+def with_pins(project: Project, entry: Entry, pins: list[Pin]) -> Entry:
     suites = {*entry.suites, *(pin.suite for pin in pins)}
-    return _in_suites(project, replace(entry, pins=tuple(pins)), suites)
+    return _in_suites(project, replace(entry, pins=tuple(pins), version=version_for(pins)), suites)
 
 
 def _in_suites(project: Project, entry: Entry, suites: set[str]) -> Entry:

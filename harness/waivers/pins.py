@@ -115,7 +115,7 @@ def rebased(
         elif found.kind is not Kind.CHECK and (
             promoted := _take(unmet.get((found.output, found.path), []), found, both_values=False)
         ):
-            kept.append(_against(promoted, issue, found))
+            kept.append(against(promoted, issue, found))
         else:
             kept.append(found)
     departures = (standing(pin) for rest in unmet.values() for pin in rest)
@@ -140,7 +140,8 @@ def departure(pin: Pin, issue: int, rewrite_json: str | None) -> Difference:
     )
 
 
-def _against(pin: Pin, issue: int, found: Difference) -> Difference:
+def against(pin: Pin, issue: int, found: Difference) -> Difference:
+    """A difference from the old baseline, as one from the value that was promoted there."""
     moved = pin.anchor and found.anchor not in ("", pin.anchor)
     return replace(
         found,
@@ -159,11 +160,18 @@ def _kind(baseline: str | None, rewrite: str | None, otherwise: Kind) -> Kind:
 
 def _take(pins: list[Pin], found: Difference, *, both_values: bool) -> Pin | None:
     for position, pin in enumerate(islice(pins, _MOST_TRIES)):
-        if _holds(pin.legacy, found.legacy_json, found) and (
-            not both_values or _holds(pin.rewrite, found.rewrite_json, found)
-        ):
+        if has_values(pin, found) if both_values else has_legacy(pin, found):
             return pins.pop(position)
     return None
+
+
+def has_values(pin: Pin, found: Difference) -> bool:
+    """Whether both values are the pin's, within the tolerance of their place."""
+    return has_legacy(pin, found) and _holds(pin.rewrite, found.rewrite_json, found)
+
+
+def has_legacy(pin: Pin, found: Difference) -> bool:
+    return _holds(pin.legacy, found.legacy_json, found)
 
 
 def _holds(pinned: str | None, value: str | None, found: Difference) -> bool:

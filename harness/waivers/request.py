@@ -13,7 +13,10 @@ from harness.verdict import Run
 from harness.waivers import edit
 from harness.waivers.choosing import OpenGroup, Selector, open_groups, require_same_rules
 from harness.waivers.edit import LedgerEdit
+from harness.waivers.generalising import accept_in_every_case, with_suggestion
+from harness.waivers.later_cases import accept_later_cases, takes_only_new_cases
 from harness.waivers.ledger import Entry, read_ledger, utc_today
+from harness.waivers.promotion import promote_entry
 
 
 class Questions(Struct, frozen=True):
@@ -23,6 +26,16 @@ class Questions(Struct, frozen=True):
     """The intended ones of several causes."""
     why: Callable[[int], str]
     """The reason for an issue's new exception."""
+
+
+class Terms(Struct, frozen=True, kw_only=True):
+    """How the chosen differences are to be accepted."""
+
+    reason: str = ""
+    expires: date | None = None
+    epsilon: Decimal | None = None
+    every_cause: bool = False
+    every_case: bool = False
 
 
 class Request(Struct, frozen=True):
@@ -35,40 +48,30 @@ class Request(Struct, frozen=True):
     run_is_named: bool
     """Whether the user named a report, in place of the last run."""
 
-    def accept(
-        self,
-        reason: str,
-        expires: date | None,
-        epsilon: Decimal | None,
-        ask: Questions,
-        *,
-        every: bool,
-    ) -> LedgerEdit:
+    def accept(self, terms: Terms, ask: Questions) -> LedgerEdit:
         """Given nothing but a date, it renews an open exception."""
-        if expires is not None and expires < utc_today():
+        if terms.expires is not None and terms.expires < utc_today():
             raise ConfigError(
-                f"--expires {expires} has passed. Give a later date, or use --revoke."
+                f"--expires {terms.expires} has passed. Give a later date, or use --revoke."
             )
-        before = self._open_entry()
-        alone = not (reason or every or self.run_is_named) and self.selector == Selector()
-        if before and expires and alone:
-            return edit.renew_entry(before, expires)
-        run = self.read_run()
-        require_same_rules(self.project, run)
-        causes = open_groups(self.project, run, self.selector)
-        if len(causes) > 1 and not every and epsilon is None:
+        before = read_ledger(self.project.root).get(self.issue)
+        if before and before.status == "promoted":
+            return self._extend(before, terms)
+        if before and before.status == "revoked":
+            before = None  # It starts afresh.
+        alone = terms == Terms(expires=terms.expires) and self.selector == Selector()
+        if before and terms.expires and alone and not self.run_is_named:
+            return edit.renew_entry(before, terms.expires)
+        run, causes = self._open_causes(self.issue if before and terms.every_case else None)
+        if len(causes) > 1 and not terms.every_cause and terms.epsilon is None:
             causes = ask.which(causes)
-        reason = reason or (before.reason if before else ask.why(self.issue))
-        entry = edit.opened_entry(before, self.issue, _storable(reason), expires)
-        if epsilon is None:
-            change = edit.accept_differences(self.project, entry, run, causes)
-        else:
-            change = edit.relax_tolerance(self.project, entry, causes, self.selector, epsilon)
-        return replace(change, causes=tuple(causes))
+        reason = terms.reason or (before.reason if before else ask.why(self.issue))
+        entry = edit.opened_entry(before, self.issue, _storable(reason), terms.expires)
+        return replace(self._accepting(entry, terms, run, causes), causes=tuple(causes))
 
     def promote(self) -> LedgerEdit:
         entry = edit.existing_entry(self.project, self.issue, "open")
-        return edit.promote_entry(self.project, entry, self._run_if_any())
+        return promote_entry(self.project, entry, self._run_if_any())
 
     def revoke(self) -> LedgerEdit:
         entry = edit.existing_entry(self.project, self.issue, "open", "promoted")
@@ -78,14 +81,25 @@ class Request(Struct, frozen=True):
         entry = edit.existing_entry(self.project, self.issue, "open")
         return edit.prune_entry(self.project, entry, self.read_run())
 
-    def _open_entry(self) -> Entry | None:
-        """The entry to add to. One that was revoked starts afresh."""
-        entry = read_ledger(self.project.root).get(self.issue)
-        if entry is not None and entry.status == "promoted":
-            raise ConfigError(
-                f"exception #{self.issue} is promoted, so it takes no more. Use a new issue."
-            )
-        return entry if entry is not None and entry.status == "open" else None
+    def _accepting(
+        self, entry: Entry, terms: Terms, run: Run, causes: list[OpenGroup]
+    ) -> LedgerEdit:
+        if terms.epsilon is not None:
+            return edit.relax_tolerance(self.project, entry, causes, self.selector, terms.epsilon)
+        if terms.every_case:
+            return accept_in_every_case(self.project, entry, run, causes)
+        change = edit.accept_differences(self.project, entry, run, causes)
+        return with_suggestion(change, causes)
+
+    def _extend(self, promoted: Entry, terms: Terms) -> LedgerEdit:
+        if terms.every_case or terms.expires or terms.epsilon is not None:
+            raise takes_only_new_cases(promoted)
+        return accept_later_cases(self.project, promoted, self._open_causes()[1])
+
+    def _open_causes(self, reopened: int | None = None) -> tuple[Run, list[OpenGroup]]:
+        run = self.read_run()
+        require_same_rules(self.project, run)
+        return run, open_groups(self.project, run, self.selector, reopened)
 
     def _run_if_any(self) -> Run | None:
         try:

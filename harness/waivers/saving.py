@@ -49,7 +49,7 @@ def save(project: Project, change: LedgerEdit) -> list[str]:
     """Within `editing`. Gives the paths to commit, from the project's root."""
     root = project.root
     if change.tolerances is None:
-        write_entries(root, [change.entry])
+        write_entries(root, [change.entry], change.inputs)
         return [EXCEPTIONS]
     note = _Unfinished(change.entry, _rules(root), change.tolerances.encode())
     with uninterrupted():
@@ -58,7 +58,7 @@ def save(project: Project, change: LedgerEdit) -> list[str]:
             if change.causes:
                 # A new rule goes in before its entry. One that ends goes out after it, below.
                 write_whole(root / TOLERANCES, note.rules_after)
-            write_entries(root, [change.entry])
+            write_entries(root, [change.entry], change.inputs)
         finally:
             _settle(root)
     return [EXCEPTIONS, TOLERANCES]

@@ -35,7 +35,7 @@ def test_files_as_an_editor_on_windows_saves_them_read_the_same(tmp_path, folder
 @pytest.mark.parametrize(
     ("name", "old", "new", "complaint"),
     [
-        ("123.toml", "version = 1", "version = 2", "version 2 is newer"),
+        ("123.toml", "version = 1", "version = 3", "version 3 is newer"),
         ("123.toml", "issue = 123", "issue = 124", "match the file's name"),
         ("123.toml", "expires", "expire", "did you mean `expires`"),
         ("123.toml", '"promoted"', '"closed"', "Use one of: 'open'"),

@@ -28,6 +28,9 @@ def command(
         Option("--kind", metavar="KIND", help="changed, added, removed, type, order or check."),
     ] = None,
     every: Annotated[bool, Option("--all", help="Accept every cause that is selected.")] = False,
+    every_case: Annotated[
+        bool, Option("--every-case", help="Accept the same two values there in any case, new too.")
+    ] = False,
     epsilon: Annotated[
         str | None, Option(metavar="E", help="Relax the tolerance at --path, in place of pinning.")
     ] = None,
@@ -65,6 +68,7 @@ def command(
         "--issue": issue,
         "--reason": reason,
         "--all": every,
+        "--every-case": every_case,
         "--epsilon": epsilon,
         "--expires": expires,
         "--from": report,
@@ -86,7 +90,9 @@ def command(
         elif prune:
             change = request.prune()
         else:
-            change = excepting.accept(request, reason.strip(), expires, epsilon, every=every)
+            change = excepting.accept(
+                request, reason.strip(), expires, epsilon, every_cause=every, every_case=every_case
+            )
         written = save(project, change)
     excepting.show_change(project, change, written)
 
@@ -99,7 +105,7 @@ _GOES_WITH = {
     "--revoke": ("--issue", *_SELECTORS),
     "--prune": ("--issue", "--from"),
     "--epsilon": (*_ACCEPTING, "--suite", "--output", "--path"),
-    "--issue": (*_ACCEPTING, *_SELECTORS),
+    "--issue": (*_ACCEPTING, *_SELECTORS, "--every-case"),
 }
 
 

@@ -26,7 +26,7 @@ def loosenings(old: State | None, new: State, *, explain: bool = False) -> list[
     if old.problem:
         words = f"the earlier state cannot be loaded, so anything may be looser ({old.problem})"
         return [Loosening(UNKNOWN_PAST, words)]
-    found = list(looser_ledger(old.ledger, new.ledger))
+    found = list(looser_ledger(old, new))
     if old.strict and not new.strict:
         found.append(Loosening(("strict",), "`strict` was dropped"))
     if old.seed != new.seed:

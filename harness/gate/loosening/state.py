@@ -45,6 +45,8 @@ class Loosening(Struct, frozen=True, gc=False):
     detail: str = ""
     """What is true of that one alone."""
     reaches: tuple[Reach, ...] = ()
+    spent_issue: int | None = None
+    """An issue that cannot stand for it, since that one's change was settled before."""
 
 
 class Program(Struct, frozen=True, kw_only=True):

@@ -17,7 +17,7 @@ from harness.formats.json_data import DataFormat, JsonFormat
 from harness.formats.members import with_members
 from harness.formats.naming import paired, unpaired
 from harness.formats.outputs import compare_outputs
-from harness.formats.pinning import other_bytes, same_within, value_at
+from harness.formats.pinning import other_bytes, same_within, value_at, values_at
 from harness.formats.reach import Reach, Target, targets
 from harness.formats.reading import Reading
 from harness.formats.registry import (
@@ -83,6 +83,7 @@ __all__ = [
     "targets",
     "unpaired",
     "value_at",
+    "values_at",
     "with_ids",
     "with_logs_apart",
     "with_members",

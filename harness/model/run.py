@@ -49,6 +49,8 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     hints: tuple[str, ...] = ()
     stale: tuple[int, ...] = ()
     """Issues whose exception pins a difference that this case no longer has."""
+    uneven: tuple[str, ...] = ()
+    """Places of exceptions for every case, where the baseline does not foretell the change."""
     stderr: dict[str, str] = {}
     """For each side, the start and the end of it."""
     executions: dict[str, Execution] = {}

@@ -78,6 +78,7 @@ class Findings(Struct):
     unstable: tuple[Difference, ...] = ()
     hints: tuple[str, ...] = ()
     stale: tuple[int, ...] = ()
+    uneven: tuple[str, ...] = ()
     suspicions: list[Suspicion] = []
     unobserved: dict[str, str] = {}
     as_seeded: bool = False
@@ -195,6 +196,7 @@ class Findings(Struct):
             tables=tuple(table for table in comparison.tables if table.rows_differ),
             hints=self.hints + conversations.early_end(self.outcomes),
             stale=self.stale if judged else (),
+            uneven=self.uneven,
             stderr={} if matches else stderr_of(self.outcomes),
             executions=executions_of(self.suite, self.outcomes) if unjudged else {},
             empty=self.empty,

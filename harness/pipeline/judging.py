@@ -112,6 +112,7 @@ class Judging(Work[CaseResult]):
         for run in distinct(runs) if varies else runs[:1]:
             waived = self._compare_run(findings, reference, run, books)
             findings.comparison, findings.stale = waived.comparison, waived.stale
+            findings.uneven = waived.uneven
             findings.evidence.outputs = _match(waived, reference)
             if findings.evidence.outputs is Match.NOT_COMPARED:
                 problem = "the rules ignore every output" if run.content else "there is no output"

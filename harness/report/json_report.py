@@ -75,6 +75,7 @@ class ReportedCase(Struct, kw_only=True, omit_defaults=True):
     advice: str = ""
     hints: tuple[str, ...] = ()
     stale: tuple[int, ...] = ()
+    uneven: tuple[str, ...] = ()
     stderr: dict[str, str] = {}
     executions: dict[str, Execution] = {}
     empty: bool = False

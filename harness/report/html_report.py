@@ -2,39 +2,42 @@
 
 import base64
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from harness.model import CaseResult, Cause, Verdict
-from harness.report import drift, phrases, tables
-from harness.report.histogram import histogram
-from harness.report.pictures import Gallery
+from harness.formats import drawable
+from harness.model import CaseResult, Cause, Picture, Verdict
+from harness.report import causes, drift, phrases, printed, tables, words
+from harness.report.columns import shortened_path
+from harness.report.histogram import histogram, worth_plotting
+from harness.report.page_cases import CaseList, Entry, example_of
 from harness.report.side_by_side import shrink_command
 from harness.report.text import caveats, next_steps
-from harness.report.words import marked
 from harness.triage.drift import find_drift, timings
 from harness.verdict import Group, Problem, Run, TableTotal
-from harness.wording import counted, number, shortened, visible
+from harness.wording import CI_COMMAND, counted, legible, number, shortened
 
 _FOLDER = Path(__file__).with_name("html")
+_TEMPLATES = ("parts", "causes", "cases", "tables", "details")
 _LONGEST_TEXT = 4000
 _MOST_CAUSES = 100
 _MOST_CASES = 500
 _MOST_ROWS = 200
-_MOST_PLOTS = 24
 _MOST_TABLES = 12
 _MOST_COLUMNS = 50
-# With eight small parts these come to under 10 MB. Pictures count as part of their cases.
+# With 3 MB of pictures and eight small parts, these come to under 10 MB.
 _CAUSE_BYTES = 1_000_000
-_CASE_BYTES = 6_000_000
-_SMALL_BYTES = 250_000
+_CASE_BYTES = 2_800_000
+_NAME_BYTES = 1_800_000
+_SMALL_BYTES = 150_000
+_PICTURES_GO_HERE = Markup("<!-- pictures -->")
 _TONES = {
     Verdict.CANONICAL_DIVERGENCE: "differs",
     Verdict.NON_DETERMINISTIC: "unstable",
@@ -51,31 +54,34 @@ class Section(NamedTuple):
     left_out: int
 
 
-def write(run: Run, stream: BinaryIO, compared: tuple[Path, Path] | None = None) -> None:
-    """`compared` names the two files or folders of `harness compare`, for their pictures."""
-    stream.write(_Page(run, Gallery(run.folder, compared)).render().encode())
+def write(run: Run, stream: BinaryIO, reasons: Mapping[str, str] | None = None) -> None:
+    """`reasons` gives each rule's `why`, for a comparison, which has no provenance to hold them."""
+    page = _Page(run, run.provenance.reasons if run.provenance else reasons or {}).render()
+    # The page may be written to a CI log. A browser reads the character reference as the same text.
+    page = CI_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
+    stream.write(page.encode())
 
 
 class _Page:
-    def __init__(self, run: Run, gallery: Gallery) -> None:
-        self._run, self._summary, self._gallery = run, run.summary, gallery
+    def __init__(self, run: Run, reasons: Mapping[str, str]) -> None:
+        self._run, self._summary = run, run.summary
         self._environment = _environment()
-        self._environment.globals |= {"run": run, "summary": run.summary}
-        self._macros: Any = self._environment.get_template("parts.html").module
-        self._table_macros: Any = self._environment.get_template("tables.html").module
-        causes: list[Group | Problem] = [*run.summary.problems, *run.summary.groups]
-        self._causes = sorted(causes, key=lambda cause: (_is_accepted(cause), -cause.cases))
-        self._numbers = {id(cause): n for n, cause in enumerate(self._causes[:_MOST_CAUSES])}
-        self._listed: dict[tuple[str, str], int] = {}
+        self._environment.globals |= {"run": run, "summary": run.summary, "reasons": reasons}
+        self._macros: dict[str, Any] = {
+            name: self._environment.get_template(f"{name}.html").module for name in _TEMPLATES
+        }
+        self._causes, self._list = run.summary.ranked, CaseList(run)
+        self._listed = self._render_cases()
 
     def render(self) -> str:
-        run, macros, drifts = self._run, self._macros, find_drift(self._run)
+        run, details, drifts = self._run, self._macros["details"], find_drift(self._run)
         records = run.provenance.suites if run.provenance else {}
         style, script = (
             (_FOLDER / name).read_text("utf-8") for name in ("report.css", "report.js")
         )
         allowed = [(s, a) for s in self._summary.verdicts for a in self._summary.allowances(s)]
         allowed.sort(key=lambda each: -each[1].share)
+        ranked = map(self._cause, range(len(self._causes)))
         return self._environment.get_template("page.html").render(
             style=Markup(style),
             script=Markup(script),
@@ -83,23 +89,23 @@ class _Page:
             verdicts=sum(self._summary.verdicts.values(), Counter[Verdict]()),
             tables=_rows(self._table_total, self._summary.tables.of(), _MOST_TABLES),
             cases=self._cases(),
-            causes=_fit(
-                map(self._cause, self._causes), len(self._causes), _CAUSE_BYTES, _MOST_CAUSES
-            ),
+            names=self._names(),
+            causes=_fit(ranked, len(self._causes), _CAUSE_BYTES, _MOST_CAUSES),
             open_groups=sum(not _is_accepted(cause) for cause in self._causes),
-            notices=_rows(macros.notice, [*run.notices, *caveats(run)]),
-            suites=_rows(macros.suite, self._suites()),
-            plots=_rows(macros.plot, [each for each in drifts if each.biased], _MOST_PLOTS),
-            drifts=_rows(macros.moved, drifts),
+            notices=_rows(details.notice, [*run.notices, *caveats(run)]),
+            suites=_rows(details.suite, self._suites()),
+            leaning=sum(each.biased for each in drifts),
+            plots=_rows(details.plot, worth_plotting(drifts)),
+            drifts=_rows(details.moved, drifts),
             slow=[timing for timing in timings(run) if timing.slow][:10],
-            allowances=_rows(macros.allowed, allowed),
+            allowances=_rows(details.allowed, allowed),
             exceptions=self._exceptions(),
-            origins=_rows(macros.origin, list(records.items())),
+            origins=_rows(details.origin, list(records.items())),
         )
 
     def _table_total(self, total: TableTotal) -> Markup:
         suite = total.suite if self._run.provenance else ""
-        return Markup(self._table_macros.figures(tables.of_total(total, _MOST_COLUMNS), suite))
+        return Markup(self._macros["tables"].figures(tables.of_total(total, _MOST_COLUMNS), suite))
 
     def _suites(self) -> list[tuple[str, object, bool]]:
         """Each suite by phase, with that phase and whether it is the first in it."""
@@ -112,59 +118,90 @@ class _Page:
         ]
 
     def _exceptions(self) -> Section:
+        row = self._macros["details"].exception
         if self._run.folder is None:
-            return _rows(self._macros.exception, [])
+            return _rows(row, [])
         from harness.waivers import read_ledger, utc_today
 
         entries = read_ledger(self._run.folder.parents[2]).values()
         open_first = sorted(entries, key=lambda entry: entry.status != "open")
-        return _rows(partial(self._macros.exception, today=utc_today()), open_first)
+        return _rows(partial(row, today=utc_today()), open_first)
 
-    def _cause(self, cause: Group | Problem) -> Markup:
-        macro = self._macros.group if isinstance(cause, Group) else self._macros.problem
-        return Markup(macro(cause, self._numbers[id(cause)], self._listed.get(_example(cause))))
+    def _cause(self, number: int) -> Markup:
+        cause, macros = self._causes[number], self._macros["causes"]
+        example, scene = self._list.examples.get(number), self._list.scenes.get(number)
+        position = example.position if example and example.position in self._listed else None
+        if isinstance(cause, Problem):
+            return Markup(macros.problem(cause, number, position))
+        shown = scene and scene.entry.position in self._listed
+        shown = shown and scene and scene.number in scene.entry.scenes_shown
+        return Markup(macros.group(cause, number, position, scene if shown else None))
+
+    def _render_cases(self) -> dict[int, Markup]:
+        """Those that fit, by position."""
+        chosen = {entry.position: entry for entry in self._list.entries[:_MOST_CASES]}
+        self._list.choose_scenes(list(chosen.values()))
+        results = (result for result in self._run.cases if result.position in chosen)
+        rendered = {
+            result.position: (self._case(result, entry), self._pictures(result, entry))
+            for result in islice(results, len(chosen))
+            for entry in [chosen[result.position]]
+        }
+        fitting = _fit((rendered[at][0] for at in chosen), len(chosen), _CASE_BYTES, _MOST_CASES)
+        return {
+            at: rendered[at][0].replace(_PICTURES_GO_HERE, rendered[at][1])
+            for at in sorted(islice(chosen, fitting.shown))
+        }
 
     def _cases(self) -> Section:
-        """Each cause's example is listed, whatever else has to be left out."""
-        total = sum(count for (_, cause), count in self._summary.causes.items() if cause)
-        examples = set(map(_example, self._causes[:_MOST_CAUSES]))
+        shown = len(self._listed)
+        return Section(Markup().join(self._listed.values()), shown, len(self._list.entries) - shown)
 
-        def chosen() -> Iterator[CaseResult]:
-            yield from islice(self._results(examples, among=True), len(examples))
-            yield from self._results(examples, among=False)
+    def _case(self, result: CaseResult, entry: Entry) -> Markup:
+        macros, alone = self._macros["cases"], len(self._list.entries) == 1
+        room, most = (1_250_000, 1000) if alone else (50_000, 25)
+        lists = []
+        for differences, cause in (
+            (result.differences, result.cause),
+            (result.stable_differences, Cause.LOGIC_FIDELITY_GAP),
+        ):
+            open_first = sorted(differences, key=lambda found: bool(found.issue))
+            rows = (macros.difference(found, cause) for found in open_first)
+            lists.append(_fit(rows, sum(found.count for found in differences), room, most))
+        return Markup(macros.case(result, _cause_numbers(entry), lists, _PICTURES_GO_HERE, alone))
 
-        rendered, room = {}, _CASE_BYTES
-        for result in islice(chosen(), min(total, _MOST_CASES)):
-            html = self._case(result, alone=total == 1)
-            if (room := room - len(html.encode())) < 0:
+    def _pictures(self, result: CaseResult, entry: Entry) -> Markup:
+        shown = {number: result.scenes[number] for number in sorted(entry.scenes_shown)}
+        wanted = 0 if result.passed else len(drawable(result.baseline_differences))
+        if not (shown or wanted):
+            return Markup()
+        return Markup(self._macros["cases"].pictures(result.position, shown, wanted - len(shown)))
+
+    def _names(self) -> Section:
+        """The cases that there was no room to list, in one list for each set of causes."""
+        others = [entry for entry in self._list.entries if entry.position not in self._listed]
+        lists: dict[tuple[Verdict, str], list[str]] = defaultdict(list)
+        room = _NAME_BYTES
+        for entry in others:
+            key = entry.verdict, _cause_numbers(entry)
+            item = f"<li>{escape(legible(shortened(entry.name, 300)))}"
+            if (room := room - len(item.encode()) - (0 if key in lists else 50 + len(key[1]))) < 0:
                 break
-            rendered[result.position] = html
-            self._listed[result.suite, result.case] = result.position
-        html = Markup().join(rendered[position] for position in sorted(rendered))
-        return Section(html, len(rendered), total - len(rendered))
-
-    def _results(self, names: set[tuple[str, str]], *, among: bool) -> Iterator[CaseResult]:
-        return (r for r in self._run.cases if r.cause and ((r.suite, r.case) in names) is among)
-
-    def _case(self, result: CaseResult, *, alone: bool) -> Markup:
-        found = sorted(result.differences, key=lambda difference: bool(difference.issue))
-        rows = (self._macros.difference(difference, result.cause) for difference in found)
-        room, most = (2_500_000, 1000) if alone else (50_000, 25)
-        unlike = {(d.output, d.pattern, d.kind, d.message, d.issue): d for d in found}.values()
-        causes = [self._summary.problem_of(result)]
-        groups = [self._summary.group_of(result, difference) for difference in unlike]
-        numbers = {self._numbers[id(c)] for c in (*causes, *groups) if id(c) in self._numbers}
-        table = _fit(rows, result.difference_count, room, most)
-        pictures = self._gallery.pictures(result)
-        return Markup(self._macros.case(result, sorted(numbers), table, pictures, alone))
+            lists[key].append(item)
+        html = Markup().join(
+            self._macros["cases"].names(verdict, numbers, Markup("".join(items)))
+            for (verdict, numbers), items in lists.items()
+        )
+        shown = sum(map(len, lists.values()))
+        return Section(html, shown, len(others) - shown)
 
 
 def _is_accepted(cause: Group | Problem) -> bool:
     return isinstance(cause, Group) and cause.issue is not None
 
 
-def _example(cause: Group | Problem) -> tuple[str, str]:
-    return cause.suite, cause.example_case if isinstance(cause, Group) else cause.example.case
+def _cause_numbers(entry: Entry) -> str:
+    return " ".join(str(number) for number in entry.causes if number < _MOST_CAUSES)
 
 
 def _rows(macro: Any, items: list[Any], most: int = _MOST_ROWS) -> Section:
@@ -189,10 +226,18 @@ def _policy(script: str) -> str:
     )
 
 
+def _address(picture: Picture) -> Markup:
+    """For `<img>`, inside which no script of an SVG runs."""
+    return Markup(f"data:{picture.type};base64,{base64.b64encode(picture.content).decode()}")
+
+
 def _as_text(value: object) -> object:
     """Whatever a template prints passes through here before it is escaped."""
     if isinstance(value, str) and not isinstance(value, Markup):
-        return visible(shortened(value, _LONGEST_TEXT), keep_lines=True)
+        text = shortened(value, _LONGEST_TEXT)
+        if text.isprintable() and text.isascii():
+            return text
+        return "\n".join(map(legible, text.replace("\r\n", "\n").split("\n")))
     return value
 
 
@@ -204,9 +249,25 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    helpers = (counted, histogram, marked, next_steps, number, shortened, shrink_command)
+    helpers = (
+        counted,
+        example_of,
+        histogram,
+        next_steps,
+        number,
+        shortened,
+        shortened_path,
+        shrink_command,
+    )
     environment.globals |= {helper.__name__: helper for helper in helpers}
-    environment.globals |= {"phrases": phrases, "drift": drift, "tones": _TONES, "Cause": Cause}
-    environment.filters["digits"] = "{:,}".format
+    environment.globals |= {"phrases": phrases, "drift": drift, "words": words}
+    environment.globals |= {
+        "printed": printed,
+        "cause_words": causes,
+        "tones": _TONES,
+        "Cause": Cause,
+    }
+    environment.filters |= {"digits": "{:,}".format, "address": _address}
     return environment

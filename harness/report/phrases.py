@@ -1,11 +1,10 @@
 """The words for a difference, a cause and a rule's use, shared by every report."""
 
 import os
-import shlex
 
 from harness.model import Allowance, Cause, CellExample, Difference, Exchange, Kind, Verdict
 from harness.verdict import Group, Summary
-from harness.wording import counted, number, shortened, visible
+from harness.wording import counted, number, percent, shell_word, shortened, spelt_out, visible
 
 NOTHING = "(nothing)"
 NO_RESPONSE = "(no response)"
@@ -46,33 +45,53 @@ def side_labels(cause: Cause | None) -> tuple[str, str]:
     return ("one run", "another") if unstable else ("legacy", "rewrite")
 
 
+def has_legacy_value(difference: Difference) -> bool:
+    """A check is made on the rewrite alone, and says nothing of what legacy has at its place."""
+    return difference.kind is not Kind.CHECK or difference.legacy_json is not None
+
+
 def both_values(difference: Difference | CellExample, width: int) -> tuple[str, str]:
     """Each side's value, cut to `width` around the first place where they part."""
     legacy, rewrite = difference.legacy_json or "", difference.rewrite_json or ""
     shared = len(os.path.commonprefix([legacy, rewrite]))  # noqa: RUF071 - text, not paths
+    context = min(_CONTEXT, width // 3)
     fits = max(len(legacy), len(rewrite)) <= width
-    start = 0 if fits or shared < width - _CONTEXT else shared - _CONTEXT
+    start = 0 if fits or shared < width - context else shared - context
 
     def cut(text: str) -> str:
-        shown = ("…" if start else "") + text[start : start + width + 1]
-        return visible(shortened(shown, width)) if text else NOTHING
+        lead = ("…" if start else "") + text[start:shared]
+        shown = shortened(lead + text[shared : shared + width + 1], width)
+        parting = len(lead)
+        shown = shown[:parting] + spelt_out(shown[parting : parting + 1]) + shown[parting + 1 :]
+        return visible(shown) if text else NOTHING
 
     return cut(legacy), cut(rewrite)
 
 
 def what_was_allowed(allowance: Allowance) -> str:
     times = counted(allowance.count, "time")
-    if not allowance.epsilon:
+    if not allowance.is_bounded:
         return f"{_FREEDOMS.get(allowance.option, f'freed by `{allowance.option}`')}, {times}"
-    bound = allowance.option if allowance.option.startswith("max_") else "ε"
-    return (
-        f"within {bound} = {number(allowance.epsilon)}, {times}, "
-        f"at most {allowance.largest:.1e} or {_percent(allowance.share)} of it"
-    )
+    used = "under 1%" if allowance.share < 0.01 else percent(allowance.share)
+    largest = f"at most {allowance.largest:.1e}"
+    if bound := _varying_bound(allowance):
+        return f"within {bound}, {times}, {largest}; the nearest used {used} of its bound"
+    name = allowance.option if allowance.option.startswith("max_") else "ε"
+    return f"within {name} = {number(allowance.epsilon)}, {times}, {largest} or {used} of it"
+
+
+def _varying_bound(allowance: Allowance) -> str:
+    """Under such a bound, the largest delta need not be the one that is nearest to it."""
+    if allowance.option == "noise":
+        return "the measured noise"
+    if not allowance.relative:
+        return ""
+    absolute = f"ε = {number(allowance.epsilon)} or " if allowance.epsilon else ""
+    return f"{absolute}relative {number(allowance.relative)}"
 
 
 def show_command(suite: str, case: str) -> str:
-    return f"harness show {shlex.quote(f'{suite}/{case}')}"
+    return f"harness show {shell_word(f'{suite}/{case}')}"
 
 
 def headline(summary: Summary, verdict: Verdict, cause: Cause | None) -> str:
@@ -85,10 +104,6 @@ def headline(summary: Summary, verdict: Verdict, cause: Cause | None) -> str:
 
 def groups_of(summary: Summary, cause: Cause | None) -> list[Group]:
     return [group for group in summary.folded if group.cause is cause and group.decides]
-
-
-def _percent(share: float) -> str:
-    return "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
 def request_text(exchange: Exchange) -> str:

@@ -1,50 +1,96 @@
 "use strict";
 
 const byId = (id) => document.getElementById(id);
-const cases = [...document.querySelectorAll(".case")];
-const texts = new Map();
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const cases = all(".case");
+const named = all("#names li");
+const fields = new Map();
+const EVERYTHING = { text: "", verdict: "", cause: null };
 let cause = null;
 
-function textOf(element) {
-  if (!texts.has(element)) {
-    const parts = element.querySelectorAll("summary, .difference > p, pre");
-    texts.set(element, [...parts].map((part) => part.textContent).join(" ").toLowerCase());
+const plain = (text) => text.trim().replace(/\s+/g, " ").toLowerCase();
+
+// What the filter looks in: a case's name, places and values, and its causes as they are displayed.
+function fieldsOf(element, causes) {
+  if (!fields.has(element)) {
+    const name = (element.querySelector(".name") ?? element).textContent;
+    const own = all("summary > .soft, .difference > p, .place, .output, pre", element);
+    const texts = [name, name.slice(name.indexOf("/") + 1), ...own.map(wholeText)];
+    fields.set(element, [...texts.map(plain), ...causes.flatMap(fieldsOfCause)]);
   }
-  return texts.get(element);
+  return fields.get(element);
+}
+
+function fieldsOfCause(number) {
+  if (!fields.has(number)) {
+    const parts = all(`#cause-${number} :is(.title, .where, summary .place, .members .place, .places code)`);
+    fields.set(number, parts.map(wholeText).map(plain));
+  }
+  return fields.get(number);
+}
+
+function wholeText(element) {
+  return [...element.childNodes].filter((node) => node.nodeName !== "BUTTON").map((node) => node.textContent).join("");
+}
+
+// A word may be anywhere in a field. Text in double quotes must be a whole field.
+function termsOf(text) {
+  return [...plain(text).matchAll(/"(.+?)"(?= |$)|\S+/g)].map(([word, exact]) =>
+    exact ? (field) => field === exact || field === word : (field) => field.includes(word),
+  );
 }
 
 function filter() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const terms = termsOf(byId("filter").value);
   const verdict = byId("verdict").value;
-  for (const element of cases) {
+  for (const element of [...cases, ...named]) {
+    const owner = element.closest("[data-causes]");
+    const causes = owner.dataset.causes.split(" ").filter(Boolean);
     element.hidden = !(
-      (!verdict || element.classList.contains(verdict)) &&
-      (cause === null || element.dataset.causes.split(" ").includes(cause)) &&
-      words.every((word) => textOf(element).includes(word))
+      (!verdict || owner.classList.contains(verdict)) &&
+      (cause === null || causes.includes(cause)) &&
+      terms.every((term) => fieldsOf(element, causes).some(term))
     );
   }
-  const shown = cases.filter((element) => !element.hidden).length;
-  byId("matching").value = `${shown} of ${cases.length} listed`;
+  for (const list of all("#names ul")) list.hidden = !list.querySelector("li:not([hidden])");
+  const shown = [...cases, ...named].filter((element) => !element.hidden).length;
+  byId("matching").value = `${shown} of ${cases.length + named.length}`;
 }
 
-function chooseCause(number) {
-  cause = number;
-  byId("filter").value = byId("verdict").value = "";
-  byId("clear").hidden = number === null;
-  if (number !== null) {
-    const title = byId(`cause-${number}`).querySelector(".title").textContent;
+// The filter is kept in the browser's history, so that Back and a reload bring it back.
+const currentFilter = () => ({ text: byId("filter").value, verdict: byId("verdict").value, cause });
+
+function setFilter(state) {
+  byId("filter").value = state.text;
+  byId("verdict").value = state.verdict;
+  cause = state.cause;
+  byId("clear").hidden = cause === null;
+  if (cause !== null) {
+    const title = byId(`cause-${cause}`).querySelector(".title").textContent;
     byId("clear").textContent = `Only ${title.slice(0, 60)} ✕`;
   }
   filter();
+  history.replaceState(state, "");
+}
+
+function go(hash, state = currentFilter()) {
+  history.pushState(null, "", hash);
+  setFilter(state);
+  byId(hash.slice(1)).scrollIntoView();
 }
 
 function reveal(hash) {
   const target = byId(hash.slice(1));
-  if (!(target instanceof HTMLDetailsElement)) return;
-  if (target.hidden) chooseCause(null);
+  if (!(target instanceof HTMLDetailsElement) || target.hidden) return;
   target.open = true;
   target.scrollIntoView();
   target.querySelector("summary").focus();
+}
+
+function restore() {
+  const known = history.state && (history.state.cause === null || byId(`cause-${history.state.cause}`));
+  if (byId("filter")) setFilter(known ? history.state : EVERYTHING);
+  reveal(location.hash);
 }
 
 async function copy(button) {
@@ -60,36 +106,45 @@ async function copy(button) {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
   if (target.matches("[data-copy]")) {
     copy(target);
   } else if (target.matches("[data-unfold]")) {
     target.nextElementSibling.hidden = false;
     target.remove();
   } else if (target.matches("[data-cause]")) {
-    chooseCause(target.dataset.cause);
-    byId("cases").scrollIntoView();
+    go("#cases", { ...EVERYTHING, cause: target.dataset.cause });
     byId("clear").focus();
   } else if (target.matches("#clear")) {
-    chooseCause(null);
+    setFilter(EVERYTHING);
     byId("filter").focus();
-  } else if (target.matches("a")) {
-    reveal(target.hash);
+  } else if (target.closest("a") && byId("filter")) {
+    event.preventDefault();
+    const { hash } = target.closest("a");
+    go(hash, byId(hash.slice(1)).hidden ? EVERYTHING : currentFilter());
+    reveal(hash);
   }
 });
 
-for (const control of document.querySelectorAll("button[hidden]:not(#clear), .filter")) {
+// A cause shows the pictures of one of its cases. They are in the file only once.
+for (const place of all("[data-scene]")) {
+  place.append(byId(place.dataset.scene).cloneNode(true));
+  place.firstChild.removeAttribute("id");
+}
+for (const control of all("button[hidden]:not(#clear), .filter")) {
   control.hidden = false;
 }
 if (byId("filter")) {
-  document.addEventListener("input", filter);
+  for (const kind of ["input", "change"]) {
+    document.addEventListener(kind, () => setFilter(currentFilter()));
+  }
   document.addEventListener("keydown", (event) => {
     if (event.key === "/" && !event.target.matches("input, select")) {
       event.preventDefault();
       byId("filter").focus();
     }
   });
-  filter();
 }
-addEventListener("hashchange", () => reveal(location.hash));
-reveal(location.hash);
+addEventListener("popstate", restore);
+restore();

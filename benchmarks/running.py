@@ -138,6 +138,18 @@ def scaling(passes: bool, folder: Path) -> bool:
     return ratio <= 11 and runs[1].megabytes < 500
 
 
+def with_a_page(folder: Path) -> bool:
+    (folder / "old.py").write_text("def f(x, y): return {'sum': x + y, 'name': f'case {x}'}")
+    (folder / "new.py").write_text("def f(x, y): return {'sum': x + 2, 'name': f'Case {x}'}")
+    (folder / "cases.jsonl").write_text("".join(f'{{"x": {x}, "y": 1}}\n' for x in range(10_000)))
+    configure(folder, FUNCTIONS + 'isolation = "worker"')
+    plain = ours(folder, 10_000, passes=False)
+    paged = ours(folder, 10_000, "--html", "report.html", passes=False)
+    print(f"  without    {plain}\n  --html     {paged}")
+    print(f"  {paged.seconds / plain.seconds:.2f} times the time; target 1.2")
+    return paged.seconds <= 1.2 * plain.seconds
+
+
 def beside_importing(folder: Path) -> bool:
     mine = finished([HARNESS, "--help"], folder, 10)
     theirs = finished([sys.executable, "-c", "import typer, rich.console"], folder, 10)
@@ -153,5 +165,6 @@ BENCHMARKS: dict[str, Callable[[Path], bool]] = {
     "launch": beside_launching,
     "cases-scaling": partial(scaling, True),
     "cases-all-fail": partial(scaling, False),
+    "page": with_a_page,
     "help": beside_importing,
 }

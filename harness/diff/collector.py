@@ -53,6 +53,7 @@ class Use(NamedTuple):
     largest: float = 0.0
     bound: float = 0.0
     share: float = 0.0
+    relative: float = 0.0
 
 
 class Collector:
@@ -185,9 +186,11 @@ class Collector:
     def summary(self) -> tuple[list[Allowance], list[Movement]]:
         uses = [entry for entry in self.log if type(entry) is Use]
         moves: dict[str, list[Moves]] = {}
+        tolerances: dict[str, set[Tolerance | None]] = {}
         for moved_at, moved in self._moves():
             if moved.size:
                 moves.setdefault(moved_at.pattern, []).append(moved)
+                tolerances.setdefault(moved_at.pattern, set()).add(moved_at.tolerance)
             if moved_at.passed and moved_at.tolerance and (use := _numeric_use(moved_at, moved)):
                 uses.append(use)
         grouped: dict[tuple[str, str, str], list[Use]] = {}
@@ -195,7 +198,7 @@ class Collector:
             grouped.setdefault((use.rule, use.option, use.pattern), []).append(use)
         return (
             [self._allowance(group) for group in grouped.values()],
-            [self._movement(pattern, parts) for pattern, parts in moves.items()],
+            [self._movement(at, parts, _one_bound(tolerances[at])) for at, parts in moves.items()],
         )
 
     def _moves(self) -> Iterable[tuple[MovedAt, Moves]]:
@@ -219,10 +222,11 @@ class Collector:
             count=sum(use.size for use in uses),
             largest=top.largest,
             epsilon=top.bound,
+            relative=top.relative,
             share=max(use.share for use in uses),
         )
 
-    def _movement(self, pattern: str, parts: list[Moves]) -> Movement:
+    def _movement(self, pattern: str, parts: list[Moves], bound: float) -> Movement:
         count = sum(part.size for part in parts)
         shares = [part.share for part in parts if part.share is not None]
         sample = [
@@ -238,6 +242,7 @@ class Collector:
             largest=max(part.largest for part in parts),
             share=max(shares) if len(shares) == len(parts) else None,
             sample=tuple(spread(sample, SAMPLE_SIZE)),
+            bound=bound,
         )
 
 
@@ -267,6 +272,11 @@ def _add_up(entries: list[Any], tolerance: Tolerance) -> Moves:
     return Moves(len(moved), sum(rough), largest, share, spread(rough, SAMPLE_SIZE))
 
 
+def _one_bound(tolerances: set[Tolerance | None]) -> float:
+    tolerance, *others = tolerances
+    return 0.0 if others or not tolerance or tolerance.relative else tolerance.rough_epsilon
+
+
 def _finite(value: float) -> float:
     return value if abs(value) < _LARGEST_FLOAT else _LARGEST_FLOAT * (1 if value > 0 else -1)
 
@@ -278,8 +288,6 @@ def _numeric_use(moved_at: MovedAt, moved: Moves) -> Use | None:
     if not rule or not moved.size:
         return None
     largest, share = _finite(float(moved.largest)), moved.share or 0.0
-    bound = moved_at.tolerance.rough_epsilon
-    if moved_at.tolerance.relative and share:
-        bound = largest / share
+    bound, relative = moved_at.tolerance.rough_epsilon, float(moved_at.tolerance.relative)
     option = "noise" if measured else "epsilon" if moved_at.tolerance.epsilon else "relative"
-    return Use(rule, option, moved_at.pattern, moved.size, largest, bound, share)
+    return Use(rule, option, moved_at.pattern, moved.size, largest, bound, share, relative)

@@ -9,7 +9,7 @@ from harness.formats.checks import check_outputs
 from harness.formats.confined_rules import confined, former_bytes, reaching_any
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_list, holds_with
-from harness.formats.disk import compare_paths
+from harness.formats.disk import compare_paths, draw_paths
 from harness.formats.dump.sources import is_as_seeded, sqlite_tables
 from harness.formats.dump.writing import SourceTable, fingerprints_of, write_dump
 from harness.formats.frames.stored import as_plain_json
@@ -31,6 +31,7 @@ from harness.formats.registry import (
 )
 from harness.formats.released import as_pinned
 from harness.formats.rulebook import Rulebook
+from harness.formats.scenes import draw, drawable
 from harness.formats.shuffles import spreads_once_sorted
 from harness.formats.sqlite.logs import SQLITE_SIDE_FILES, WithLogsApplied, with_logs_apart
 from harness.formats.table.kinds import KindName
@@ -63,6 +64,9 @@ __all__ = [
     "compare_paths",
     "confined",
     "cut_list",
+    "draw",
+    "draw_paths",
+    "drawable",
     "every_format",
     "fingerprints_of",
     "format_faults",

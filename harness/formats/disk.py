@@ -13,8 +13,9 @@ from harness.formats.naming import paired, renamed
 from harness.formats.outputs import compare_outputs
 from harness.formats.registry import format_named
 from harness.formats.rulebook import Rulebook
+from harness.formats.scenes import draw, drawable
 from harness.formats.sqlite.logs import WithLogsApplied, with_its_logs
-from harness.model import Comparison, Output, Outputs, SideName
+from harness.model import Comparison, Output, Outputs, Scene, SideName
 from harness.system.file_names import as_label
 from harness.values import MAX_FILE_BYTES, Unreadable, require_size
 
@@ -91,6 +92,20 @@ class _Files(Mapping[str, Output]):
 
 def compare_paths(a: Path, b: Path, rulebook: Rulebook) -> Comparison:
     """Checks are included. Two files are one output, under the name of the first."""
+    legacy, rewrite = _both_sides(a, b, rulebook)
+    comparison = compare_outputs(legacy, rewrite, rulebook)
+    failures = check_outputs(rewrite, rulebook)
+    return replace(comparison, differences=comparison.differences + failures)
+
+
+def draw_paths(a: Path, b: Path, rulebook: Rulebook, found: Comparison) -> tuple[Scene, ...]:
+    """Pictures of what `compare_paths` found. A pipe has none, since it cannot be read again."""
+    if a.is_fifo() or b.is_fifo() or not (wanted := drawable(found.differences)):
+        return ()
+    return draw(wanted, *_both_sides(a, b, rulebook))
+
+
+def _both_sides(a: Path, b: Path, rulebook: Rulebook) -> tuple[Outputs, Outputs]:
     for path in (a, b):
         try:
             path.stat()
@@ -104,9 +119,7 @@ def compare_paths(a: Path, b: Path, rulebook: Rulebook) -> Comparison:
         _outputs(path, side, name if single else None, rulebook)
         for path, side in zip((a, b), _SIDES, strict=True)
     )
-    comparison = compare_outputs(legacy, rewrite, rulebook)
-    failures = check_outputs(rewrite, rulebook)
-    return replace(comparison, differences=comparison.differences + failures)
+    return legacy, rewrite
 
 
 def _outputs(path: Path, side: SideName, name: str | None, rulebook: Rulebook) -> Outputs:

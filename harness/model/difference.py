@@ -91,9 +91,15 @@ class Allowance(Struct, frozen=True, kw_only=True, gc=False):
     largest: float = 0.0
     """For a numeric freedom, the largest absolute delta or error rate."""
     epsilon: float = 0.0
-    """The bound that was in force there."""
+    """The absolute bound that was in force there."""
+    relative: float = 0.0
+    """The relative one. A number's bound is the larger of the two."""
     share: float = 0.0
-    """The largest delta as a share of its bound."""
+    """The largest share of its own bound that any delta used."""
+
+    @property
+    def is_bounded(self) -> bool:
+        return bool(self.epsilon or self.relative)
 
 
 class Movement(Struct, frozen=True, kw_only=True, gc=False):
@@ -109,6 +115,8 @@ class Movement(Struct, frozen=True, kw_only=True, gc=False):
     """The largest delta as a share of its bound; `None` where the bound is zero."""
     sample: tuple[float, ...]
     """Signed deltas: all of them, or an even sample of at most 200."""
+    bound: float = 0.0
+    """The bound, where all of the numbers have the same."""
 
 
 class Comparison(Struct, frozen=True, kw_only=True):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from harness.model.difference import Allowance, Difference, Movement
 from harness.model.exchange import Exchange
+from harness.model.scene import Scene
 from harness.model.signs import Signs
 from harness.model.tables import TableSummary
 from harness.model.timing import Slowdown
@@ -64,10 +65,18 @@ class CaseResult(Struct, frozen=True, kw_only=True, omit_defaults=True):
     legacy_seconds: float | None = None
     rewrite_seconds: float | None = None
     exchanges: tuple[Exchange, ...] = ()
+    scenes: tuple[Scene, ...] = ()
+    """Pictures of its images that differ. Only some cases get them."""
 
     @property
     def name(self) -> str:
         return f"{self.suite}/{self.case}"
+
+    @property
+    def baseline_differences(self) -> tuple[Difference, ...]:
+        """Those between the two sides, and not between two runs of one."""
+        unstable = self.verdict is Verdict.NON_DETERMINISTIC
+        return self.stable_differences if unstable else self.differences
 
     @property
     def passed(self) -> bool:
@@ -155,4 +164,6 @@ class Provenance(Struct, frozen=True, kw_only=True):
     merged_shards: int = 0
     stopped_early: bool = False
     strict: bool = False
+    reasons: dict[str, str] = {}
+    """The `why` of each rule that has one."""
     suites: dict[str, SuiteRecord]

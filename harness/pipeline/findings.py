@@ -1,6 +1,5 @@
 """What is learnt about one case on the way to its verdict, with the words for each cause."""
 
-import shlex
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
@@ -24,6 +23,7 @@ from harness.pipeline.executions import executions_of, stderr_of
 from harness.pipeline.plan import Task
 from harness.system.lfs import not_fetched
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
+from harness.wording import shell_word
 
 ADVICE = {
     Cause.PREREQUISITE_MISSING: "provide what is missing, then run again",
@@ -63,7 +63,7 @@ _REPORT_IT = "this is a fault of the harness or of a comparator plugin; please r
 
 def advice_for(cause: Cause, suite: str, case: str, *, service: bool = False) -> str:
     advice = ADVICE | conversations.ADVICE_FOR_SERVICES if service else ADVICE
-    return advice.get(cause, "").format(suite=suite, case=shlex.quote(case))
+    return advice.get(cause, "").format(suite=suite, case=shell_word(case))
 
 
 class Findings(Struct):

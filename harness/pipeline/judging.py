@@ -11,6 +11,7 @@ from harness.frozen import kept_folder, write_outputs
 from harness.model import OBSERVED_OUTPUTS, CaseResult, Cause, Comparison, Kind, Outcome
 from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snapshots
 from harness.pipeline.findings import Findings
+from harness.pipeline.illustrator import Illustrator
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.work import Work
@@ -42,6 +43,7 @@ class Judging(Work[CaseResult]):
         self._baseline = self._choose_baseline()
         self._hints = Hints(self.suite)
         self._parity: tuple[object, ParityFinding] | None = None
+        self._illustrator = Illustrator()
         self._kept_cases = self._kept_bytes = 0
 
     @classmethod
@@ -78,6 +80,7 @@ class Judging(Work[CaseResult]):
         self.gather_signs(findings, result, "legacy")
         if not result.passed:
             self._keep_outputs(findings)
+            return self._illustrator.illustrated(result, findings.outcomes)
         return result
 
     def ends_the_run(self, result: CaseResult) -> bool:

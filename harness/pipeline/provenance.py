@@ -51,6 +51,7 @@ def start_provenance(assignment: Assignment, plan: Plan) -> Provenance:
         determinism_checked=assignment.repeats > 1,
         locked=plan.locked,
         strict=project.strict,
+        reasons=project.tolerances.reasons,
         settings_digest=text_digest(project.config),
         tolerances_digest=tolerances_digest(project),
         frozen_digest=frozen_digest(project.root),

@@ -50,7 +50,7 @@ def _outputs(audit: Audit) -> list[Line]:
 
 
 def _explained(audit: Audit, tolerances: Tolerances) -> Iterator[Line]:
-    reasons = {rule.origin: rule.why for rule in tolerances.rules}
+    reasons = tolerances.reasons
     by_rule: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
     for _, trial, count in audit.misses:
         place = f"{trial.output}  {shortened_path(trial.pattern, 80)}  {trial.kind}"

@@ -8,7 +8,7 @@ from typing import BinaryIO
 from harness.report.columns import aligned, shortened_path
 from harness.report.text import Line
 from harness.triage.drift import Drift, RequestTiming, Timing
-from harness.wording import counted, visible
+from harness.wording import counted, percent, visible
 
 _MOST_ROWS = 30
 _COLUMNS = (
@@ -22,7 +22,7 @@ _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@])')
 def share_used(share: float | None) -> str:
     if share is None:
         return "no ε"
-    return "<1%" if share < 0.01 else f"{share:.0%}" if share < 10 else f"{share:.3g}×"
+    return "<1%" if share < 0.01 else percent(share) if share < 10 else f"{share:.3g}×"
 
 
 def lean_of(drift: Drift) -> str:

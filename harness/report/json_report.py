@@ -23,6 +23,7 @@ from harness.model import (
     Movement,
     Notice,
     Provenance,
+    Scene,
     SideName,
     TableSummary,
     Verdict,
@@ -88,6 +89,7 @@ class ReportedCase(Struct, kw_only=True, omit_defaults=True):
     allowances: tuple[Allowance, ...] = ()
     movements: tuple[Movement, ...] = ()
     tables: tuple[TableSummary, ...] = ()
+    scenes: tuple[Scene, ...] = ()
 
 
 class _Report(Struct):
@@ -173,7 +175,7 @@ def _reported_case(result: CaseResult, whole: bool) -> ReportedCase:
     most = None if whole else LISTED_DIFFERENCES
     fields |= {name: tuple(map(_reported, fields[name][:most])) for name in _DIFFERENCE_LISTS}
     if not whole:
-        del fields["allowances"], fields["movements"]
+        del fields["allowances"], fields["movements"], fields["scenes"]
     return ReportedCase(**fields)
 
 

@@ -94,3 +94,8 @@ class Check(Scoped, frozen=True, kw_only=True):
 class Tolerances(Struct, frozen=True):
     rules: tuple[Rule, ...] = ()
     checks: tuple[Check, ...] = ()
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """Each rule's `why`, by its origin."""
+        return {rule.origin: rule.why for rule in self.rules if rule.why}

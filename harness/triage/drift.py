@@ -34,6 +34,10 @@ class Drift(Struct, kw_only=True):
     unit: Literal["cases", "values"]
     deltas: Sequence[float]
     """What was tested: each case's mean delta, or single values."""
+    shares: Sequence[float] = ()
+    """Each case's largest share of its bound, with the sign of that case's mean delta."""
+    bound: float = 0.0
+    """The bound, where all of the numbers have the same."""
     p_value: float = 1.0
     """Corrected for the number of places."""
     lean: Lean = "too few"
@@ -91,7 +95,8 @@ class _Deltas:
         self.cases = self.count = 0
         self.total = self.largest = 0.0
         self.share: float | None = 0.0
-        self.means, self.values = _Sample(), _Sample()
+        self.means, self.values, self.shares = _Sample(), _Sample(), _Sample()
+        self.bound: float | None = None
 
     def add_case(self, movements: list[Movement]) -> None:
         count, total = sum(m.count for m in movements), sum(m.total for m in movements)
@@ -99,7 +104,9 @@ class _Deltas:
         self.count += count
         self.total += total
         self.means.add(total / count)
+        self.shares.add(math.copysign(max(m.share or 0.0 for m in movements), total))
         for moved in movements:
+            self.bound = moved.bound if self.bound in (None, moved.bound) else 0.0
             self.largest = max(self.largest, float(moved.largest))
             unbounded = self.share is None or moved.share is None
             self.share = None if unbounded else max(self.share or 0.0, moved.share or 0.0)
@@ -177,6 +184,8 @@ def _drift(
         share=place.share,
         unit="values" if by_value else "cases",
         deltas=place.values.values if by_value else means,
+        shares=place.shares.values,
+        bound=place.bound or 0.0,
     )
 
 

@@ -29,7 +29,7 @@ def command(
     from msgspec.structs import replace
 
     from harness.cli.reporting import Reports
-    from harness.formats import Rulebook, compare_paths
+    from harness.formats import Rulebook, compare_paths, draw_paths
     from harness.model import Cause, Comparison, Notice
     from harness.report.steps import steps_shown
     from harness.report.text import as_result, comparison_lines, notice_lines
@@ -44,13 +44,15 @@ def command(
     def write_page(run: Run, stream: BinaryIO) -> None:
         from harness.report.html_report import write
 
-        write(run, stream, (legacy, rewrite))
+        drawn = replace(result, scenes=draw_paths(legacy, rewrite, rulebook, comparison))
+        write(Run([drawn], notices=run.notices), stream, rules.reasons)
 
     reports = Reports(json=json, junit=junit, markdown=markdown, html=html)
     for path in (legacy, rewrite):
         if not path.exists():
             raise ConfigError(f"{path}: no such file or folder. Check the path.")
-    rulebook = Rulebook(_rules(tolerances), format=format)
+    rules = _rules(tolerances)
+    rulebook = Rulebook(rules, format=format)
     name = visible(legacy.name or str(legacy))
     if legacy.is_file():
         gc.disable()  # The process ends with this one comparison, so its trees need no freeing.

@@ -44,7 +44,7 @@ def test_every_template_runs_as_init_says(project, tmp_path, clone, source):
     for recipe in RECIPES:
         printed = call(harness, "init", "--template", recipe.name, recipe.name, cwd=tmp_path)
         for path, content in recipe.files().items():
-            assert (tmp_path / recipe.name / path).read_bytes() == content
+            assert (tmp_path / recipe.name / path).read_bytes().endswith(content)
         steps = [activate, *re.findall("^  (.*)", printed, re.MULTILINE)]
         assert "FIDELITY_OK" in call("sh", "-ec", "\n".join(steps), cwd=tmp_path), recipe.name
 

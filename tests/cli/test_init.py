@@ -1,11 +1,14 @@
 """`harness init`."""
 
+import json
 import re
 import tomllib
+from pathlib import Path
 
+import jsonschema
 import pytest
 
-from harness.cli.templates import PLAIN, RECIPES
+from harness.cli.templates import PLAIN, RECIPES, find_template
 
 
 def test_init_writes_a_project_that_passes_and_overwrites_nothing(project):
@@ -25,6 +28,17 @@ def test_a_template_is_strict_and_prints_its_next_commands(project, template):
     assert done.code == 0
     assert re.findall("^  (.*)", done.stdout, re.MULTILINE) == ["cd 'my work'", *template.commands]
     assert tomllib.loads(project.read("my work/harness.toml"))["strict"] is True
+
+
+def test_each_settings_file_names_a_schema_that_was_written_and_that_it_meets(project):
+    assert project.harness("init", "--template", "data-job").code == 0
+    for name in ("harness.toml", "tolerances.toml"):
+        directive, _, rest = project.read(name).partition("\n")
+        assert rest.encode() == find_template("data-job").files()[Path(name)]
+        schema = json.loads(project.read(directive.removeprefix("#:schema ")))
+        jsonschema.validate(tomllib.loads(rest), schema)
+        with pytest.raises(jsonschema.ValidationError):
+            jsonschema.validate(tomllib.loads(f"unknown = 1\n{rest}"), schema)
 
 
 def test_an_unknown_template_lists_the_names_and_writes_nothing(project):

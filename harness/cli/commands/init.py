@@ -24,7 +24,7 @@ def command(
     from harness.system.atomic_files import write_whole
 
     template = find_template(name)
-    files = template.files()
+    files = _with_schemas(template.files())
     if taken := _in_the_way(folder, files):
         option = "" if template is PLAIN else f"--template {name} "
         raise ConfigError(
@@ -35,6 +35,19 @@ def command(
         write_whole(folder / path, content)
         print(visible(f"wrote {folder / path}"))
     _print_next_steps(template, folder)
+
+
+def _with_schemas(files: dict[Path, bytes]) -> dict[Path, bytes]:
+    """Adds the JSON Schemas, and a first line by which an editor finds each settings file's own."""
+    from harness.config import json_schema
+
+    files = dict(files)
+    for name in ("harness", "tolerances"):
+        settings, schema = Path(f"{name}.toml"), Path(f".schemas/{name}.schema.json")
+        files[schema] = json_schema(name).encode()
+        if settings in files:
+            files[settings] = f"#:schema ./{schema.as_posix()}\n".encode() + files[settings]
+    return files
 
 
 def _in_the_way(folder: Path, files: Collection[Path]) -> list[Path]:

@@ -27,9 +27,27 @@ class PrerequisiteError(ToolingError):
     """A program, path or system feature that a suite needs is missing."""
 
 
-def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """The end of a message about an unknown name: the nearest known one."""
-    import difflib
+def did_you_mean(word: str, known: Iterable[str], otherwise: str = ".") -> str:
+    """The end of a sentence about an unknown name: the known one that was likely meant, if any."""
+    meant = likely_meant(word, known)
+    return otherwise if meant is None else f"; did you mean `{meant}`?"
 
-    nearest = difflib.get_close_matches(word.lower(), list(known), n=1, cutoff=0)
-    return f"; did you mean `{nearest[0]}`?" if nearest else ""
+
+def likely_meant(word: str, known: Iterable[str]) -> str | None:
+    """The nearest name that is `word` but for its letter case, a slip or a missing part."""
+    from rapidfuzz.distance import OSA
+
+    near, typed = [], word.casefold()
+    for name in known:
+        short, long = sorted((typed, name.casefold()), key=len)
+        slips = OSA.distance(short, long)
+        is_slip = slips <= max(1, len(long) // 3) and slips < len(long)
+        if is_slip or _is_part_of(short, long):
+            near.append((slips, OSA.distance(word, name), name))
+    return min(near)[2] if near else None
+
+
+def _is_part_of(short: str, long: str) -> bool:
+    """As `add` is of `added`, or `march` of `2024/march`."""
+    is_last_part = bool(short) and long.endswith(short) and not long[-len(short) - 1].isalnum()
+    return is_last_part or (len(short) >= 3 and long.startswith(short))

@@ -55,7 +55,7 @@ _LIMITS = {
     "lt": "exclusiveMaximum",
     "min_length": "minLength",
 }
-# Taplo wants a `$ref` to stand alone, without a description beside it.
+# In this draft, a description beside a `$ref` would be ignored.
 _SIDE = {"allOf": [{"$ref": "#/definitions/side"}]}
 
 

@@ -155,7 +155,7 @@ def _check_suite(suite: Suite, where: str) -> None:
 def _check_answers(suite: Suite, where: str) -> None:
     for name, reason in suite.no_doubt.items():
         if name not in set(Doubt):
-            hint = did_you_mean(name, map(str, Doubt))
+            hint = did_you_mean(name, map(str, Doubt), f". Use one of {', '.join(Doubt)}.")
             raise ConfigError(f"{where}: `no_doubt`: unknown doubt `{name}`{hint}")
         if not reason.strip():
             raise ConfigError(f"{where}: `no_doubt`: `{name}` has no reason. Say why it is meant.")
@@ -164,7 +164,8 @@ def _check_answers(suite: Suite, where: str) -> None:
 def _check_baseline(suite: Suite, where: str) -> None:
     for dimension in suite.parity:
         if not _DIMENSION.fullmatch(dimension):
-            hint = did_you_mean(dimension, ["python", "platform", "packages.NAME", "probes.NAME"])
+            known = ["python", "platform", "packages.NAME", "probes.NAME"]
+            hint = did_you_mean(dimension, known, f". Use one of {', '.join(known)}.")
             raise ConfigError(f"{where}: `parity`: unknown dimension `{dimension}`{hint}")
     if suite.baseline == "expected" and (suite.parity or suite.result is False or not suite.corpus):
         raise ConfigError(

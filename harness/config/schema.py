@@ -88,7 +88,8 @@ def validate(
     fields = {key: field for key, field in _fields(shape).items() if field.name not in given}
     for key in table:
         if key not in fields:
-            raise ConfigError(f"{where}: unknown key `{key}`{did_you_mean(key, [*fields, *known])}")
+            hint = did_you_mean(key, [*fields, *known], ". Correct or remove it.")
+            raise ConfigError(f"{where}: unknown key `{key}`{hint}")
     for key, field in fields.items():
         if field.required and key not in table:
             raise ConfigError(f"{where}: `{key}` is missing. Add it.")

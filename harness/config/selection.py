@@ -33,7 +33,7 @@ def select_suites(project: Project, selection: Selection) -> list[Suite]:
     for pattern in selection.suites:
         if not any(fnmatchcase(suite.name, pattern) for suite in suites):
             within = " in that phase" if selection.phases else ""
-            hint = did_you_mean(pattern, [suite.name for suite in suites])
+            hint = did_you_mean(pattern, (s.name for s in suites), ". `harness list` names them.")
             raise ConfigError(f"no case selected: no suite{within} matches `{pattern}`{hint}")
     patterns = selection.suites or ("*",)
     return [suite for suite in suites if any(fnmatchcase(suite.name, p) for p in patterns)]

@@ -65,10 +65,8 @@ class Variables:
     ) -> FromResponse:
         written = f"{{{{{name}}}}}"
         if request not in self.earlier_requests:
-            hint = did_you_mean(request, sorted(self.earlier_requests))
-            raise ValueError(
-                f"{written}: no request above has `# @name {request}`{hint or '. Add that.'}"
-            )
+            hint = did_you_mean(request, self.earlier_requests, ". Add that.")
+            raise ValueError(f"{written}: no request above has `# @name {request}`{hint}")
         if message == "request" or place is None:
             raise ValueError(
                 f"{written} is not supported. Use {request}.response.body.$.field, "

@@ -1,7 +1,6 @@
 """Comparing two texts: masks, the numbers inside them, and error rates."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from fractions import Fraction
@@ -10,6 +9,7 @@ from typing import Any
 
 from harness.diff.collector import Collector, Hidden, Use
 from harness.diff.dates import without_dates
+from harness.diff.hints import reaching_numbers, unseen_change
 from harness.diff.id_marks import labels_in
 from harness.diff.timestamps import Timestamp, read_timestamp
 from harness.rules import Policy
@@ -24,6 +24,8 @@ _AT_A_COMMA = r"[-+]?[0-9]++,(?:0[0-9]|[0-9]{3}(?![0-9]))|(?<=[0-9],)0[0-9]"
 _NUMBER_IN_TEXT = re.compile(
     rf"(?<![\w])(?<![0-9]\.)(?!{_AT_A_COMMA})((?:(?<!\.)|(?!\.)){NUMBER})(?![._]?[0-9])", re.ASCII
 )
+_DIGITS = re.compile(r"[-+.0-9eE]+")
+"""Far quicker than `split_numbers`, and enough to rule out most texts."""
 _CHEAP_EDITS = 2000
 _LONGEST_ALIGNED = 50_000
 _SHOWN_EDITS = 3
@@ -98,9 +100,17 @@ def text_fault(
     if policy.rates_text:
         return _rate_fault(legacy, rewrite, pattern, policy, collector)
     collector.differs()
-    if tolerance and not policy.numbers and split_numbers(legacy)[0] == split_numbers(rewrite)[0]:
-        return "", "only numbers in it differ: the tolerance reaches them with `numbers = true`"
-    return "", hint(legacy, rewrite)
+    return "", unseen_change(legacy, rewrite) or numbers_hint(legacy, rewrite, policy)
+
+
+def numbers_hint(legacy: str, rewrite: str, policy: Policy) -> str:
+    """Offers `numbers = true` for two unlike texts, if that would make them equal."""
+    if policy.numbers or _DIGITS.sub("", legacy) != _DIGITS.sub("", rewrite):
+        return ""
+    ours, theirs = split_numbers(legacy), split_numbers(rewrite)
+    if ours[0] != theirs[0]:
+        return ""
+    return reaching_numbers([*zip(ours[1], theirs[1], strict=True)], policy, "numbers = true")
 
 
 def _time_fault(
@@ -117,17 +127,6 @@ def _time_fault(
     rule = policy.origin("seconds") or ""
     collector.log.append(Use(rule, "timestamp", pattern, 1, largest, bound, largest / bound))
     return None
-
-
-def hint(legacy: str, rewrite: str) -> str:
-    """Names a change that is hard to see."""
-    if legacy.replace("\r\n", "\n") == rewrite.replace("\r\n", "\n"):
-        return "only the line ends inside it differ (CRLF and LF)"
-    if "".join(legacy.split()) == "".join(rewrite.split()):
-        return "only whitespace differs"
-    if unicodedata.normalize("NFC", legacy) == unicodedata.normalize("NFC", rewrite):
-        return "only the Unicode normal form differs (composed and decomposed accents)"
-    return ""
 
 
 def _rate_fault(

@@ -14,6 +14,7 @@ from harness.formats.dump.sources import is_as_seeded, sqlite_tables
 from harness.formats.dump.writing import SourceTable, fingerprints_of, write_dump
 from harness.formats.frames.stored import as_plain_json
 from harness.formats.json_data import DataFormat, JsonFormat
+from harness.formats.markup.markers import json_markers
 from harness.formats.members import with_members
 from harness.formats.naming import paired, unpaired
 from harness.formats.outputs import compare_outputs
@@ -75,6 +76,7 @@ __all__ = [
     "former_bytes",
     "holds_with",
     "is_as_seeded",
+    "json_markers",
     "load_options",
     "other_bytes",
     "paired",

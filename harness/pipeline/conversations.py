@@ -10,7 +10,6 @@ from harness.config import READING_METHODS, Suite
 from harness.model import (
     DATABASE_OUTPUT,
     HEAD_SUFFIX,
-    Cause,
     Difference,
     Exchange,
     Outcome,
@@ -20,18 +19,6 @@ from harness.model import (
 from harness.rules import BuiltInRule, Tolerances
 from harness.wording import excerpt
 
-ADVICE_FOR_SERVICES = {
-    Cause.REPLAY_ERROR: (
-        "repair the server or the case, or raise `timeout`; "
-        "if legacy's 5xx is meant, list that status in the suite's `ok_codes`"
-    ),
-    Cause.NOTHING_COMPARED: (
-        "check the requests' paths and credentials, and the suite's rules; "
-        "if a redirect or a refusal is what the suite is for, list its status in `ok_codes`, "
-        "and beside 401, 403 or 404 add a request that is served"
-    ),
-    Cause.SAME_CODE: "point each side at its own server: check `service`, `cwd` and `ref`",
-}
 ALL_DENIED = "the baseline answered nothing but refusals and redirects in the whole suite"
 _DENIALS = {401, 403, 404}
 _MOST_SHOWN = 3

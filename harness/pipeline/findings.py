@@ -1,4 +1,4 @@
-"""What is learnt about one case on the way to its verdict, with the words for each cause."""
+"""What is learnt about one case on the way to its verdict."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
@@ -19,51 +19,11 @@ from harness.model import (
     Verdict,
 )
 from harness.pipeline import conversations
+from harness.pipeline.advice import advice_for
 from harness.pipeline.executions import executions_of, stderr_of
 from harness.pipeline.plan import Task
 from harness.system.lfs import not_fetched
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
-from harness.wording import shell_word
-
-ADVICE = {
-    Cause.PREREQUISITE_MISSING: "provide what is missing, then run again",
-    Cause.CORPUS_CHANGED: "restore it with git, or accept the change: harness lock --suite {suite}",
-    Cause.SAME_CODE: (
-        "point each side at its own code: check `command`, `function`, `interpreter` and "
-        "`pythonpath`, and that no editable install comes first"
-    ),
-    Cause.FIXTURE_MISMATCH: (
-        "correct the request, or freeze it again: harness record --suite {suite} --case {case}"
-    ),
-    Cause.REPLAY_ERROR: (
-        "repair the program or raise `timeout`; "
-        "if this is how it refuses an input, list that in the suite's `rejects`"
-    ),
-    Cause.OUTPUT_UNREADABLE: "correct the output, or say how to read it in tolerances.toml",
-    Cause.NOTHING_COMPARED: (
-        "check that the programs print their result or write it under {{output}}, "
-        "and that `result`, `outputs` and `rejects` say what you mean"
-    ),
-    Cause.NUMERIC_RESIDUE: 'make the arithmetic repeatable, or set residue = "allow" on the suite',
-    Cause.REAL_INSTABILITY: (
-        "make it repeatable (HARNESS_SEED holds the seed), or mask or ignore what varies in "
-        "tolerances.toml; where legacy varies too, harness calibrate --suite {suite} suggests rules"
-    ),
-    Cause.CANONICAL_ABSENT: "restore it with git, or take it: harness freeze --suite {suite}",
-    Cause.EPSILON_PROD_UNMEASURED: "measure it: harness calibrate --suite {suite}",
-    Cause.ENV_PARITY_UNVERIFIED: (
-        "functions report python, platform and packages; for anything else give both sides "
-        "a working entry in `probes`, and name that in `parity`"
-    ),
-    Cause.ENV_PARITY_GAP: "run both sides in the same environment, or change `parity` or `env`",
-}
-OUR_FAULT = "the harness itself failed on it"
-_REPORT_IT = "this is a fault of the harness or of a comparator plugin; please report it"
-
-
-def advice_for(cause: Cause, suite: str, case: str, *, service: bool = False) -> str:
-    advice = ADVICE | conversations.ADVICE_FOR_SERVICES if service else ADVICE
-    return advice.get(cause, "").format(suite=suite, case=shell_word(case))
 
 
 class Findings(Struct):
@@ -176,8 +136,7 @@ class Findings(Struct):
         unjudged = verdict is Verdict.INCONCLUSIVE_TOOLING or self.empty
         matches = verdict is Verdict.FIDELITY_OK and not unjudged
         problem = _storable(self.problems.get(cause, "")) if cause else ""
-        service = self.suite.has_service
-        advice = advice_for(cause, case.suite, case.id, service=service) if cause else ""
+        advice = advice_for(cause, problem, self.suite, case.id, self.outcomes) if cause else ""
         at_fault = conversations.requests_at_fault(self.outcomes, differences, self.suite.ok_codes)
         shown = () if verdict is Verdict.FIDELITY_OK else at_fault
         return CaseResult(
@@ -187,7 +146,7 @@ class Findings(Struct):
             verdict=verdict,
             cause=cause,
             problem=problem,
-            advice=_REPORT_IT if OUR_FAULT in problem else advice,
+            advice=advice,
             difference_count=sum(found.count for found in differences),
             differences=differences,
             stable_differences=self._stable_differences() if unstable else (),

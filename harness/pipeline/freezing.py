@@ -116,6 +116,8 @@ def freeze(
             '--from-rewrite makes the rewrite its own baseline. Say why: --reason "…"'
         )
     plan = make_plan(project, _only_snapshot_suites(project, selection))
+    if not from_rewrite:
+        _require_legacy(project, plan)
     with staging(project.root, project.root / SNAPSHOTS) as draft, scratch_folder() as kept:
         assignment = Assignment(
             project=project, suites=plan.suites, from_rewrite=from_rewrite, keep_in=kept
@@ -228,6 +230,16 @@ def _only_snapshot_suites(project: Project, selection: Selection) -> Selection:
             f"[suite.{suites[0].name}] in {project.config.name}, then freeze it."
         )
     return Selection(suites=names, cases=selection.cases)
+
+
+def _require_legacy(project: Project, plan: Plan) -> None:
+    for name in plan.tasks:
+        if project.suites[name].legacy is None:
+            raise ConfigError(
+                f"[suite.{name}] has no legacy side to freeze. Select other suites, or take the "
+                "rewrite's outputs as right: "
+                f'harness freeze --suite {name} --from-rewrite --reason "…"'
+            )
 
 
 def _without_legacy(plan: Plan) -> Plan:

@@ -9,6 +9,7 @@ from harness.config import case_matches
 from harness.formats import Rulebook, as_pinned, check_outputs, unpaired
 from harness.frozen import kept_folder, write_outputs
 from harness.model import OBSERVED_OUTPUTS, CaseResult, Cause, Comparison, Kind, Outcome
+from harness.pipeline.advice import ALL_IGNORED
 from harness.pipeline.baselines import Baseline, Expected, Live, Reference, Snapshots
 from harness.pipeline.findings import Findings
 from harness.pipeline.illustrator import Illustrator
@@ -118,7 +119,7 @@ class Judging(Work[CaseResult]):
             findings.uneven = waived.uneven
             findings.evidence.outputs = _match(waived, reference)
             if findings.evidence.outputs is Match.NOT_COMPARED:
-                problem = "the rules ignore every output" if run.content else "there is no output"
+                problem = ALL_IGNORED if run.content else "there is no output"
                 findings.fault(Cause.NOTHING_COMPARED, problem)
             if findings.evidence.outputs is Match.DIFFERENT:
                 return

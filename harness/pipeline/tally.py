@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from msgspec.structs import replace
 
 from harness.model import CaseResult, Cause, Provenance, SideRecord, Slowdown, SuiteRecord, Verdict
+from harness.pipeline.advice import usual_advice
 from harness.pipeline.conversations import ALL_DENIED
-from harness.pipeline.findings import advice_for
 from harness.pipeline.provenance import with_observed
 from harness.pipeline.sides import Observed
 from harness.pipeline.store import RunWriter
@@ -85,7 +85,7 @@ def as_nothing_compared(result: CaseResult) -> CaseResult:
         verdict=Verdict.INCONCLUSIVE_TOOLING,
         cause=Cause.NOTHING_COMPARED,
         problem=ALL_DENIED if result.exchanges else _ALL_EMPTY,
-        advice=advice_for(
+        advice=usual_advice(
             Cause.NOTHING_COMPARED, result.suite, result.case, service=bool(result.exchanges)
         ),
         difference_count=0,

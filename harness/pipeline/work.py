@@ -15,8 +15,9 @@ from harness.diff import with_inputs
 from harness.errors import ConfigError, PrerequisiteError, ToolingError, UnreadableError
 from harness.formats import is_as_seeded
 from harness.model import DATABASE_OUTPUT, CaseResult, Cause, Outcome, ProcessorTime, SideName
+from harness.pipeline.advice import OUR_FAULT
 from harness.pipeline.conversations import with_exact_statuses
-from harness.pipeline.findings import OUR_FAULT, Findings
+from harness.pipeline.findings import Findings
 from harness.pipeline.given import given_inputs
 from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.rulebooks import Rulebooks

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from harness.formats import LINES, format_of
+from harness.formats import LINES, format_of, json_markers
 from harness.frozen import NOISE
 from harness.model import Difference, Kind
 from harness.pipeline import Variation
@@ -28,6 +28,7 @@ _GENERATED = {
 }
 _VARYING = _UUID | _MASKS | _GENERATED
 """In the order in which they are tried. All but the masks are ids, whose references must hold."""
+_SCRIPT = re.compile(r"(?:^|[ >])script(?![\w-])[^ >]*$")
 _MOST_SPREADS = 30
 
 RuleTable = dict[str, object]
@@ -58,6 +59,8 @@ def _advice(suite: str, variation: Variation) -> Iterator[str]:
     if rules:
         yield from ("", "# If these freedoms are right, paste them into tolerances.toml,")
         yield "# whose first line is `version = 1`."
+    if any("embedded_json" in rule for rule in rules):
+        yield "# `embedded_json` only reads the JSON. Calibrate again for the rules inside it."
     for rule in rules:
         yield from ("", "[[rule]]", *(f"{key} = {_toml(value)}" for key, value in rule.items()))
     yield from [""] if rules else []
@@ -76,10 +79,26 @@ def _options(examples: list[Difference], numeric: bool, variation: Variation) ->
         return {"ordered": False, "why": "legacy's order of lines varies from run to run"}
     if varying := _varying(examples):
         return {**place, **_freeing(varying)}
+    if markers := _embedded_json(examples):
+        return {"select": "script", "embedded_json": markers, "why": "the script holds JSON"}
     in_array = "[*]" in first.pattern and "path" in place
     if in_array and (first.output in variation.reordered or _moved(examples)):
         return _as_set(first.pattern)
     return None
+
+
+def _embedded_json(examples: list[Difference]) -> dict[str, str]:
+    """The markers of the JSON in a script, if nothing else in it varied."""
+    markers: dict[str, str] = {}
+    for found in examples:
+        texts = found.legacy, found.rewrite
+        is_script = "select" in format_of(found.output).places and _SCRIPT.search(found.pattern)
+        if not (is_script and isinstance(texts[0], str) and isinstance(texts[1], str)):
+            return {}
+        if not (own := json_markers(texts[0], texts[1])):
+            return {}
+        markers |= own
+    return markers
 
 
 def _freeing(varying: list[str]) -> RuleTable:
@@ -124,6 +143,8 @@ def _varying(examples: list[Difference]) -> list[str]:
 
 
 def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
     if isinstance(value, list):
         return "[" + ", ".join(f"'{mask}'" for mask in value) + "]"
     return json.dumps(value, ensure_ascii=False)

@@ -9,7 +9,7 @@ from harness.sides.own_code import hidden_modules, python_files, reads_a_variabl
 from harness.sides.placeholders import misplaced_spreads, names_in, unknown_placeholders
 from harness.sides.probe import Answer, Probe, ProbeLostError, can_be_probed
 from harness.sides.proxying import proxied
-from harness.sides.runner import Runner
+from harness.sides.runner import Runner, never_started
 from harness.sides.same_code import same_settings, same_when_run, unlike_variables, wrong_revision
 from harness.sides.service.exchange import CapturedExchange
 
@@ -36,6 +36,7 @@ __all__ = [
     "misplaced_spreads",
     "module_names",
     "names_in",
+    "never_started",
     "own_names",
     "proxied",
     "python_files",

@@ -261,7 +261,7 @@ class Runner:
             return "ok"
         names = (ending.name, *ending.aliases)
         refused = ending.name and any(str(reject) in names for reject in self._suite.rejects)
-        return "rejected" if refused and not _NEVER_STARTED.search(ending.stderr) else "error"
+        return "rejected" if refused and not never_started(ending.stderr) else "error"
 
     def _outputs(self, ending: Ending, case_folder: CaseFolder) -> tuple[dict[str, Output], Traits]:
         folder, links = case_folder.output, self._observer.compares_files
@@ -290,6 +290,11 @@ class Runner:
             return self._suite.result
         is_json = ending.result_is_json or self._suite.baseline == "expected"
         return "result.json" if is_json else "result.txt"
+
+
+def never_started(stderr: str) -> bool:
+    """Whether an interpreter says that it could not load the program, which is no refusal."""
+    return _NEVER_STARTED.search(stderr) is not None
 
 
 def _failed(error: Exception) -> Outcome:

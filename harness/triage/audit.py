@@ -1,9 +1,7 @@
 """`harness audit`: tests the tolerances on the baseline's outputs. The rewrite does not run."""
 
-import difflib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -19,7 +17,7 @@ from harness.config import (
     read_contract,
     result_name,
 )
-from harness.errors import ConfigError
+from harness.errors import ConfigError, likely_meant
 from harness.formats import Reach, Reading, Rulebook, Target, compare_outputs, targets, with_members
 from harness.frozen import tolerances_digest
 from harness.model import OBSERVABLES, CaseResult, Cause, Output, Outputs
@@ -207,7 +205,7 @@ def _find_dead(project: Project, whole: set[str], seen: dict[str, Survey], found
     for rule in (rule for rule in project.tolerances.rules if rule.issue is None):
         for glob in rule.suite:
             if not any(in_scope(name, (glob,)) for name in project.suites):
-                found.dead[Target(rule.origin, "suite", glob)] = _closest(glob, project.suites)
+                found.dead[Target(rule.origin, "suite", glob)] = likely_meant(glob, project.suites)
         missing = [t for t in targets(rule) if t not in alive and t.option != "option"]
         suites = [name for name in project.suites if in_scope(name, rule.suite)]
         if not (missing and suites) or _is_about_the_rewrite(project, rule, missing):
@@ -247,12 +245,8 @@ def _nearest(target: Target, surveys: list[Survey]) -> str | None:
         known = {name for s in surveys for option, name in s.names if option == target.option}
     names = sorted(known)[:_MOST_NAMES]
     if target.option in ("output", "table", "column"):
-        nearest = _closest(target.name, names)
+        nearest = likely_meant(target.name, names)
     else:
         words = _WORD if target.option == "select" else re.compile(r"[^\W\d][\w-]*")
-        nearest = words.sub(lambda found: _closest(found[0], names) or found[0], target.name)
+        nearest = words.sub(lambda found: likely_meant(found[0], names) or found[0], target.name)
     return None if nearest == target.name else nearest
-
-
-def _closest(word: str, names: Iterable[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(word, list(names), n=1, cutoff=0.4)), None)

@@ -126,6 +126,15 @@ def test_workers_build_once_take_turns_and_observe_under_strict(project, cluster
     assert [checkout.read("builds") for checkout in checkouts] == [".\n", ".\n"]
 
 
+def test_the_workers_measure_a_slow_rewrite_twice(project, cluster, tmp_path):
+    burn = "end = time.process_time() + 0.5\nwhile time.process_time() < end: pass\nreturn x"
+    project.functions("return x", burn, "max_slowdown = 2")
+    cluster.add_worker(Scratch(shutil.copytree(project.root, tmp_path / "a")))
+    done = project.run("--scheduler", cluster.address, "--repeats", 1)
+    assert (done.code, done.cause) == (1, None)
+    assert done.report["provenance"]["suites"]["s"]["slowdown"]["second"]["cases"] == 3
+
+
 def test_no_scheduler(project, checkouts):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

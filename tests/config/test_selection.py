@@ -8,7 +8,8 @@ import pytest
     [
         (["--phase", "9"], "no suite is in phase 9"),
         (["--phase", "1", "--phase", "9"], "no suite is in phase 9"),
-        (["--suite", "z"], "did you mean `s`"),
+        (["--suite", "ss"], "did you mean `s`"),
+        (["--suite", "z"], "no suite matches `z`. `harness list` names them."),
         (["--case", "1", "--case", "77"], "no case matches `77`"),
         (["--shard", "4/4"], "do not fill 4 shards"),
     ],

@@ -4,7 +4,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from harness.diff import Labelled, Pieces, split_numbers
+from harness.diff import Labelled, Pieces, numbers_hint, split_numbers
 from harness.formats.markup.geometry import GEOMETRY, geometry
 from harness.formats.markup.tree import Element, css_name, local_name
 
@@ -34,7 +34,19 @@ def numbers_in(element: Element, name: str, value: str) -> Pieces | None:
         return None
     if is_geometry(element, name):
         return geometry(name, value)
-    if not element.policy.numbers or is_listed(name.lower(), ("id",)) or _CODE.match(value):
+    return _as_one_number(name, value) if element.policy.numbers else None
+
+
+def attribute_hint(element: Element, name: str, legacy: str, rewrite: str) -> str:
+    """Offers `numbers = true` for two values of an attribute, if that would make them equal."""
+    are_numbers = _as_one_number(name, legacy) and _as_one_number(name, rewrite)
+    if not are_numbers or is_geometry(element, name):
+        return ""
+    return numbers_hint(legacy, rewrite, element.policy)
+
+
+def _as_one_number(name: str, value: str) -> Pieces | None:
+    if isinstance(value, Labelled) or is_listed(name.lower(), ("id",)) or _CODE.match(value):
         return None
     pieces = split_numbers(value)
     return pieces if pieces[0] == ("", "") else None

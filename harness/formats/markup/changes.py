@@ -12,7 +12,7 @@ from harness.formats.changes import Change, Edits, in_match, in_string, some, sw
 from harness.formats.data_changes import in_value
 from harness.formats.markup.attributes import attribute_step, numbers_in
 from harness.formats.markup.document import Document
-from harness.formats.markup.embedded import marker_pattern
+from harness.formats.markup.markers import marker_pattern
 from harness.formats.markup.tree import Data, Element
 from harness.values import Tolerance, dump, parse_json, parse_json_at
 

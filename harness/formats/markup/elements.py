@@ -19,7 +19,12 @@ from harness.diff import (
     text_fault,
     without,
 )
-from harness.formats.markup.attributes import attribute_step, is_geometry, numbers_in
+from harness.formats.markup.attributes import (
+    attribute_hint,
+    attribute_step,
+    is_geometry,
+    numbers_in,
+)
 from harness.formats.markup.document import Document
 from harness.formats.markup.former import former_attribute, former_markup, former_text
 from harness.formats.markup.tree import Data, Element, Node, form_of, markup
@@ -73,6 +78,8 @@ class TreeWalker:
         values = [ABSENT if value is None else shown(value) for value in (ours, theirs)]
         hard = bool(b.policy.hard)
         self._report(kind, a, step, values[0], values[1], f"attribute {kind}", tolerance, hard=hard)
+        if ours and theirs and (hint := attribute_hint(a, name, ours, theirs)):
+            self.collector.amend(detail=hint)
         self._add_former(*(former_attribute(e, name) if name in e.kept else None for e in (a, b)))
 
     def _are_close_times(self, element: Element, step: str, ours: str, theirs: str) -> bool:

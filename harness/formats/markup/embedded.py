@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from harness.formats.markup.markers import marker_pattern
 from harness.formats.markup.spacing import SPACE
 from harness.formats.markup.tree import Element
 from harness.values import Unreadable, Value, parse_json, parse_json_at
@@ -37,11 +38,6 @@ def split_json(element: Element, text: str) -> tuple[list[str], list[Value]]:
             value, position = _parsed(element, parse_json_at, text, start)
             values.append({name: value})
     return [*texts, text[position:]], values
-
-
-def marker_pattern(marker: str) -> re.Pattern[str]:
-    """Matches one of the texts of `embedded_json`, up to the value."""
-    return re.compile(r"\s+".join(map(re.escape, marker.split())) + r"\s*")
 
 
 def _parsed(element: Element, parse: Callable[..., Value], *arguments: object) -> Value:

@@ -75,7 +75,7 @@ class Table(Generic[R]):
                     f"Correct the `key` at {self.rules.policy.origin('key')}."
                 )
             if name not in self.columns:
-                nearest = did_you_mean(name, self.header) or "."
+                nearest = did_you_mean(name, self.header)
                 raise Unreadable(
                     f"its header has no key column `{name}`{nearest} "
                     f"Correct the `key` at {self.rules.policy.origin('key')}, or pass over title "

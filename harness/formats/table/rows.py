@@ -1,7 +1,6 @@
 """Comparing the rows of two tables. Those that are the same are set aside first."""
 
 from collections.abc import Callable, Sequence
-from decimal import Decimal
 from functools import cached_property, partial
 from typing import Any
 
@@ -16,17 +15,17 @@ from harness.diff import (
     outermost_item,
     spell,
 )
+from harness.formats.table.hints import comma_hint, number_hint
 from harness.formats.table.joining import EXTRA, Joined
 from harness.formats.table.kinds import MIXED
 from harness.formats.table.layout import ROW, AnyTable
 from harness.formats.table.tally import TableTally
 from harness.model import Former, Kind, TableSummary
 from harness.rules import Place
-from harness.values import ABSENT, BY_VALUE, SparseList, Tolerance, Value, canonical, read_number
+from harness.values import ABSENT, SparseList, Value, canonical, read_number
 
 JoinedRows = dict[int, Joined]
 """Joined cells, by the row's position."""
-_LAST_DIGITS = Tolerance.of(relative=Decimal("1e-13"))
 
 _EMPTY_LINE = "in a table of one column, an empty line is a row with no value, such as a NULL"
 
@@ -238,11 +237,19 @@ class RowWalker(Walker):
         decimal = self.policy.decimal_sign
         x, y = read_number(a, decimal), read_number(b, decimal)
         if self.legacy.kinds or not (x and y) or place.policy.numbers or place.policy.rates_text:
+            reported = len(self.collector.differences)
             super().strings(a, b, place, trail)
+            is_plain_text = decimal == "." and not self.legacy.kinds
+            if is_plain_text and len(self.collector.differences) > reported:
+                self._offer_a_decimal_comma(a, b, place)
             return
         self.collector.differs()
         self.collector.moved((place.pattern, place.policy, None, False), x, y)
-        self.report(Kind.CHANGED, a, b, place, trail, "text changed", _number_hint(x, y))
+        self.report(Kind.CHANGED, a, b, place, trail, "text changed", number_hint(x, y))
+
+    def _offer_a_decimal_comma(self, a: str, b: str, place: Place) -> None:
+        if hint := comma_hint(a, b, place.policy):
+            self.collector.amend(detail=hint)
 
 
 def amend_former(collector: Collector, path: str, legacy: Value, rewrite: Value) -> None:
@@ -268,16 +275,6 @@ def _column_of(trail: Trail) -> tuple[str] | None:
     while trail and trail[0] and trail[0][0]:
         trail = trail[0]
     return (trail[1],) if len(trail) == 2 else None
-
-
-def _number_hint(legacy: bytes, rewrite: bytes) -> str:
-    if BY_VALUE.holds(legacy, rewrite):
-        return "the same number, spelt another way: `epsilon = 0` compares values alone"
-    if _LAST_DIGITS.holds(legacy, rewrite):
-        return (
-            "only the last digits differ: cells are text until a `column` rule gives an `epsilon`"
-        )
-    return ""
 
 
 def _binds_ids(place: Place) -> bool:

@@ -8,7 +8,10 @@ from msgspec import Meta
 
 from harness.errors import ConfigError
 from harness.formats.context import Context
-from harness.formats.table.drafts import drafted, read_drafts, written
+from harness.formats.table.drafts import (
+    read_lone_draft,
+    written_alone,
+)
 from harness.formats.table.format import TableFormat
 from harness.formats.table.layout import AnyTable, Table
 from harness.formats.table.reader import Row, TableReader, in_batches
@@ -55,7 +58,7 @@ class FixedReader(TableReader):
         return row
 
     def write(self, rows: list[Row]) -> bytes:
-        return written({"": drafted(self, rows)})
+        return written_alone(self, rows)
 
     def is_same_as(self, other: TableReader) -> bool:
         return isinstance(other, FixedReader) and self._lines == other._lines
@@ -69,8 +72,8 @@ class FixedWidth(TableFormat):
     max_bytes = 512 << 20
 
     def read(self, output: Output, context: Context) -> AnyTable:
-        if drafts := read_drafts(output):
-            return Table(drafts[""], context)
+        if draft := read_lone_draft(output):
+            return Table(draft, context)
         table = Table(reader := FixedReader(output, context), context)
         reader.numeric = [at for name, at in table.columns.items() if table.places[name].tolerance]
         return table

@@ -10,7 +10,7 @@ from harness.formats.table import limits
 from harness.formats.table.csv_reader import CsvReader
 from harness.formats.table.csv_records import sep_line_delimiter
 from harness.formats.table.csv_stream import StreamedCsvReader
-from harness.formats.table.drafts import read_drafts
+from harness.formats.table.drafts import read_lone_draft
 from harness.formats.table.format import ANY_SIZE, TableFormat
 from harness.formats.table.layout import AnyTable, Table
 from harness.model import Kind, Output
@@ -40,8 +40,10 @@ class Csv(TableFormat):
     max_bytes = ANY_SIZE
 
     def read(self, output: Output, context: Context) -> AnyTable:
-        drafts = read_drafts(output)  # For `audit`, of a typed table that is paired with this name.
-        return Table(drafts[""] if drafts else _reader(output, context), context)
+        draft = read_lone_draft(
+            output
+        )  # For `audit`, of a typed table that is paired with this name.
+        return Table(draft or _reader(output, context), context)
 
     def compare(self, legacy: AnyTable, rewrite: AnyTable, context: Context) -> None:
         if isinstance(legacy.reader, CsvReader) and isinstance(rewrite.reader, CsvReader):

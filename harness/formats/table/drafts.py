@@ -62,3 +62,14 @@ def read_drafts(output: Output) -> dict[str, DraftReader] | None:
             return None
         drafts = msgspec.convert(json.load(stream), dict[str, TableDraft])
     return {name: DraftReader(draft) for name, draft in drafts.items()}
+
+
+def written_alone(reader: TableReader, rows: list[Row]) -> bytes:
+    """The draft of an output that is one table."""
+    return written({"": drafted(reader, rows)})
+
+
+def read_lone_draft(output: Output) -> DraftReader | None:
+    """`None` for anything that `written_alone` did not give."""
+    drafts = read_drafts(output)
+    return drafts[""] if drafts else None

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from harness.formats.context import Context
 from harness.formats.cutting import Holds, cut_binary, cut_rows
-from harness.formats.table.drafts import read_drafts
+from harness.formats.table.drafts import read_lone_draft
 from harness.formats.table.format import ANY_SIZE, TableFormat
 from harness.formats.table.layout import AnyTable, Table
 from harness.model import Output
@@ -25,8 +25,7 @@ class Arrow(TableFormat):
     def read(self, output: Output, context: Context) -> AnyTable:
         from harness.formats.table.arrow.reader import ArrowReader
 
-        drafts = read_drafts(output)
-        return Table(drafts[""] if drafts else ArrowReader(output, self.file_type()), context)
+        return Table(read_lone_draft(output) or ArrowReader(output, self.file_type()), context)
 
     def shrink(self, text: str, holds: Holds[str]) -> str:
         return cut_binary(text, holds, self._with_fewer_rows)

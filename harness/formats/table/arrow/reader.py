@@ -10,7 +10,7 @@ from harness.formats.table.arrow.files import BatchFile
 from harness.formats.table.arrow.parts import Parts
 from harness.formats.table.arrow.scanning import ArrowScan
 from harness.formats.table.arrow.sources import Batch, PartFile, sources_of
-from harness.formats.table.drafts import drafted, written
+from harness.formats.table.drafts import written_alone
 from harness.formats.table.kinds import ColumnKind
 from harness.formats.table.reader import Row, Scan, TableReader
 from harness.model import Output
@@ -61,7 +61,7 @@ class ArrowReader(TableReader):
         return ArrowScan(self.parts, self.arrays)
 
     def write(self, rows: list[Row]) -> bytes:
-        return written({"": drafted(self, rows)})
+        return written_alone(self, rows)
 
     def is_same_as(self, other: TableReader) -> bool:
         return isinstance(other, ArrowReader) and self.output == other.output

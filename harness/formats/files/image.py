@@ -83,7 +83,7 @@ class Image(Format[ImageFile]):
         return canonical([document.timing, *(frame.summary() for frame in document.frames)])
 
     def changes(self, document: ImageFile, random: Random) -> Edits[bytes] | None:
-        from harness.formats.files.image_files import planted
+        from harness.formats.files.image_changes import planted
 
         return planted(document.frames[0], document.rules, random)
 

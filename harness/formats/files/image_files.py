@@ -1,28 +1,24 @@
-"""Reading an image file as upright frames with every bit of their channels, and writing one."""
+"""Reading an image file as upright pictures, with every bit of their channels."""
 
-import io
 import re
 import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePosixPath
-from random import Random
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
-from harness.formats.changes import PAST_EPSILON, Change, Edits
 from harness.formats.files.magnitudes import Values
 from harness.formats.files.pixels import MOST_PIXELS, Picture, require_pixels
 from harness.model import Output
-from harness.rules import OutputRules
 from harness.values import AS_BYTES, Unreadable, Value, from_python
 
 MOST_FRAMES = 10_000
-_BY_SUFFIX = {
+KIND_BY_SUFFIX = {
     ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG", ".gif": "GIF", ".webp": "WEBP",
     ".tif": "TIFF", ".tiff": "TIFF", ".bmp": "BMP",
 }  # fmt: skip
@@ -54,7 +50,7 @@ def read_frames(output: Output, name: str = "") -> tuple[list[Picture], Value]:
 
 @contextmanager
 def _opened(output: Output, name: str) -> Iterator[Any]:
-    named = _BY_SUFFIX.get(PurePosixPath(name).suffix.lower())
+    named = KIND_BY_SUFFIX.get(PurePosixPath(name).suffix.lower())
     try:
         with output.open() as stream, warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -62,7 +58,9 @@ def _opened(output: Output, name: str) -> Iterator[Any]:
             warnings.filterwarnings(
                 "error", module="PIL.TiffImagePlugin", message=".*(Corrupt|Trunc)"
             )
-            with Image.open(stream, formats=[named] if named else [*_BY_SUFFIX.values()]) as image:
+            with Image.open(
+                stream, formats=[named] if named else [*KIND_BY_SUFFIX.values()]
+            ) as image:
                 yield image
     except Image.DecompressionBombError:
         require_pixels(MOST_PIXELS + 1)
@@ -153,34 +151,3 @@ def _keyed(colour: Values, transparent: Any) -> Picture:
 
 def _deep(colour: Values, alpha: Values) -> Picture:
     return Picture(np.concatenate([colour, alpha], axis=2, dtype=np.uint16), "RGBA")
-
-
-def planted(frame: Picture, rules: OutputRules, random: Random) -> Edits[bytes] | None:
-    """For `audit`. The copy has one frame and 8 bits a channel, whatever the original had."""
-    kind = _BY_SUFFIX.get(PurePosixPath(rules.name).suffix.lower(), "PNG")
-    if frame.samples.itemsize > 2:
-        return None
-    samples = (frame.samples[..., :3] // frame.unit).astype(np.uint8)
-    height, width, _ = samples.shape
-    tolerance = rules.tolerance(rules.policy, "frame *")
-    step = min(int(tolerance.bound(b"255")), 255) + 1 if tolerance else 1
-
-    def write(changed: Values) -> bytes:
-        Image.fromarray(changed).save(written := io.BytesIO(), kind, lossless=True)
-        return written.getvalue()
-
-    def moved(area: tuple[slice, slice], by: int) -> Values:
-        changed, part = samples.copy(), samples[area].astype(np.int16)
-        changed[area] = np.where(part < 128, part + by, part - by).clip(0, 255)
-        return changed
-
-    y, x, everywhere = random.randrange(height), random.randrange(width), np.s_[:, :]
-    patch = np.s_[y : y + height // 10 + 1, x : x + width // 10 + 1]
-    changes = {
-        "patch painted over": lambda: moved(patch, 255),
-        "row of pixels added": lambda: np.concatenate([samples, samples[-1:]]),
-    }
-    if kind not in ("JPEG", "GIF"):  # These would round a faint change away as they are written.
-        changes["pixel changed"] = lambda: moved(np.s_[y : y + 1, x : x + 1], 255)
-        changes[PAST_EPSILON] = lambda: moved(everywhere, step)
-    return write(samples), [Change(k, "frame *", make).then(write) for k, make in changes.items()]

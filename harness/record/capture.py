@@ -1,6 +1,5 @@
 """`harness capture`: a corpus from the calls that the user's own command makes of legacy."""
 
-import hashlib
 import json
 import os
 import subprocess
@@ -14,6 +13,7 @@ from msgspec import Struct, field
 from harness.config import Project, Suite, read_text
 from harness.errors import ConfigError
 from harness.model import Case
+from harness.record.naming import content_id
 from harness.sides import Runner, capturing_hook, proxied, with_hook, work_tree_location
 from harness.system.atomic_files import write_whole
 from harness.system.scratch import scratch_folder
@@ -135,10 +135,6 @@ def _capture_requests(
         write_whole(to / f"{name}.http", cases[name].text.encode())
         captured.variables |= cases[name].variables
     return captured
-
-
-def content_id(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]
 
 
 def _run(command: Sequence[str], env: dict[str, str]) -> int | None:

@@ -1,6 +1,5 @@
 """Captured requests as `.http` cases that can be run again, and that hold no credentials."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from harness.cloud import SHORTEST_SECRET, Secrets
 from harness.config import READING_METHODS
 from harness.conversations import parse_conversation
 from harness.errors import ConfigError
+from harness.record.naming import content_id
 from harness.sides import CapturedExchange
 
 _FRESH_VALUE = re.compile(r"(?=.*\d)[\w.~+/=-]{8,}|[\w.~+/=-]{20,}", re.ASCII)
@@ -180,7 +180,7 @@ class _CaseWriter:
         if is_text and _PLAIN_BODY.fullmatch(text) and not is_reshaped:
             return ["", template], {}
         content = content if template == text else template.encode()
-        path = f"bodies/{hashlib.sha256(content).hexdigest()[:12]}"
+        path = f"bodies/{content_id(content)}"
         return ["", f"{'<' if template == text else '<@'} {path}"], {path: content}
 
     def _template(self, text: str) -> str:

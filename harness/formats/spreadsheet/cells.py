@@ -10,6 +10,8 @@ from typing import Literal
 from harness.values import Value
 
 FORMULA, RESULT = "formula", "result"
+QUOTED_IN_FORMULA = r""""[^"]*"|'[^']*'|\[[^]]*]"""
+"""A text, a sheet's name or a table's column, in which nothing refers to a cell."""
 Shown = Literal["number", "date", "duration"]
 """What a number format makes of a number."""
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping
 
+from harness.formats.spreadsheet.cells import QUOTED_IN_FORMULA
+
 _CELL = r"\$?[A-Z]{1,3}\$?[0-9]+"
-_REFERENCE = re.compile(
-    rf""""[^"]*"|'[^']*'|\[[^]]*]|(?<![\w.$!:])({_CELL}(?::{_CELL})?)(?![\w.(!\[:])"""
-)
+_REFERENCE = re.compile(rf"{QUOTED_IN_FORMULA}|(?<![\w.$!:])({_CELL}(?::{_CELL})?)(?![\w.(!\[:])")
 _PLACE = re.compile(r"(?P<fixed>\$?)(?P<column>[A-Z]+)(?P<row>[0-9]+)")
 
 

@@ -2,13 +2,12 @@
 
 import re
 
-from harness.formats.spreadsheet.cells import column_letters, column_number
+from harness.formats.spreadsheet.cells import QUOTED_IN_FORMULA, column_letters, column_number
 from harness.formats.spreadsheet.package import Element
 
-_QUOTED = r""""[^"]*"|'[^']*'|\[[^]]*]"""
 _COLUMN, _ROW = r"\$?[A-Z]{1,3}", r"\$?[0-9]+"
 _REFERENCE = re.compile(
-    rf"{_QUOTED}|(?<![\w.$])({_COLUMN}{_ROW}|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(!\[])"
+    rf"{QUOTED_IN_FORMULA}|(?<![\w.$])({_COLUMN}{_ROW}|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(!\[])"
 )
 _COORDINATE = re.compile(r"\$?[A-Z]+|\$?[0-9]+")
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from harness.config import Suite
 from harness.explore.changing import InputPlace
-from harness.explore.layouts import JsonLayout, Layout, layout_of
+from harness.explore.layouts import CaseLayout, JsonLayout, layout_of
 from harness.explore.results import NewCase
 from harness.pipeline import Task
 from harness.sides import names_in
@@ -27,7 +27,7 @@ class Origin(Struct, frozen=True):
 
     task: Task
     member: str | None
-    layout: Layout
+    layout: CaseLayout
     root: InputPlace
     """Inputs that have the same one may lend each other their parts."""
 

@@ -15,7 +15,7 @@ _LABELS = {"id", "$format"}
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
-class Layout:
+class CaseLayout:
     """Plain text. `read` raises `ValueError` for a text of another layout, and so may `write`."""
 
     def read(self, text: str) -> Any:
@@ -25,7 +25,7 @@ class Layout:
         return str(value)
 
 
-class JsonLayout(Layout):
+class JsonLayout(CaseLayout):
     """`names` are the sides' placeholders. What none of them passes on stays as it is."""
 
     def __init__(self, names: Collection[str]) -> None:
@@ -63,7 +63,7 @@ def _restored(value: Any) -> Any:
     return value[FIXED] | {key: _restored(part) for key, part in value.items() if key != FIXED}
 
 
-class LinesLayout(Layout):
+class LinesLayout(CaseLayout):
     """A JSON value on each line."""
 
     def read(self, text: str) -> Any:
@@ -73,7 +73,7 @@ class LinesLayout(Layout):
         return "".join(f"{_as_json(item)}\n" for item in value)
 
 
-class TableLayout(Layout):
+class TableLayout(CaseLayout):
     """It keeps its header, its separator and its line ends."""
 
     def read(self, text: str) -> Any:
@@ -98,10 +98,10 @@ class TableLayout(Layout):
         return "".join(lines)
 
 
-def layout_of(suffix: str, text: str, names: Collection[str]) -> Layout:
+def layout_of(suffix: str, text: str, names: Collection[str]) -> CaseLayout:
     """A file that is not what its suffix says is changed as plain text."""
     layouts = {
-        "text": Layout(),
+        "text": CaseLayout(),
         "value": JsonLayout(names),
         "lines": LinesLayout(),
         "table": TableLayout(),
@@ -110,4 +110,4 @@ def layout_of(suffix: str, text: str, names: Collection[str]) -> Layout:
     with suppress(ValueError, RecursionError):
         layout.read(text)
         return layout
-    return Layout()
+    return CaseLayout()

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, unquote_plus
 from harness.conversations import parse_conversation
 from harness.errors import ConfigError
 from harness.explore.changing import FIXED
-from harness.explore.layouts import MARK, Layout
+from harness.explore.layouts import MARK, CaseLayout
 
 _SEPARATOR = re.compile(r"^[ \t]*###.*\n?", re.MULTILINE)
 _REQUEST = re.compile(
@@ -22,7 +22,7 @@ _STRING_OR_VARIABLE = re.compile(rf'"(?:\\.|[^"\\])*"|({_VARIABLE.pattern})')
 _FORM = re.compile(r"[^\s=&<]+=[^\s&]*(?:&[^\s=&]+=[^\s&]*)*")
 
 
-class ConversationLayout(Layout):
+class ConversationLayout(CaseLayout):
     """Methods, headers, the words of a path and all that holds a variable stay as they are."""
 
     def __init__(self, original: str) -> None:

@@ -52,7 +52,7 @@ def record(
 ) -> Recorded:
     """A case that fails is left out, so that the others need not be paid for again."""
     selected = _select(project, selection)
-    recorder = _Recording(project, Secrets(redact), wishes)
+    recorder = _Recorder(project, Secrets(redact), wishes)
     done, total = 0, sum(map(len, selected.values()))
     for name, cases in selected.items():
         with _staged(project, project.suites[name], recorder.secrets) as stage:
@@ -112,7 +112,7 @@ def _staged(project: Project, suite: Suite, secrets: Secrets) -> Iterator[_Stage
             yield _Stage(replay, tap, live, Checker(project, suite, again, rehearsal, secrets))
 
 
-class _Recording:
+class _Recorder:
     def __init__(self, project: Project, secrets: Secrets, wishes: Wishes) -> None:
         self.secrets = secrets
         self._root = project.root

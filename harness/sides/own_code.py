@@ -35,7 +35,9 @@ def python_files(runner: Runner) -> set[Path] | None:
     if identity.prefix is not None:
         return set(map(Path, identity.files))
     script, folders = _script(location), search_path(location)
-    mains = [f"{name}.__main__" for name in module_names(location.side) if _is_python(location)]
+    mains = [
+        f"{name}.__main__" for name in module_names(location.side) if _starts_with_python(location)
+    ]
     if not (script or mains):
         return None
     starts = [script] if script else list(module_files(mains[0], folders))
@@ -83,7 +85,7 @@ def _is_spelt_in(code: bytes, name: str) -> bool:
     )
 
 
-def _is_python(location: Location) -> bool:
+def _starts_with_python(location: Location) -> bool:
     return bool(location.side.command and _PYTHON.fullmatch(location.side.command[0]))
 
 
@@ -91,4 +93,4 @@ def _script(location: Location) -> Path | None:
     words = [location.fixed(word) for word in (location.side.command or ())[1:]]
     first = next((word for word in words if word in ("-m", "-c") or word[:1] != "-"), "")
     path = location.cwd / first
-    return path.resolve() if _is_python(location) and os.path.isfile(path) else None
+    return path.resolve() if _starts_with_python(location) and os.path.isfile(path) else None

@@ -37,7 +37,7 @@ class WithLogsApplied(Regrouped):
     def __init__(self, outputs: Mapping[str, Output], keep_in: str | None = None) -> None:
         owners = {name.rpartition("-")[0] for name in outputs if name.endswith(SQLITE_SIDE_FILES)}
         databases = {
-            name: Recovered(_recovered(name, outputs, keep_in), _files_of(name, outputs))
+            name: Recovered(_with_logs_applied(name, outputs, keep_in), _files_of(name, outputs))
             for name in sorted(owners)
             if name in outputs and _is_database(outputs[name].open())
         }
@@ -71,7 +71,7 @@ def _is_database(stream: BinaryIO) -> bool:
         return stream.read(len(MAGIC)) == MAGIC
 
 
-def _recovered(name: str, outputs: Mapping[str, Output], keep_in: str | None) -> Output:
+def _with_logs_applied(name: str, outputs: Mapping[str, Output], keep_in: str | None) -> Output:
     database = outputs[name]
     logs = {end: outputs[name + end] for end in LOGS if name + end in outputs}
     if not any(log.size for log in logs.values()):

@@ -10,6 +10,8 @@ from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
 
 
 class Authority:
+    """Makes a certificate for any host that a side asks for, and the files that trust it."""
+
     def __init__(self, folder: Path) -> None:
         self._ca = trustme.CA(organization_name="regression-harness")
         self._contexts: dict[str, ssl.SSLContext] = {}

@@ -125,6 +125,8 @@ class Channel:
 
 
 class TlsChannel(Channel):
+    """The decrypted bytes of another channel, which may itself be a tunnel."""
+
     def __init__(self, outer: Channel, context: ssl.SSLContext) -> None:
         super().__init__(outer.sock, outer.workers)
         self._outer = outer

@@ -25,6 +25,8 @@ TLS_HANDSHAKE = b"\x16"
 
 
 class Connection:
+    """Reads one client's requests, and answers each from the session that is then current."""
+
     def __init__(self, authority: Authority, session: Callable[[], Session], host: str) -> None:
         self._authority = authority
         self._session = session

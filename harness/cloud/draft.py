@@ -83,6 +83,8 @@ class _Heard:
 
 @dataclass
 class FileDraft:
+    """One fixture file: what it held `before`, and the exchanges that it is to hold."""
+
     path: Path
     label: str
     before: Fixture | None
@@ -136,6 +138,8 @@ class Take:
 
 
 class Draft:
+    """All the fixture files of one recording, kept in memory until it is known to be sound."""
+
     def __init__(self, root: Path, secrets: Secrets, wishes: Wishes) -> None:
         self._root = root
         self._secrets = secrets

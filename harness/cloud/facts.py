@@ -54,6 +54,8 @@ Facts = dict[Slot, Leaf]
 
 @dataclass(frozen=True)
 class Address:
+    """A request's method and URL, in one spelling."""
+
     method: str
     scheme: str
     host: str

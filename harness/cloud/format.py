@@ -46,6 +46,8 @@ class _Written(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unk
 
 
 class WrittenPart(_Written, frozen=True, kw_only=True):
+    """One part of a multipart request, as a fixture file has it."""
+
     name: str
     filename: str | None = None
     text: str | None = None
@@ -59,6 +61,8 @@ class WrittenPart(_Written, frozen=True, kw_only=True):
 
 
 class WrittenRequest(_Written, frozen=True, kw_only=True):
+    """A request as a fixture file has it. At most one key gives its body."""
+
     method: Annotated[str, Meta(pattern=HTTP_TOKEN)]
     url: str
     headers: dict[str, str | int | None] | None = None
@@ -83,6 +87,8 @@ class WrittenRequest(_Written, frozen=True, kw_only=True):
 
 
 class WrittenResponse(_Written, frozen=True, kw_only=True):
+    """A response as a fixture file has it. At most one key gives its body."""
+
     status: Annotated[int, Meta(ge=200, le=599)]
     headers: dict[str, str | int] = {}
     indent: Annotated[int, Meta(ge=0, le=8)] | None = None
@@ -110,11 +116,15 @@ class WrittenResponse(_Written, frozen=True, kw_only=True):
 
 
 class WrittenExchange(_Written, frozen=True, kw_only=True):
+    """A request, and the responses that it gets in turn. The last one repeats."""
+
     request: WrittenRequest
     responses: Annotated[tuple[WrittenResponse, ...], Meta(min_length=1)]
 
 
 class Fixture(_Written, frozen=True, kw_only=True):
+    """A whole fixture file."""
+
     version: int
     recorded: dict[str, Any] = {}
     exchanges: tuple[WrittenExchange, ...]

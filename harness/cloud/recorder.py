@@ -11,6 +11,8 @@ from harness.cloud.upstream import forward
 
 
 class Recording(Session):
+    """A session that answers from the real servers, and keeps each call."""
+
     def __init__(
         self, library: Library, secrets: Secrets, ask: Callable[[Request], Response]
     ) -> None:
@@ -27,6 +29,8 @@ class Recording(Session):
 
 
 class RecordingTap(Tap):
+    """The tap of the legacy side while `harness record` runs it live."""
+
     def __init__(self, replay: Replay, secrets: Secrets) -> None:
         super().__init__(replay, "legacy")
         self._secrets = secrets

@@ -29,6 +29,8 @@ class _Rehearsal(Playback):
 
 
 class RehearsalTap(Tap):
+    """The tap of the legacy side while `harness record` checks that a recording replays."""
+
     def __init__(self, replay: Replay, secrets: Secrets) -> None:
         super().__init__(replay, "legacy")
         self._secrets = secrets

@@ -21,6 +21,8 @@ FAILED_PRECONDITION = "9"
 
 
 class Session(ABC):
+    """Answers the requests of one execution, and keeps what was used and what was missed."""
+
     def __init__(self, library: Library, secrets: Secrets) -> None:
         self.library = library
         self.secrets = secrets
@@ -92,6 +94,8 @@ class Interval(Session):
 
 
 class Playback(Session):
+    """A session that answers from the fixtures."""
+
     def __init__(self, library: Library, suite: str, case_id: str) -> None:
         super().__init__(library, Secrets())
         self._cursors: Counter[FixtureExchange] = Counter()

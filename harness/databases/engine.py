@@ -29,7 +29,7 @@ class Instance(NamedTuple):
 
 
 class Engine(ABC):
-    """Serves one side. `shared` are the seeds that go into its template."""
+    """Makes and reads one side's databases. `shared` are the seeds of its template."""
 
     name: str
 

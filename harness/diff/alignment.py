@@ -26,6 +26,8 @@ class ItemList(NamedTuple):
 
 
 class Alignment(NamedTuple):
+    """By index: the items that are pairs, that moved, and that only one side has."""
+
     pairs: list[Pair]
     moves: list[Pair]
     removed: list[int]

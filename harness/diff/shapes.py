@@ -21,7 +21,7 @@ from harness.values import (
 
 
 class Shaper:
-    """Two items that the rules call equal always get the same exact part."""
+    """Gives items their `Shape`. Two that the rules call equal get the same exact part."""
 
     def __init__(self) -> None:
         self.required: dict[str, set[str]] = {}

@@ -101,6 +101,8 @@ def _kind(text: str) -> str:
 
 
 class Changer:
+    """Makes random changes that keep an input in the shape of the corpus."""
+
     def __init__(self, random: Random, shape: CorpusShape, scalars: Scalars) -> None:
         self._random = random
         self._shape = shape

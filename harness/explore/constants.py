@@ -37,7 +37,10 @@ class Choices(Generic[T]):
 
 
 class Constants:
-    """The project's own count for more than a library's, and those of one side only for most."""
+    """What the sides' code has written in it, as values to put into inputs.
+
+    The project's own are drawn more often than a library's, and those of one side only most often.
+    """
 
     def __init__(self, legacy: Sequence[Path], rewrite: Sequence[Path], root: Path) -> None:
         written = {file: _written_in(file) for file in [*legacy, *rewrite]}

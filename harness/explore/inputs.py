@@ -33,6 +33,8 @@ class Origin(Struct, frozen=True):
 
 
 class Input(Struct, frozen=True):
+    """A text that a case could hold, beside the data that it is changed as."""
+
     origin: Origin
     value: Any
     text: str

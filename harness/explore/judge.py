@@ -58,6 +58,8 @@ def failure_key(ending: str) -> CauseKey:
 
 
 class Judgement(Struct, frozen=True):
+    """What the judging of `harness run` made of one input."""
+
     result: CaseResult
     outcomes: dict[SideName, Outcome]
     legacy: str
@@ -87,7 +89,7 @@ class _Judging(Judging):
 
 
 class Judge:
-    """Its sides start with the first input, and again after `close`."""
+    """Judges inputs as a run does. Its sides start with the first, and again after `close`."""
 
     def __init__(self, assignment: Assignment, suite: str, scratch: Path, causes: Causes) -> None:
         self._assignment = assignment

@@ -47,7 +47,7 @@ class _Parent:
 
 
 class Pool:
-    """It prefers inputs that are new, short and quick."""
+    """The inputs that new ones are made from. It prefers those that are new, short and quick."""
 
     def __init__(self, corpus: Sequence[Input], constants: Constants, random: Random) -> None:
         self.shape = CorpusShape((each.value, each.origin.root) for each in corpus)

@@ -23,6 +23,8 @@ class NewCase(Struct, frozen=True):
 
 
 class Find(Struct, frozen=True):
+    """An input on which the sides differ by a cause that the corpus does not show."""
+
     cause: CauseKey
     case: NewCase
     difference: Difference
@@ -38,6 +40,8 @@ class Keeper(Struct, frozen=True):
 
 
 class SuiteResult(Struct):
+    """What the search of one suite has tried and found."""
+
     tried: int = 0
     answered: int = 0
     """How many of those legacy neither refused nor crashed on."""
@@ -97,6 +101,8 @@ class SuiteResult(Struct):
 
 
 class Exploration(Struct):
+    """The result of `harness explore`, for every suite that was selected."""
+
     seed: int
     suites: dict[str, SuiteResult] = {}
     left_out: dict[str, str] = {}

@@ -49,6 +49,8 @@ class Clues:
 
 
 class Scalars:
+    """Changes single values at random, guided by the code's constants and comparisons."""
+
     def __init__(self, random: Random, constants: Constants) -> None:
         self._random = random
         self._constants = constants

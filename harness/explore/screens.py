@@ -43,6 +43,8 @@ class Screening(Struct):
 
 
 class Screen(ABC):
+    """A quick way to run inputs on both sides, and to see which seem to differ or are new."""
+
     batch = 1
     """How many inputs it takes at once, at most."""
     quiet_inputs = 150

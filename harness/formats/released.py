@@ -46,7 +46,7 @@ def _pins_a_file(name: str, database: Recovered, pinned: Mapping[str, str]) -> b
 
 
 class FormerBytes:
-    """Those outputs, in one comparison of two sides."""
+    """Follows the outputs that release 0.1 compared as bytes through one comparison."""
 
     def __init__(self, legacy: Outputs, rewrite: Outputs, rulebook: Rulebook) -> None:
         self._legacy = legacy

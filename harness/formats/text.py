@@ -35,6 +35,8 @@ _END = "(end of text)"
 
 
 class Lines(NamedTuple):
+    """One side's text: `raw` as it was read, and `text` once it is masked and respelt."""
+
     raw: str
     text: str
     hidden: Hidden

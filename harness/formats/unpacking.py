@@ -55,7 +55,7 @@ class Contents:
 
 
 class Unpacker:
-    """Its limits are for one archive together with those inside it."""
+    """Unpacks archives. Its limits hold for one archive together with those inside it."""
 
     def __init__(self) -> None:
         self._bytes = self._members = self._in_memory = 0

@@ -22,6 +22,8 @@ _GRACE_SECONDS = 5.0
 
 
 class Captured(Struct, kw_only=True):
+    """The counts that `harness capture` prints. `noun` is `call` or `request`."""
+
     noun: str
     seen: int = 0
     distinct: int = 0

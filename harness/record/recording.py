@@ -35,6 +35,8 @@ _NAMED_FILES = 5
 
 @dataclass
 class Recorded:
+    """What `harness record` wrote, and what it has to say of the cases."""
+
     files: list[FileDraft] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)

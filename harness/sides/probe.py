@@ -38,6 +38,8 @@ class ProbeLostError(Exception):
 
 
 class Answer(NamedTuple):
+    """How one call in a probe ended."""
+
     status: str
     """As an outcome's, or `lost` if it hung, died or ran out of memory."""
     ending: str

@@ -10,6 +10,8 @@ from harness.waivers import UNPAIRED
 
 
 class Hints:
+    """Says what a case of one suite left uncompared."""
+
     def __init__(self, suite: Suite) -> None:
         self._results = suite.result_names
         self._has_folder = "output" in names_in(suite.templates)

@@ -18,6 +18,8 @@ _NUMERIC = {"epsilon", "relative", "noise"}
 
 
 class Trial(NamedTuple):
+    """One planted change, and whether the comparison caught it."""
+
     output: str
     pattern: str
     kind: str

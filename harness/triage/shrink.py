@@ -33,6 +33,8 @@ _PATIENCE = 10
 
 
 class Shrunk(Struct, kw_only=True):
+    """The smallest input so far, and how the search for it went."""
+
     files: Files
     first_size: int
     difference: Difference

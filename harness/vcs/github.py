@@ -57,6 +57,8 @@ class _NoRedirects(HTTPRedirectHandler):
 
 
 class GitHub:
+    """Reads the issues of one repository, each only once."""
+
     def __init__(self, api: str, repository: str, token: str, timeout: float = 10) -> None:
         self._api = api.rstrip("/")
         self._repository = repository

@@ -119,7 +119,7 @@ class Branch:
 
 
 class Objects:
-    """Two git processes answer for every file of every commit."""
+    """Reads the files of any commit, through two git processes that stay open."""
 
     def __init__(self, top: Path) -> None:
         self._top = top

@@ -16,6 +16,8 @@ _STEPS_PER_VERTEX = 20
 
 
 class RenamingSearch:
+    """Pairs the vertices of the two sides of a graph, within a budget of steps."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._steps = _SPARE_STEPS + _STEPS_PER_VERTEX * len(graph.vertices)

@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 
 
 class Points(NamedTuple):
+    """One side's rows of numbers, held by column."""
+
     texts: Sequence[Sequence[bytes]]
     """For each column, its numbers as they were written."""
     values: list[Floats]

@@ -28,6 +28,8 @@ class Leeway(NamedTuple):
 
 
 class Excess(NamedTuple):
+    """Which numbers of two arrays are too far apart."""
+
     beyond: Mask
     """Where the numbers differ by more than their bound."""
     worst: tuple[int, ...]

@@ -21,6 +21,8 @@ _PAST_EPSILON, _WITHIN_EPSILON = (220, 0, 40), (255, 190, 60)
 
 
 class Picture(NamedTuple):
+    """The pixels of one frame of an image, or of one page of a PDF."""
+
     samples: Values
     """By row, column and channel."""
     channels: str

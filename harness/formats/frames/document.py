@@ -25,6 +25,8 @@ _LAST_STEP = re.compile(rf"\.\*$|{_STAND_IN.pattern}")
 
 
 class Located(NamedTuple):
+    """A frame that was found in a result, before its rules are worked out."""
+
     reader: FrameReader
     place: Place
     path: str

@@ -18,6 +18,8 @@ from harness.values import Unreadable
 
 
 class CsvReader(TableReader):
+    """A CSV file that is held in memory. Its rows are parsed whenever they are asked for."""
+
     def __init__(self, output: Output, context: Context) -> None:
         self._start(context.as_utf8(output.read()), output, context)
 

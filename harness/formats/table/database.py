@@ -32,6 +32,8 @@ class ScanError(Exception):
 
 
 class DuckDatabase:
+    """The connection that one comparison of large tables runs its queries on."""
+
     def __init__(self, connection: duckdb.DuckDBPyConnection, folder: Path, megabytes: int) -> None:
         self._megabytes = megabytes
         self._connection = connection

@@ -16,6 +16,8 @@ _NUMBER = r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,15})?|(?i:nan|inf|
 
 
 class Form(NamedTuple):
+    """One way to hold a column in SQL, with the way back to its cells."""
+
     name: str
     cell: Callable[[Any], Value] | None = None
     """From a value in SQL that is not null, unless that is the cell already."""

@@ -27,7 +27,7 @@ ONE_TABLE = _OneTable()
 
 
 class SetComparer:
-    """`noun` is what reports call one of the tables, such as `sheet`."""
+    """Compares two sets of tables. `noun` is what reports call one table, such as `sheet`."""
 
     def __init__(
         self, legacy: TableSet, rewrite: TableSet, collector: Collector, noun: str

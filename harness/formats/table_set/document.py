@@ -27,7 +27,7 @@ class HasTraits(Protocol):
 
 
 class TableSet:
-    """A table that the rules ignore is opened only if a check or `audit` asks for it."""
+    """One side's tables. One that the rules ignore is opened only for a check or `audit`."""
 
     def __init__(
         self,

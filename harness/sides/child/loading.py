@@ -64,6 +64,8 @@ def packages() -> dict[str, str]:
 
 
 class Modules:
+    """Tells which files were imported since it was last asked."""
+
     def __init__(self) -> None:
         self._seen = set(sys.modules)
 

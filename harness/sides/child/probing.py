@@ -60,6 +60,8 @@ class Hung(BaseException):
 
 
 class Caller:
+    """Calls the function in a probe, and tells what each call reached that none had before."""
+
     def __init__(self, setup: dict[str, Any]) -> None:
         self._setup = setup
         self._modules = Modules()

@@ -63,6 +63,8 @@ def send(channel: BinaryIO, message: dict[str, Any]) -> None:
 
 
 class Worker:
+    """Answers each request with one call of the function, in a fork where that is possible."""
+
     def __init__(
         self, function: Any, builders: dict[str, Any], modules: Modules, isolated: bool
     ) -> None:

@@ -28,6 +28,8 @@ _CONNECTED = ("connection.connect_tcp.complete", "connection.start_tls.complete"
 
 
 class Outgoing(NamedTuple):
+    """A request that is ready to be sent."""
+
     method: str
     target: bytes
     """A path with its query. The host is never the request's to choose."""
@@ -36,6 +38,8 @@ class Outgoing(NamedTuple):
 
 
 class Response(NamedTuple):
+    """A whole response, with its body unpacked."""
+
     target: bytes
     """Of its request."""
     status: int

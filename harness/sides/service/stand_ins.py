@@ -45,6 +45,8 @@ def secrets_in_environment(sent: Iterable[str], *, for_outputs: bool) -> dict[by
 
 
 class StandIns:
+    """Replaces each spelling of a secret, or of the side's own address, with a fixed token."""
+
     def __init__(self, secrets: dict[bytes, str]) -> None:
         self._secrets = {
             spelt: (f"env-{name}", way)

@@ -34,7 +34,7 @@ class Hiding:
 
 
 class Talk:
-    """What was sent and received is kept, however it ends."""
+    """Sends a conversation's requests in order. What was sent and received outlasts a fault."""
 
     def __init__(
         self, conversation: Conversation, files: Mapping[str, Path], hiding: Hiding

@@ -45,7 +45,7 @@ class Unlisted:
 
 
 class Counting:
-    """`among` is the SQL that selects those rows."""
+    """Counts the differences in the rows of `pairs` that the SQL condition `among` selects."""
 
     def __init__(self, database: DuckDatabase, walker: RowWalker, among: str) -> None:
         self._database, self._walker, self._among = database, walker, among

@@ -20,6 +20,8 @@ _WIDEST_RELATIVE = 0.25
 
 
 class Matching:
+    """Makes the tables `pairs` and `crowd` from the views `legacy` and `rewrite`."""
+
     def __init__(
         self, database: DuckDatabase, columns: list[SqlColumn], sizes: tuple[int, int]
     ) -> None:

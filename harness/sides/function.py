@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from harness.config import builders_of
 from harness.sides.arguments import ArgumentMaker
 from harness.sides.case_folder import CaseFolder
+from harness.sides.child.messages import HEADER_BYTES, body_size, framed
 from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending, timed_out
 from harness.sides.launcher import Launcher
@@ -29,7 +30,6 @@ from harness.system.processes import (
 from harness.system.strays import start_marked
 
 _PROGRAM = str(Path(__file__).with_name("child") / "start.py")
-_HEADER_BYTES = 8
 _LEAST_IMPORT_SECONDS = 60.0
 
 Message = dict[str, Any]
@@ -164,10 +164,9 @@ class _WorkerProcess:
     def ask(self, message: Message, timeout: float) -> Message | Ending:
         """The worker's reply, or how it was lost."""
         deadline = time.monotonic() + timeout
-        body = pickle.dumps(message, 4)
         try:
             self.channel.settimeout(timeout)
-            self.channel.sendall(len(body).to_bytes(_HEADER_BYTES, "big") + body)
+            self.channel.sendall(framed(message))
             return self._receive(deadline) or timed_out(timeout)
         except TimeoutError:
             return timed_out(timeout)
@@ -187,8 +186,8 @@ class _WorkerProcess:
                 if not chunk:
                     raise EOFError
                 received += chunk
-                if len(received) == _HEADER_BYTES + int.from_bytes(received[:_HEADER_BYTES], "big"):
-                    reply: Message = pickle.loads(received[_HEADER_BYTES:])
+                if len(received) == HEADER_BYTES + body_size(received[:HEADER_BYTES]):
+                    reply: Message = pickle.loads(received[HEADER_BYTES:])
                     return reply
             elif self.process.poll() is not None:
                 raise EOFError

@@ -15,6 +15,7 @@ from harness.config import Suite, builders_of, in_sight
 from harness.model import Case
 from harness.sides.arguments import ArgumentMaker
 from harness.sides.case_folder import CaseFolder, InputError
+from harness.sides.child.messages import HEADER_BYTES, body_size, framed
 from harness.sides.location import varies
 from harness.sides.placeholders import fill_keywords, fill_value, names_in
 from harness.sides.runner import Runner
@@ -26,7 +27,6 @@ import importlib, runpy
 start = runpy.run_path(sys.argv[2]); start["mount"]()
 importlib.import_module(start["ROOT"] + ".sides.child.probing").main()"""
 _MOUNT = str(Path(__file__).with_name("child") / "start.py")
-_HEADER_BYTES = 8
 _FILLED = {"json", "*json", "input", "text", "case", "seed", "root", "python"}
 
 Call = tuple[Any, Any, Any, tuple[str, str] | None]
@@ -141,10 +141,9 @@ class Probe:
         end_group(self._process)
 
     def _ask(self, message: object) -> Any:
-        body = pickle.dumps(message, 4)
         try:
-            self._channel.sendall(len(body).to_bytes(_HEADER_BYTES, "big") + body)
-            size = int.from_bytes(self._incoming.read(_HEADER_BYTES), "big")
+            self._channel.sendall(framed(message))
+            size = body_size(self._incoming.read(HEADER_BYTES))
             return pickle.loads(self._incoming.read(size))
         except (ConnectionError, EOFError, pickle.UnpicklingError):
             raise ProbeLostError from None

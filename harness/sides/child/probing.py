@@ -25,8 +25,9 @@ from typing import Any
 from . import instrumenting
 from .calling import awaited, built, exited, returned
 from .loading import Modules, load
+from .messages import receive, send
 from .observing import Arguments, as_json, error_text, forget_warnings, show_warnings
-from .worker import flush, receive, send
+from .worker import flush
 
 NEW_BRANCH, NEW_PATH, NEW_GAP = range(3)
 _MOST_SOURCE_BYTES = 600_000

@@ -17,10 +17,9 @@ from typing import Any, BinaryIO
 
 from .calling import call, raised
 from .loading import Modules, describe, load, origin
+from .messages import receive, send
 from .observing import show_warnings
 from .stopwatch import has_children
-
-HEADER_BYTES = 8
 
 
 def main() -> None:
@@ -49,17 +48,6 @@ def serve(incoming: BinaryIO, outgoing: BinaryIO) -> None:
     worker = Worker(function, builders, modules, setup["isolated"])
     while request := receive(incoming):
         send(outgoing, worker.answer(request))
-
-
-def receive(channel: BinaryIO) -> Any:
-    header = channel.read(HEADER_BYTES)
-    return pickle.loads(channel.read(int.from_bytes(header, "big"))) if header else None
-
-
-def send(channel: BinaryIO, message: dict[str, Any]) -> None:
-    body = pickle.dumps(message, 4)
-    channel.write(len(body).to_bytes(HEADER_BYTES, "big") + body)
-    channel.flush()
 
 
 class Worker:

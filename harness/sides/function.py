@@ -118,7 +118,7 @@ class FunctionDriver(Driver):
         setup = {
             "function": self.side.function,
             "builders": self._builders,
-            "path": [str(location.cwd), *location.pythonpath],
+            "path": list(map(str, location.import_folders)),
             "isolated": self.launcher.suite.isolation == "case",
         }
         reply = self._worker.ask(setup, timeout)

@@ -28,7 +28,7 @@ def with_hook(env: dict[str, str], hook: Hook) -> dict[str, str]:
 def capturing_hook(location: Location, log: Path) -> Hook:
     """Logs the calls of the side's function."""
     function = location.side.function or ""
-    folders = [location.cwd, *map(Path, location.pythonpath)]
+    folders = location.import_folders
     name = function.partition(":")[0]
     candidates = (file for folder in folders for file in list(module_files(name, [folder]))[-2:])
     settings = {

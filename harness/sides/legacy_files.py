@@ -19,14 +19,14 @@ def files_of_legacy(
     search = list(map(Path, location.pythonpath))
     ran = [full_path(project, name) for name in loaded]
     # What is there and was not loaded may be the rewrite's; what has gone could not be loaded.
-    files = {path for path in imported_by(ran, [location.cwd, *search], top) if not path.exists()}
+    files = {path for path in imported_by(ran, location.import_folders, top) if not path.exists()}
     for name in own_names(project, suite, side):
         script = full_path(project, name)
         script = script / "__main__.py" if os.path.isdir(script) else script
         if script.suffix in (".py", "") and os.path.isfile(script):
             files |= imported_by([script], [script.parent, *search], top)
     mains = _main_files(project, side) - _main_files(project, suite.rewrite)
-    files |= mains | imported_by(mains, [location.cwd, *search], top)
+    files |= mains | imported_by(mains, location.import_folders, top)
     imported = {os.path.relpath(path, project.root) for path in files}
     return imported | _named_files(project, side, loaded)
 
@@ -50,7 +50,7 @@ def _named_files(project: Project, side: Side, loaded: Iterable[str]) -> set[str
 def _main_files(project: Project, side: Side) -> set[Path]:
     """The files that a `python -m NAME` may start with, those of its packages included."""
     location = work_tree_location(project, side)
-    folders = [location.cwd, *map(Path, location.pythonpath)]
+    folders = location.import_folders
     names = (f"{name}.__main__" for name in module_names(side))
     return {file for name in names for file in module_files(name, folders)}
 

@@ -66,6 +66,16 @@ class Location(Struct, frozen=True, kw_only=True):
         return [str((self.root / self.fixed(entry)).resolve()) for entry in self.side.pythonpath]
 
     @property
+    def import_folders(self) -> list[Path]:
+        """Where a function or a `python -m` finds the side's modules, in order."""
+        return [self.cwd, *map(Path, self.pythonpath)]
+
+    @property
+    def code_root(self) -> Path:
+        """The folder that holds the side's code: the export of its `ref`, or else the root."""
+        return self.export or self.root
+
+    @property
     def own_variables(self) -> dict[str, str]:
         return {key: self.fixed(text) for key, text in self.side.env.items() if not varies(text)}
 

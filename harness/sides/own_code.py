@@ -66,7 +66,7 @@ def reads_a_variable(runner: Runner, names: set[str]) -> bool | None:
     if any(_READ_BY_THE_SYSTEM.fullmatch(name) or name in fixed_variables(0) for name in names):
         return True
     location, python = runner.location, python_files(runner)
-    top = location.export or location.root
+    top = location.code_root
     own = {file for file in python or () if is_own_code(file, top)}
     own |= {*location.code_files(), *imported_by(own, search_path(location), top)}
     code = b"\n".join(file.read_bytes() for file in own if file.is_file())

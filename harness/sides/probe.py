@@ -105,8 +105,8 @@ class Probe:
         setup = {
             "function": location.side.function,
             "builders": builders_of(location.side),
-            "path": [str(location.cwd), *location.pythonpath],
-            "root": str(location.export or location.root),
+            "path": list(map(str, location.import_folders)),
+            "root": str(location.code_root),
             "wants_json": str(suite.result).endswith(".json"),
             "ok_codes": suite.ok_codes,
             "rejects": set(map(str, suite.rejects)),

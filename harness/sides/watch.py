@@ -50,11 +50,7 @@ class Watch:
             self._saw_packages({name for name in names if not os.path.isabs(name)})
 
     def _saw_packages(self, names: set[str]) -> None:
-        tops = {
-            self._location.export or self._location.root,
-            self._location.root,
-            self._location.cwd,
-        }
+        tops = {self._location.code_root, self._location.root, self._location.cwd}
         for name in sorted(names - self._packages):
             if any(holds_module(top / below, name) for top in tops for below in ("", "src")):
                 self.installed_instead = name
@@ -71,7 +67,7 @@ class Watch:
     def ignored_its_revision(self) -> bool:
         """It is a Python program, and none of it came from the revision."""
         location = self._location
-        export = location.export or location.root
+        export = location.code_root
         ran = (path for path in self._ran - location.adapters if path.is_relative_to(export))
         return self._ran_python and not any(ran) and not self._names_code_of_its_revision
 
@@ -106,7 +102,7 @@ class Watch:
 
     def _entry_files(self) -> list[Path]:
         location = self._location
-        folders = [location.cwd, *map(Path, location.pythonpath)]
+        folders = location.import_folders
         functions = [location.side.function or "", *builders_of(location.side)]
         modules = [*(name.partition(":")[0] for name in functions), *module_names(location.side)]
         named = [location.cwd / word for word in location.named_words() if "\0" not in word]

@@ -1,38 +1,22 @@
 """A side that is a Python function, called on a warm worker."""
 
-import pickle
-import select
-import socket
-import subprocess
-import time
-from pathlib import Path
-from typing import Any
-
 from msgspec.structs import replace
 
 from harness.config import builders_of
 from harness.sides.arguments import ArgumentMaker
 from harness.sides.case_folder import CaseFolder
-from harness.sides.child.messages import HEADER_BYTES, body_size, framed
 from harness.sides.driver import Driver, Identity
-from harness.sides.ending import Ending, timed_out
+from harness.sides.ending import Ending
 from harness.sides.launcher import Launcher
+from harness.sides.worker_process import Message, WorkerProcess, died
 from harness.system.processes import (
-    TICK_MILLISECONDS,
-    TOO_MUCH,
-    Capture,
     describe_status,
     end_group,
     end_tree,
     printed_ends,
-    status_name,
 )
-from harness.system.strays import start_marked
 
-_PROGRAM = str(Path(__file__).with_name("child") / "start.py")
 _LEAST_IMPORT_SECONDS = 60.0
-
-Message = dict[str, Any]
 
 
 class FunctionDriver(Driver):
@@ -49,7 +33,7 @@ class FunctionDriver(Driver):
         self._arguments = ArgumentMaker(self.side)
         self._builders = builders_of(self.side)
         self._wants_json = str(suite.result).endswith(".json") or suite.baseline == "expected"
-        self._worker: _WorkerProcess | None = None
+        self._worker: WorkerProcess | None = None
         self._started_with: dict[str, str] = {}
         """The case's own variables that the function was last imported under."""
         self._failed_to_load: Ending | None = None
@@ -111,7 +95,7 @@ class FunctionDriver(Driver):
     def _load(self) -> None:
         location, timeout = self.launcher.location, max(self._timeout, _LEAST_IMPORT_SECONDS)
         try:
-            self._worker = _WorkerProcess(self.launcher, self._started_with)
+            self._worker = WorkerProcess(self.launcher, self._started_with)
         except (OSError, ValueError) as error:
             self._failed_to_load = Ending(name="", problem=f"could not be started ({error})")
             return
@@ -138,76 +122,6 @@ class FunctionDriver(Driver):
         )
 
 
-class _WorkerProcess:
-    def __init__(self, launcher: Launcher, variables: dict[str, str]) -> None:
-        self.channel, theirs = socket.socketpair()
-        with theirs:
-            # Unbuffered, so that what Python and compiled code print comes whole and in order.
-            command = [launcher.location.python, "-u", _PROGRAM, str(theirs.fileno())]
-            argv, env = launcher.wire(command, variables)
-            self.process = start_marked(
-                argv,
-                launcher.scratch,
-                cwd=launcher.cwd,
-                env=env,
-                umask=launcher.umask,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                pass_fds=[theirs.fileno()],
-            )
-        self.printed = Capture(self.process.stdout, whole=True)
-        self._poller = select.poll()
-        self._poller.register(self.channel, select.POLLIN)
-        self._poller.register(self.printed.descriptor, select.POLLIN)
-
-    def ask(self, message: Message, timeout: float) -> Message | Ending:
-        """The worker's reply, or how it was lost."""
-        deadline = time.monotonic() + timeout
-        try:
-            self.channel.settimeout(timeout)
-            self.channel.sendall(framed(message))
-            return self._receive(deadline) or timed_out(timeout)
-        except TimeoutError:
-            return timed_out(timeout)
-        except (ConnectionError, EOFError):
-            return self._last_words(deadline)
-
-    def _receive(self, deadline: float) -> Message | Ending | None:
-        received = bytearray()
-        while time.monotonic() < deadline:
-            ready = dict(self._poller.poll(TICK_MILLISECONDS))
-            if self.printed.descriptor in ready:
-                self._read_printed()
-            if self.printed.overflowed:
-                return Ending(name="", problem=TOO_MUCH)
-            if self.channel.fileno() in ready:
-                chunk = self.channel.recv(2**16)
-                if not chunk:
-                    raise EOFError
-                received += chunk
-                if len(received) == HEADER_BYTES + body_size(received[:HEADER_BYTES]):
-                    reply: Message = pickle.loads(received[HEADER_BYTES:])
-                    return reply
-            elif self.process.poll() is not None:
-                raise EOFError
-        return None
-
-    def _read_printed(self) -> None:
-        self.printed.read()
-        if not self.printed.open:
-            self._poller.unregister(self.printed.descriptor)
-
-    def _last_words(self, deadline: float) -> Ending:
-        while self.process.poll() is None and time.monotonic() < deadline:
-            self.printed.read()
-            time.sleep(0.005)
-        self.printed.read()
-        if self.process.returncode is None:
-            return Ending(name="", problem="closed the file that its worker answers on")
-        return _died(self.process.returncode)
-
-
 def _ending(reply: Message) -> Ending:
     if "exit" in reply:
         return Ending(
@@ -223,16 +137,12 @@ def _ending(reply: Message) -> Ending:
         name, qualified = reply["raised"]
         return Ending(name=name, aliases=(qualified,), problem=f"raised {name}")
     if "died" in reply:
-        return _died(reply["died"])
+        return died(reply["died"])
     problem = (
         f"returned a value that cannot be stored ({reply['unstorable']}); "
         "return text, bytes, plain data or objects that hold such data"
     )
     return Ending(name="", problem=problem)
-
-
-def _died(status: int) -> Ending:
-    return Ending(name=status_name(status), problem=f"{describe_status(status)} before it returned")
 
 
 def _with_words(ending: Ending, printed: bytes, reply: Message) -> Ending:

@@ -6,7 +6,6 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -19,6 +18,7 @@ from harness.sides.child.messages import HEADER_BYTES, body_size, framed
 from harness.sides.location import varies
 from harness.sides.placeholders import fill_keywords, fill_value, names_in
 from harness.sides.runner import Runner
+from harness.sides.worker_process import START_PROGRAM
 from harness.system.processes import end_group
 from harness.system.strays import start_marked
 
@@ -26,7 +26,6 @@ _START = """import sys; del sys.path[0]
 import importlib, runpy
 start = runpy.run_path(sys.argv[2]); start["mount"]()
 importlib.import_module(start["ROOT"] + ".sides.child.probing").main()"""
-_MOUNT = str(Path(__file__).with_name("child") / "start.py")
 _FILLED = {"json", "*json", "input", "text", "case", "seed", "root", "python"}
 
 Call = tuple[Any, Any, Any, tuple[str, str] | None]
@@ -86,7 +85,14 @@ class Probe:
         self._channel, theirs = socket.socketpair()
         self._incoming = self._channel.makefile("rb")
         with theirs, tempfile.TemporaryFile("a+b", dir=launcher.scratch) as printed:
-            command = [launcher.location.python, "-u", "-c", _START, str(theirs.fileno()), _MOUNT]
+            command = [
+                launcher.location.python,
+                "-u",
+                "-c",
+                _START,
+                str(theirs.fileno()),
+                START_PROGRAM,
+            ]
             argv, env = launcher.wire(command, {})
             self._process = start_marked(
                 argv,

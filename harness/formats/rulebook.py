@@ -96,6 +96,12 @@ class Rulebook:
         other.digested, other._outputs = names, {}
         return other
 
+    def with_rules(self, rules: Iterable[Rule]) -> "Rulebook":
+        """The same, but for its rules."""
+        other = copy(self)
+        other.rules, other.reach, other._outputs = tuple(rules), None, {}
+        return other
+
     def archives_around(self, name: str) -> list[str]:
         """Those that an output is a member of, by suffix or by rule. The outermost is first."""
         asking = [rule.output for rule in self.rules if rule.format == "archive"]

@@ -17,7 +17,7 @@ def stderr_of(outcomes: Mapping[SideName, Outcome]) -> dict[str, str]:
 
 
 def executions_of(suite: Suite, outcomes: Mapping[SideName, Outcome]) -> dict[str, Execution]:
-    """Only of the sides that ran: a snapshot or a contract is an outcome too."""
+    """Only of the sides that ran or tried to: a snapshot is an outcome too."""
     return {
         side: Execution(
             command=_command(suite, side, run),
@@ -26,15 +26,17 @@ def executions_of(suite: Suite, outcomes: Mapping[SideName, Outcome]) -> dict[st
             stdout="(not text)" if "\0" in run.stdout else _ends(run.stdout),
         )
         for side, run in sorted(outcomes.items())
-        if run.command or run.seconds or (run.status == "error" and run.ending)
+        if run.command or run.seconds or run.status == "error"
     }
 
 
 def _command(suite: Suite, name: SideName, run: Outcome) -> str:
-    side = suite.side(name)
-    if side and side.function:
-        return side.function
-    words = run.command or (side.command if side else None) or ()
+    """Empty where it never got as far as its call, as after a failed `setup`."""
+    side, words = suite.side(name), run.command
+    if side and run.by == "function":
+        return side.function or ""
+    if side and run.by == "service":
+        words = tuple(side.command or ())
     return shortened(shlex.join(shortened(word, _LONGEST_WORD) for word in words), _LONGEST_COMMAND)
 
 

@@ -84,6 +84,10 @@ class Judging(Work[CaseResult]):
             return self._illustrator.illustrated(result, findings.outcomes)
         return result
 
+    def compare(self, baseline: Outcome, run: Outcome, rulebook: Rulebook) -> Comparison:
+        """Apart, for work that wants to see just what is compared, and under which rules."""
+        return compare_outcomes(baseline, run, rulebook)
+
     def ends_the_run(self, result: CaseResult) -> bool:
         return self.assignment.fail_fast and not result.passed
 
@@ -135,7 +139,7 @@ class Judging(Work[CaseResult]):
         if pinned := self.waivers.pinned_files(case_id, reference.folded):
             (ours, theirs), rulebook = as_pinned([baseline.outputs, run.outputs], pinned, rulebook)
             baseline, run = replace(baseline, outputs=ours), replace(run, outputs=theirs)
-        comparison = compare_outcomes(baseline, run, rulebook)
+        comparison = self.compare(baseline, run, rulebook)
         if failed := check_outputs(checked, books.baseline, case=case_id, rejected=refused):
             comparison = replace(comparison, differences=comparison.differences + failed)
         baseline, run = aligned(baseline, run, rulebook)

@@ -1,6 +1,6 @@
 """A suite's causes as lines of styled text, the worst first."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from harness.model import Kind, Verdict
 from harness.report import phrases
@@ -44,7 +44,7 @@ def suite_causes(summary: Summary, suite: str) -> Iterator[Line]:
         yield from _group_lines(group)
     others = unlisted_outputs(listed, left_out)
     for worst, *rest in others:
-        yield [*head_line(worst), *line_of(what_else(rest), "dim")]
+        yield [*_head_line(worst), *line_of(what_else(rest), "dim")]
     if more := len(problems[_MOST_CAUSES:]) + len(left_out) - len(others):
         yield line_of(f"… and {more:,} more; --json lists every cause", "dim")
 
@@ -65,7 +65,13 @@ def problem_lines(problem: Problem) -> Iterator[Line]:
                 yield line_of(f"    {shortened(text, 400)}", "dim")
 
 
-def head_line(group: Group) -> Line:
+def member_lines(members: Iterable[Group]) -> Iterator[Line]:
+    """The places that a folded cause stands for, opened."""
+    yield from ([], line_of("Each place, over all the cases:", "bold"))
+    yield from map(_head_line, members)
+
+
+def _head_line(group: Group) -> Line:
     """Where a cause is, what happened there, and how often."""
     mark = ("✗ ", "bold red") if group.issue is None else ("✓ ", "bold green")
     what = what_changed(group) + (f", accepted by #{group.issue}" if group.issue else "")
@@ -84,9 +90,9 @@ def _with_count(head: Line, count: str) -> Line:
 
 
 def _group_lines(group: Group) -> Iterator[Line]:
-    yield head_line(group)
+    yield _head_line(group)
     if group.members and not group.example_case:
-        yield from _member_lines(group)
+        yield from _compared_members(group)
         return
     case = f"{visible(shortened(group.example_case, 40))}  " if group.example_case else ""
     for index, (label, text, style) in enumerate(row for row in _rows(group) if row[1]):
@@ -111,7 +117,7 @@ def _rows(group: Group) -> Iterator[tuple[str, str, str]]:
         yield "open", open_command(group), "dim"
 
 
-def _member_lines(group: Group) -> Iterator[Line]:
+def _compared_members(group: Group) -> Iterator[Line]:
     """A comparison of two files is not stored, so no later command could open its causes."""
     for member in group.members[:_LISTED_MEMBERS]:
         place = line_of(f"    {shortened_path(member.example.path, 100)}  ", "cyan")

@@ -1,6 +1,5 @@
 """The words for a cause, which may be several groups folded into one."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,7 +7,7 @@ from harness.model import Cause, Verdict
 from harness.report import phrases
 from harness.report.columns import shortened_path
 from harness.verdict import Group, Summary
-from harness.wording import counted, some_of
+from harness.wording import counted, shell_word, some_of
 
 _NAME_WIDTH = 40
 
@@ -45,8 +44,8 @@ def member_names(group: Group, most: int) -> str:
 
 def open_command(group: Group) -> str:
     """The command that lists each place of a folded cause."""
-    words = ["harness", "show", f"{group.suite}/*", "--output", group.output]
-    return shlex.join(words if group.drawing else [*words, "--path", group.pattern])
+    words = (f"{group.suite}/*", "--output", group.output, "--path", group.pattern)
+    return f"harness show {' '.join(map(shell_word, words))}"
 
 
 def unlisted_outputs(listed: Sequence[Group], left_out: Iterable[Group]) -> list[list[Group]]:

@@ -1,14 +1,12 @@
 """How each side of a case ran and what it printed, for every report."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.model import CaseResult, Execution
-from harness.wording import counted
+from harness.system.processes import GAP
+from harness.wording import counted, uncoloured
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_GAP = "[...]"
 
 
 class Transcript(NamedTuple):
@@ -40,7 +38,7 @@ def start_and_end(printed: str, each: int) -> list[str]:
     if len(lines) <= 2 * each + 1:
         return lines
     middle = lines[each:-each]
-    amount = "more lines" if _GAP in middle else counted(len(middle), "line")
+    amount = "more lines" if GAP.decode().strip() in middle else counted(len(middle), "line")
     return [*lines[:each], f"… {amount} left out", *lines[-each:]]
 
 
@@ -59,6 +57,6 @@ def transcript_lines(result: CaseResult, each: int) -> Iterator[tuple[str, bool]
 def _transcript(result: CaseResult, side: str) -> Transcript:
     run = result.executions.get(side, Execution(command="", ending=""))
     printed = {"stdout": run.stdout, "stderr": result.stderr.get(side, "")}
-    streams = {name: _COLOUR.sub("", text) for name, text in printed.items() if text.strip()}
+    streams = {name: uncoloured(text) for name, text in printed.items() if text.strip()}
     ending = f"exit code {run.ending}" if run.ending.lstrip("-").isdigit() else run.ending
     return Transcript(side, run.command, ending, streams)

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from harness.model import CaseResult, Cause
+from harness.wording import uncoloured
 
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PYTHON_ERROR = re.compile(
     r'^  File "(.*)", line (\d+).*\n(?:  (?!File ").*\n)*(\S.*)', re.MULTILINE
 )
@@ -51,7 +51,7 @@ def crash_of(result: CaseResult) -> Crash | None:
 
 
 def _lines(printed: str) -> str:
-    return "".join(f"{line[:_LONGEST_LINE]}\n" for line in _COLOUR.sub("", printed).splitlines())
+    return "".join(f"{line[:_LONGEST_LINE]}\n" for line in uncoloured(printed).splitlines())
 
 
 def _error_in(printed: str) -> tuple[str, str] | None:

@@ -14,7 +14,6 @@ from harness.model import Difference, Kind
 from harness.verdict.groups import Group
 from harness.verdict.harm import Harm, is_cut_short
 from harness.verdict.wildcards import OTHER_ELEMENTS, is_markup, path_steps
-from harness.wording import counted
 
 _Steps = tuple[str, ...]
 """A pattern in pieces. The first stands for the root."""
@@ -152,8 +151,10 @@ def _with_replacement(causes: list[Group], parent: _Steps, alike: list[Group]) -
 def _with_alike(causes: list[Group], parent: _Steps, alike: list[Group]) -> list[Group]:
     parts = _parts(alike)
     noun, *others = {part.example.message.partition(" ")[0] for part in parts}
-    things = counted(len(parts), noun if noun in _NOUNS and not others else "place")
-    what = f"{things} {_VERBS.get(parts[0].kind, 'changed')}"
+    # A wildcard stands for any number of keys.
+    countable = noun in _NOUNS and not others and not any(p.pattern.endswith(".*") for p in parts)
+    verb = _VERBS.get(parts[0].kind, "changed")
+    what = f"{len(parts):,} {noun}s {verb}" if countable else f"{verb} at {len(parts):,} places"
     return [_folded(_pattern(parent), alike, what), *_without(causes, alike)]
 
 

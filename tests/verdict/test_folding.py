@@ -128,6 +128,14 @@ def test_a_subtree_replaced_at_several_depths_is_one_cause(summary_of):
     assert listed(summary_of((legacy, rewrite))) == [("$.m", "replaced: 4 removed, 4 added", 1)]
 
 
+def test_many_values_that_change_together_in_one_object_are_one_cause(summary_of):
+    summary = summary_of(({"m": keys("abcde"), "n": 1}, {"m": keys("abcde", 2), "n": 2}))
+    assert sorted(listed(summary)) == [
+        ("$.m", "changed at 5 places", 1),
+        ("$.n", "number changed", 1),
+    ]
+
+
 def test_a_few_removed_keys_do_not_hide_among_many_added_ones(summary_of):
     summary = summary_of(({"m": keys("ab")}, {"m": keys("cdefghijklmn")}))
     assert [what for _, what, _ in listed(summary)] == [*["key removed"] * 2, "12 keys added"]

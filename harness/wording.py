@@ -63,6 +63,11 @@ def _as_octal(found: re.Match[str]) -> str:
     return "".join(f"\\{byte:03o}" for byte in found[0].encode(errors="surrogatepass"))
 
 
+def uncoloured(printed: str) -> str:
+    """Without the codes that colour it on a terminal."""
+    return re.sub(r"\x1b\[[\d;:]*[mK]", "", printed)
+
+
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 

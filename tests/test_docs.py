@@ -50,6 +50,7 @@ def as_whole_file(content):
         "docs/functions.md",
         "docs/spellings.md",
         "docs/tables.md",
+        "docs/triage.md",
     ],
 )
 def test_a_reader_can_follow_it(project, page):

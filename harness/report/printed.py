@@ -8,7 +8,6 @@ from harness.system.processes import GAP
 from harness.wording import counted, uncoloured
 
 
-
 class Transcript(NamedTuple):
     """One side's share. Its texts are the user's, and not yet escaped."""
 

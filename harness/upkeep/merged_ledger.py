@@ -30,7 +30,7 @@ _SETTLED_BY: dict[str, Callable[[Any, Any], object]] = {
 
 
 def merged_lines(conflict: Conflict) -> bytes:
-    """Of pins or digests. A line stays unless a branch took it out, and one that both added is there once."""
+    """A pin or digest stays unless a branch took it out. One that both added is there once."""
     base, ours, theirs = conflict.parsed(lambda text: Counter(filter(str.strip, text.split("\n"))))
     counts = ThreeWay(base, ours, theirs).choices()
     lines = (line for line, each in counts.items() for _ in range(min(n or 0 for n in each)))

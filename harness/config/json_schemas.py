@@ -71,10 +71,11 @@ def _project(with_plugins: bool) -> Schema:
     for kind in plugin_names(DRIVER_PLUGINS) if with_plugins else ():
         side["properties"].setdefault(kind, {"description": "A kind of side that a plugin adds."})
     sides = {"legacy": _SIDE, "rewrite": _SIDE}
+    observable = {"enum": ["all", *OBSERVABLES]}
     suite = _table(
         Suite,
         **sides,
-        observe=_one_or_many({"type": "string", "enum": ["all", *OBSERVABLES]}),
+        observe={"anyOf": [_list_of(observable), observable]},
         no_doubt=_closed({str(doubt): {"type": "string"} for doubt in Doubt}),
     )
     del suite["required"]  # A side may come from the file's defaults.
@@ -92,7 +93,8 @@ def _tolerances(with_plugins: bool) -> Schema:
         told = descriptions.RULE.get(option.name, "An option that a plugin's format adds.")
         rule["properties"][option.name] = {"description": told, **_of_key(option.type)}
     rule["properties"]["format"]["examples"] = list(formats)
-    return _table(TolerancesFile, rule=_one_or_many(rule), check=_one_or_many(_table(Check)))
+    # Were a lone `[rule]` allowed too, an editor would mark all rules for the fault of one key.
+    return _table(TolerancesFile, rule=_list_of(rule), check=_list_of(_table(Check)))
 
 
 def _table(shape: type[Struct], **special: Schema) -> Schema:
@@ -116,8 +118,8 @@ def _closed(properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
-def _one_or_many(item: Schema) -> Schema:
-    return {"anyOf": [{"type": "array", "items": item}, item]}
+def _list_of(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
 
 
 def _of_key(annotation: Any) -> Schema:
@@ -149,7 +151,7 @@ def _of_value(kind: inspect.Type) -> Schema:
         case inspect.LiteralType():
             return {"enum": list(kind.values)}
         case inspect.CollectionType():
-            return {"type": "array", "items": _of_value(kind.item_type)}
+            return _list_of(_of_value(kind.item_type))
         case inspect.DictType():
             return {"type": "object", "additionalProperties": _of_value(kind.value_type)}
         case inspect.StructType():

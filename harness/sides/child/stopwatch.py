@@ -9,6 +9,8 @@ import sys
 import time
 from typing import Any
 
+_thread_time = getattr(time, "thread_time", time.process_time)  # macOS lacks it before 3.10.
+
 
 class Stopwatch:
     """Processor time counts the call's threads and child processes, and leaves out its imports."""
@@ -41,7 +43,7 @@ class Stopwatch:
 
     def _timed_load(self, *arguments: Any) -> Any:
         """A forked call would otherwise pay in every case for what a program imports once."""
-        thread, started = _thread.get_ident(), time.thread_time()
+        thread, started = _thread.get_ident(), _thread_time()
         if thread in self._importing:
             return self._load(*arguments)
         self._importing.add(thread)
@@ -49,7 +51,7 @@ class Stopwatch:
             return self._load(*arguments)
         finally:
             self._importing.discard(thread)
-            self._in_imports += time.thread_time() - started
+            self._in_imports += _thread_time() - started
 
 
 def has_children() -> bool:

@@ -7,10 +7,18 @@ import tomllib
 from contextlib import suppress
 
 import pytest
+import typer
 
 import harness
-from harness.config.project import load_project
+from harness.cli import build_app
+from harness.config.database import Database
+from harness.config.project import ProjectFile, load_project
+from harness.config.service import Service
+from harness.config.settings import Side, Suite
 from harness.config.tolerances import parse_tolerances
+from harness.formats.built_in import BUILT_IN
+from harness.rules import Check, Rule
+from harness.rules.options import CORE_OPTIONS
 from tests.support.manual import BLOCK, blocks, check_session, type_in
 from tests.support.scratch import REPO
 
@@ -74,6 +82,50 @@ def test_every_toml_example_loads(project, page):
             parse_tolerances(content, "tolerances.toml")
         elif not tables & {"project", "tool", "exception"}:  # These belong to other files.
             load_project(project.write("harness.toml", content))
+
+
+def keys_of(shape, *internal):
+    return set(shape.__struct_encode_fields__) - set(internal)
+
+
+def tables_in(holders, *keys):
+    return [holder[key] for holder in holders for key in keys if key in holder]
+
+
+def test_every_key_of_both_files_is_in_an_example():
+    files = [tomllib.loads(text) for page in PAGES for text in toml_examples(page)]
+    rules = [rule for file in files for rule in file.get("rule", [])]
+    checks = [check for file in files for check in file.get("check", [])]
+    suites = [suite for file in files for suite in file.get("suite", {}).values()]
+    sides = tables_in(files + suites, "legacy", "rewrite")
+    options = {option.name for option in CORE_OPTIONS}
+    options |= {name for row in BUILT_IN.values() for name in row.options}
+    defined_and_shown = {
+        "rule": (keys_of(Rule, "origin", "options") | options, rules),
+        "check": (keys_of(Check) - keys_of(Rule) - options, checks),
+        "top": (keys_of(ProjectFile), files),
+        "suite": (keys_of(Suite, "name"), suites),
+        "side": (keys_of(Side, "plugin"), sides),
+        "service": (keys_of(Service), tables_in(sides, "service")),
+        "database": (keys_of(Database), tables_in(suites + sides, "database")),
+    }
+    missing = [
+        f"{table}.{key}"
+        for table, (defined, shown) in defined_and_shown.items()
+        for key in sorted(defined.difference(*shown))
+    ]
+    assert missing == []
+
+
+def test_every_flag_is_on_a_page_that_names_its_command():
+    texts = [page.read_text("utf-8") for page in PAGES]
+    missing = []
+    for name, command in typer.main.get_command(build_app()).commands.items():
+        pages = [text for text in texts if re.search(rf"(`|harness ){name}\b", text)]
+        shown = set(re.findall(r"--[\w-]+", "\n".join(pages)))
+        flags = [flag for option in command.params for flag in option.opts if flag[:2] == "--"]
+        missing += [f"{name} {flag}" for flag in flags if flag not in shown]
+    assert missing == []
 
 
 def tried_rules():

@@ -32,6 +32,7 @@ from harness.system.disk import require_room
 from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin
 from harness.system.processes import KEPT_TAIL
+from harness.vcs.git import repository_around
 
 _DRIVERS: dict[str, type[Driver]] = {"command": CommandDriver, "function": FunctionDriver}
 _PROBE_SECONDS = 60.0
@@ -128,8 +129,7 @@ class Runner:
     @cached_property
     def _repository(self) -> Path:
         root = self.location.root
-        tops = (folder for folder in (root, *root.parents) if (folder / ".git").exists())
-        return self.location.export or next(tops, root)
+        return self.location.export or repository_around(root) or root
 
     @cached_property
     def _own_dimensions(self) -> dict[str, str]:

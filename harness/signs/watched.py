@@ -12,6 +12,7 @@ from harness.config import Project, Side
 from harness.frozen import SNAPSHOTS
 from harness.sides import work_tree_location
 from harness.system.atomic_files import STATE_FOLDER
+from harness.vcs.git import repository_around
 
 _MOST_FILES = 200_000
 _TOOL_FOLDERS = {
@@ -30,7 +31,7 @@ _TOOL_FILE = re.compile(r"\.coverage.*|\.DS_Store|\.harness-.*\.tmp|.*\.sw[a-p]"
 def changed_around(project: Project, since: float) -> dict[str, float]:
     """When each file changed: in the repository, just above it, and where a side's settings say."""
     root = project.root
-    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    top = repository_around(root) or root
     sides = [side for suite in project.suites.values() for side in suite.sides.values()]
     outside = {path for side in sides for path in _named_paths(project, side)} | {top.parent}
     files = chain(

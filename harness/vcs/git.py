@@ -22,15 +22,19 @@ class GitError(PrerequisiteError):
     """git is missing, or refused."""
 
 
+def repository_around(folder: Path) -> Path | None:
+    """The nearest folder that has a `.git`, from this one upwards. It does not start git."""
+    above = (folder, *folder.absolute().parents)
+    return next((each for each in above if (each / ".git").exists()), None)
+
+
 def environment_in(folder: Path) -> dict[str, str]:
     """This process's environment, for a program that is to find the repository around `folder`.
 
     A hook is told where git's files are, in terms that hold only in the folder where it starts.
     They are kept only where there is no other way to the repository.
     """
-    if _PLACE_VARIABLES.isdisjoint(os.environ) or not any(
-        (above / ".git").exists() for above in (folder, *folder.absolute().parents)
-    ):
+    if _PLACE_VARIABLES.isdisjoint(os.environ) or repository_around(folder) is None:
         return dict(os.environ)
     return {name: value for name, value in os.environ.items() if name not in _PLACE_VARIABLES}
 

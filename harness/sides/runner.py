@@ -16,7 +16,7 @@ from harness.errors import ConfigError, PrerequisiteError, UnreadableError
 from harness.formats import as_plain_json
 from harness.model import DATABASE_OUTPUT, Case, Cause, Outcome, Output, SideName
 from harness.sides.case_folder import CaseFolder, InputError
-from harness.sides.command import CommandDriver, run_command
+from harness.sides.command import CommandDriver
 from harness.sides.database import SideDatabase
 from harness.sides.driver import Driver
 from harness.sides.ending import Ending
@@ -27,6 +27,7 @@ from harness.sides.launcher import Launcher, NetworkTap
 from harness.sides.location import fixed_variables, is_own_code, locate
 from harness.sides.observing import Observer, describe_requests
 from harness.sides.outputs import PathTokens, read_folder
+from harness.sides.running import run_command
 from harness.sides.steps import StepError, Steps, taking_turns
 from harness.system.disk import require_room
 from harness.system.folders import Folders

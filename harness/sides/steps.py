@@ -16,10 +16,10 @@ import msgspec
 from harness.errors import PrerequisiteError
 from harness.model import Cause
 from harness.sides.case_folder import CaseFolder
-from harness.sides.command import run_command
 from harness.sides.launcher import Launcher
 from harness.sides.location import require_folders
 from harness.sides.placeholders import fill_words
+from harness.sides.running import run_command
 from harness.system.atomic_files import state_folder, write_whole
 
 _BUILD_SECONDS = 3600.0

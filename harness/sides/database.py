@@ -15,7 +15,8 @@ from harness.formats import SourceTable, fingerprints_of, write_dump
 from harness.model import Outcome, Output
 from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.launcher import Launcher
-from harness.sides.outputs import Tokens, written_by
+from harness.sides.outputs import written_by
+from harness.sides.tokens import Tokens
 from harness.values import Unreadable
 
 _PASSWORD = b"@harness-password@"

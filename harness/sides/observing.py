@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness.config import Suite, asked_for
 from harness.errors import UnreadableError
 from harness.model import OBSERVABLES, Outcome, Output, Traffic
-from harness.sides.outputs import PathTokens
+from harness.sides.tokens import PathTokens
 
 _LONGEST_NOTED = 2**20
 # A place in a side's code. One in the case's own files is part of what the side has to say.

@@ -1,17 +1,14 @@
 """Collecting what an execution wrote."""
 
 import os
-import re
 import shutil
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from itertools import chain, pairwise
 from pathlib import Path
 from typing import BinaryIO
 
 from harness.errors import UnreadableError
 from harness.formats import WithLogsApplied, format_of
-from harness.model import BLOCK_BYTES, Output
+from harness.model import Output
 from harness.sides.file_traits import Traits, traits_in
 from harness.system.disk import require_room
 from harness.values import MAX_FILE_BYTES
@@ -66,7 +63,7 @@ def _is_link_within(path: str, folder: str) -> bool:
 def _taken(path: str, keep_in: str) -> Output:
     if (output := Output.of_file(path)).path is None:
         return output
-    kept = _new_file(keep_in)
+    kept = new_output_file(keep_in)
     # A file that has another name as well could be changed through that.
     is_only_name = not os.path.islink(path) and os.stat(path).st_nlink == 1
     (os.replace if is_only_name else shutil.copyfile)(path, kept)
@@ -77,71 +74,20 @@ def linked_into(folder: Path, output: Output) -> Output:
     """The same content, in a file that lasts as long as `folder` does."""
     if output.path is None:
         return output
-    os.link(output.path, kept := _new_file(folder))
+    os.link(output.path, kept := new_output_file(folder))
     return Output(path=kept)
 
 
-def _new_file(folder: str | Path) -> Path:
+def new_output_file(folder: str | Path) -> Path:
+    """A path in `folder` that nothing has yet."""
     return Path(folder, f"output-{os.urandom(8).hex()}")
 
 
 def written_by(write: Callable[[BinaryIO], None], keep_in: str) -> Output:
     """An output that the harness makes. A large one stays in a file in `keep_in`."""
-    with (path := _new_file(keep_in)).open("wb") as file:
+    with (path := new_output_file(keep_in)).open("wb") as file:
         write(file)
     if (output := Output.of_file(path)).path is not None:
         return Output.owning(path)
     path.unlink()
     return output
-
-
-class Tokens(ABC):
-    """Puts fixed tokens in the text of outputs, in place of what holds one of `needles`."""
-
-    def __init__(self, scratch: str, needles: list[bytes]) -> None:
-        self._scratch = scratch
-        self._needles = needles
-
-    @abstractmethod
-    def apply(self, content: bytes) -> bytes: ...
-
-    def applied_to(self, output: Output) -> Output:
-        if output.path is None:
-            content = self.apply(output.read())
-            same = content == output.read()
-            return output if same else Output(content, field_names=output.field_names)
-        if any(b"\0" in block for block in output.blocks()) or not self._may_be_in(output):
-            return output
-        with output.open() as lines, (path := _new_file(self._scratch)).open("wb") as file:
-            while block := b"".join(lines.readlines(BLOCK_BYTES)):
-                file.write(self.apply(block))
-        return Output.owning(path)
-
-    def _may_be_in(self, output: Output) -> bool:
-        pairs = (a + b for a, b in pairwise(chain([b""], output.blocks())))
-        return any(needle in pair for pair in pairs for needle in self._needles)
-
-
-class PathTokens(Tokens):
-    """Replaces the paths that differ between executions by fixed tokens."""
-
-    def __init__(self, scratch: str, cwd: str, root: str) -> None:
-        places = {root: b"@harness-root@", cwd: b"@harness-cwd@"}
-        self._tokens = {os.fsencode(path): token for path, token in places.items() if path != "/"}
-        super().__init__(scratch, [os.fsencode(scratch), *self._tokens])
-        folders = b"|".join(map(re.escape, sorted(self._tokens, key=len, reverse=True))) or b"(?!)"
-        # Whole paths only: a cwd of /app must leave /application and example.invalid/app alone.
-        self._pattern = re.compile(
-            re.escape(os.fsencode(scratch))
-            + rb"/(?:\d+/)?(?P<own>input|output|tmp)|(?<![\w.-])(?:"
-            + folders
-            + rb")(?![\w\x80-\xff-]|\.\w)"
-        )
-
-    def apply(self, content: bytes) -> bytes:
-        if not any(needle in content for needle in self._needles) or b"\0" in content:
-            return content
-        return self._pattern.sub(self._token, content)
-
-    def _token(self, found: re.Match[bytes]) -> bytes:
-        return b"@harness-%s@" % found["own"] if found["own"] else self._tokens[found[0]]

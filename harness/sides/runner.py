@@ -26,9 +26,10 @@ from harness.sides.function import FunctionDriver
 from harness.sides.launcher import Launcher, NetworkTap
 from harness.sides.location import fixed_variables, is_own_code, locate
 from harness.sides.observing import Observer, describe_requests
-from harness.sides.outputs import PathTokens, read_folder
+from harness.sides.outputs import read_folder
 from harness.sides.running import run_command
 from harness.sides.steps import StepError, Steps, taking_turns
+from harness.sides.tokens import PathTokens
 from harness.system.disk import require_room
 from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote_to_bytes, urlsplit
 
-from harness.sides.outputs import Tokens
 from harness.sides.service.spellings import spellings
+from harness.sides.tokens import Tokens
 
 SHORTEST_SECRET = 6
 _MARK = b"@harness-"

@@ -18,26 +18,24 @@ from harness.model import DATABASE_OUTPUT, Case, Cause, Outcome, Output, SideNam
 from harness.sides.case_folder import CaseFolder, InputError
 from harness.sides.command import CommandDriver
 from harness.sides.database import SideDatabase
+from harness.sides.dimensions import own_dimensions
 from harness.sides.driver import Driver
 from harness.sides.ending import Ending
 from harness.sides.file_traits import Traits, describe_files, give_plain_modes
 from harness.sides.footprint import Footprint
 from harness.sides.function import FunctionDriver
 from harness.sides.launcher import Launcher, NetworkTap
-from harness.sides.location import fixed_variables, is_own_code, locate
+from harness.sides.location import is_own_code, locate
 from harness.sides.observing import Observer, describe_requests
 from harness.sides.outputs import read_folder
-from harness.sides.running import run_command
 from harness.sides.steps import StepError, Steps, taking_turns
 from harness.sides.tokens import PathTokens
 from harness.system.disk import require_room
 from harness.system.folders import Folders
 from harness.system.plugins import DRIVER_PLUGINS, load_plugin
-from harness.system.processes import KEPT_TAIL
 from harness.vcs.git import repository_around
 
 _DRIVERS: dict[str, type[Driver]] = {"command": CommandDriver, "function": FunctionDriver}
-_PROBE_SECONDS = 60.0
 _WRONG_COPY = "updated {input}, which is not compared; under `in_place`, pass it {output}"
 # An interpreter that cannot find its script or a library exits with a code that `rejects` may list.
 _NEVER_STARTED = re.compile(
@@ -135,29 +133,7 @@ class Runner:
 
     @cached_property
     def _own_dimensions(self) -> dict[str, str]:
-        pinned = {
-            name: self._launcher.case_variables.get(name, self._launcher.env[name])
-            for name in fixed_variables(0)
-        }
-        probed = {name: self._probe(argv) for name, argv in self.location.side.probes.items()}
-        return {f"pins.{name}": value for name, value in pinned.items()} | {
-            f"probes.{name}": value for name, value in probed.items() if value
-        }
-
-    def _probe(self, command: tuple[str, ...] | str) -> str | None:
-        folder = tempfile.mkdtemp(dir=self._scratch)
-        ending = run_command(
-            [self.location.fixed(word) for word in command],
-            cwd=self._launcher.cwd,
-            env=self._launcher.env | {"TMPDIR": f"{folder}/"},
-            stdin=None,
-            timeout=_PROBE_SECONDS,
-            scratch=folder,
-        )
-        if ending.name != "0":
-            return None
-        printed = (ending.result or b"") + ending.stderr.encode()[-KEPT_TAIL:]
-        return self._tokens.apply(printed).decode(errors="replace").strip()
+        return own_dimensions(self._launcher, self._tokens)
 
     def _run(self, case: Case) -> tuple[Outcome, dict[str, bytes]]:
         """The outcome, and by name in `observe` what else was seen."""

@@ -2,13 +2,14 @@
 
 from harness.diff.alignment import Features, ItemList, Pair, align, nearest, without
 from harness.diff.arrays import are_scattered
-from harness.diff.collector import SAMPLE_SIZE, WHOLE, Collector, Hidden, MovedAt, Moves
+from harness.diff.collector import WHOLE, Collector, Hidden
 from harness.diff.hints import LAST_DIGITS, reaching_numbers
 from harness.diff.id_marks import Labelled, WithIds
 from harness.diff.ids.given import with_inputs
 from harness.diff.ids.outline import IdOutline, Record
 from harness.diff.ids.renaming import Renaming, learning
 from harness.diff.lookup import UNKNOWN, Found, Unknown, find_values, value_at_path
+from harness.diff.moves import SAMPLE_SIZE, MovedAt, Moves
 from harness.diff.prepare import Prepared
 from harness.diff.presence import kind_between, one_sided
 from harness.diff.set_matching.cancelling import cancel

@@ -3,18 +3,26 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
+from harness.diff.moves import (
+    SAMPLE_SIZE,
+    MovedAt,
+    Moves,
+    Use,
+    add_up,
+    clamped,
+    even_sample,
+    numeric_use,
+)
 from harness.model import Allowance, Difference, Kind, Movement, TableSummary
 from harness.rules import Policy
-from harness.values import ABSENT, BY_VALUE, NOT_FINITE, ZERO, Tolerance, Value, canonical, delta
+from harness.values import ABSENT, BY_VALUE, NOT_FINITE, ZERO, Tolerance, Value, canonical
 
 WHOLE = "(whole output)"
-SAMPLE_SIZE = 200
 _DEEP = 4
-_LARGEST_FLOAT = 1e300
 
 
 class Mismatch(Exception):
@@ -22,38 +30,6 @@ class Mismatch(Exception):
 
     levels = 0
     """How many nested comparisons it has come up through."""
-
-
-class MovedAt(NamedTuple):
-    """Where numbers moved, and whether a rule let them."""
-
-    pattern: str
-    policy: Policy
-    tolerance: Tolerance | None
-    passed: bool
-
-
-class Moves(NamedTuple):
-    """The sum of some moves at one place."""
-
-    size: int
-    total: float
-    largest: Decimal
-    share: float | None
-    sample: list[float]
-
-
-class Use(NamedTuple):
-    """A rule let something through."""
-
-    rule: str
-    option: str
-    pattern: str
-    size: int = 1
-    largest: float = 0.0
-    bound: float = 0.0
-    share: float = 0.0
-    relative: float = 0.0
 
 
 class Collector:
@@ -157,8 +133,8 @@ class Collector:
 
     def moved_all(self, moved_at: tuple[Any, ...], gaps: Any, share: float | None) -> None:
         """As `moved`, for a NumPy array of deltas, with the largest as a share of its bound."""
-        largest, sample = Decimal(repr(float(abs(gaps).max()))), spread(gaps, SAMPLE_SIZE)
-        total, share = _finite(float(gaps.sum())), share and _finite(share)
+        largest, sample = Decimal(repr(float(abs(gaps).max()))), even_sample(gaps, SAMPLE_SIZE)
+        total, share = clamped(float(gaps.sum())), share and clamped(share)
         self.log.append((MovedAt(*moved_at), Moves(len(gaps), total, largest, share, sample)))
 
     def used(self, policy: Policy, option: str, pattern: str, count: int = 1) -> None:
@@ -191,7 +167,7 @@ class Collector:
             if moved.size:
                 moves.setdefault(moved_at.pattern, []).append(moved)
                 tolerances.setdefault(moved_at.pattern, set()).add(moved_at.tolerance)
-            if moved_at.passed and moved_at.tolerance and (use := _numeric_use(moved_at, moved)):
+            if moved_at.passed and moved_at.tolerance and (use := numeric_use(moved_at, moved)):
                 uses.append(use)
         grouped: dict[tuple[str, str, str], list[Use]] = {}
         for use in uses:
@@ -210,7 +186,7 @@ class Collector:
                 yield entry
         for fields, entries in pairs.items():
             moved_at = MovedAt(*fields)
-            yield moved_at, _add_up(entries, moved_at.tolerance or BY_VALUE)
+            yield moved_at, add_up(entries, moved_at.tolerance or BY_VALUE)
 
     def _allowance(self, uses: list[Use]) -> Allowance:
         top = max(uses, key=lambda use: use.largest)
@@ -232,7 +208,7 @@ class Collector:
         sample = [
             value
             for part in parts
-            for value in spread(part.sample, max(1, part.size * SAMPLE_SIZE // count))
+            for value in even_sample(part.sample, max(1, part.size * SAMPLE_SIZE // count))
         ]
         return Movement(
             output=self.output,
@@ -241,7 +217,7 @@ class Collector:
             total=sum(part.total for part in parts),
             largest=max(part.largest for part in parts),
             share=max(shares) if len(shares) == len(parts) else None,
-            sample=tuple(spread(sample, SAMPLE_SIZE)),
+            sample=tuple(even_sample(sample, SAMPLE_SIZE)),
             bound=bound,
         )
 
@@ -250,44 +226,6 @@ Hidden = dict[tuple[str, str, str], list[Hashable]]
 """What was taken out of one side, by rule, option and pattern."""
 
 
-def spread(values: Any, size: int) -> list[float]:
-    """All of the values, or `size` of them at even steps."""
-    count = len(values)
-    size = min(size, count)
-    return [float(values[index * count // size]) for index in range(size)]
-
-
-def _add_up(entries: list[Any], tolerance: Tolerance) -> Moves:
-    moved = [(gap, legacy) for _, legacy, rewrite in entries if (gap := delta(legacy, rewrite))]
-    rough = [_finite(float(gap)) for gap, _ in moved]
-    largest = max([gap.copy_abs() for gap, _ in moved], default=ZERO)
-    share = None
-    if tolerance.relative:
-        bounds = [float(tolerance.bound(legacy)) for _, legacy in moved]
-        if all(bounds):
-            shares = (abs(gap) / bound for gap, bound in zip(rough, bounds, strict=True))
-            share = _finite(max(shares, default=0.0))
-    elif tolerance.epsilon:
-        share = _finite(float(largest) / tolerance.rough_epsilon)
-    return Moves(len(moved), sum(rough), largest, share, spread(rough, SAMPLE_SIZE))
-
-
 def _one_bound(tolerances: set[Tolerance | None]) -> float:
     tolerance, *others = tolerances
     return 0.0 if others or not tolerance or tolerance.relative else tolerance.rough_epsilon
-
-
-def _finite(value: float) -> float:
-    return value if abs(value) < _LARGEST_FLOAT else _LARGEST_FLOAT * (1 if value > 0 else -1)
-
-
-def _numeric_use(moved_at: MovedAt, moved: Moves) -> Use | None:
-    assert moved_at.tolerance
-    measured = moved_at.tolerance != (moved_at.policy.tolerance or BY_VALUE)
-    rule = moved_at.policy.origin("noise" if measured else "tolerance")
-    if not rule or not moved.size:
-        return None
-    largest, share = _finite(float(moved.largest)), moved.share or 0.0
-    bound, relative = moved_at.tolerance.rough_epsilon, float(moved_at.tolerance.relative)
-    option = "noise" if measured else "epsilon" if moved_at.tolerance.epsilon else "relative"
-    return Use(rule, option, moved_at.pattern, moved.size, largest, bound, share, relative)

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 
-from harness.diff.collector import Collector, Use
+from harness.diff.collector import Collector
 from harness.diff.id_marks import WithIds, labelled
 from harness.diff.ids.renaming import settled
+from harness.diff.moves import Use
 from harness.diff.speller import speller_for
 from harness.model import Kind, SideName
 from harness.rules import Place, Policy, Renames, Respelt

@@ -7,10 +7,11 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import Any
 
-from harness.diff.collector import Collector, Hidden, Use
+from harness.diff.collector import Collector, Hidden
 from harness.diff.dates import without_dates
 from harness.diff.hints import reaching_numbers, unseen_change
 from harness.diff.id_marks import labels_in
+from harness.diff.moves import Use
 from harness.diff.timestamps import Timestamp, read_timestamp
 from harness.rules import Policy
 from harness.values import NUMBER, Tolerance, canonical, delta, same_number

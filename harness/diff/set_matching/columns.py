@@ -4,7 +4,8 @@ from itertools import count
 from operator import itemgetter
 from typing import Any
 
-from harness.diff.collector import Collector, MovedAt
+from harness.diff.collector import Collector
+from harness.diff.moves import MovedAt
 from harness.rules import Place
 from harness.values import Value, canonical_number
 

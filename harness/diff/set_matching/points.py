@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from harness.diff.collector import SAMPLE_SIZE, Moves, spread
+from harness.diff.moves import SAMPLE_SIZE, Moves, even_sample
 from harness.values import ROUNDING, UNDERFLOW, ZERO, Tolerance, delta
 
 Indices = NDArray[np.intp]
@@ -49,7 +49,7 @@ def moves(
     rows = zip(xs[top].tolist(), ys[top].tolist(), strict=True)
     largest = max(delta(ours[x], theirs[y]).copy_abs() for x, y in rows)
     share = float((size / np.maximum(rough_bounds(a[moved], tolerance), UNDERFLOW)).max())
-    sample = spread(gaps[moved], SAMPLE_SIZE)
+    sample = even_sample(gaps[moved], SAMPLE_SIZE)
     return Moves(len(moved), float(gaps.sum()), largest, min(share, 1.0), sample)
 
 

@@ -25,10 +25,7 @@ _SVG_BYTES = 500_000
 """An SVG cannot be scaled down, so it is allowed more."""
 _LONGEST_SIDE = 900
 _SVG_TAG = re.compile(rb"<svg(?=[\s/>])[^>]*")
-_NAMESPACES = {
-    b"xmlns": b"http://www.w3.org/2000/svg",
-    b"xmlns:xlink": b"http://www.w3.org/1999/xlink",
-}
+_SVG_NAMESPACE = b' xmlns="http://www.w3.org/2000/svg"'
 
 
 def drawable(differences: Iterable[Difference]) -> dict[str, Difference]:
@@ -78,17 +75,12 @@ def _pictures(
 
 
 def _svg(output: Output) -> Picture:
-    """With the namespaces that an SVG inside a page may omit, and that one in `<img>` must have."""
+    """With the namespace that an SVG inside a page may omit, and that one in `<img>` must have."""
     if output.size > _SVG_BYTES:
         raise Unreadable("too large to show")
     content = output.read()
-    if tag := _SVG_TAG.search(content):
-        missing = b"".join(
-            b' %s="%s"' % (name, address)
-            for name, address in _NAMESPACES.items()
-            if not re.search(rb"\s%s\s*=" % name, tag[0])
-        )
-        content = content.replace(tag[0], b"<svg" + missing + tag[0].removeprefix(b"<svg"), 1)
+    if (tag := _SVG_TAG.search(content)) and not re.search(rb"\sxmlns\s*=", tag[0]):
+        content = content.replace(tag[0], b"<svg" + _SVG_NAMESPACE + tag[0][4:], 1)
     return Picture("image/svg+xml", content)
 
 

@@ -22,8 +22,9 @@ class Histogram(NamedTuple):
     """From left to right, each as a share of the tallest."""
 
     def is_past_the_limit(self, bar: int) -> bool:
+        """With no limit, no delta is tolerated."""
         from_zero = abs(bar + 0.5 - _BARS_A_SIDE) - 0.5
-        return self.limit is not None and from_zero / _BARS_A_SIDE * self.reach > self.limit * 0.999
+        return self.limit is None or from_zero / _BARS_A_SIDE * self.reach > self.limit * 0.999
 
 
 def worth_plotting(drifts: Sequence[Drift]) -> list[Drift]:

@@ -1,5 +1,6 @@
 """What the HTML report says, as far as no browser is needed to tell."""
 
+import subprocess
 from io import BytesIO
 
 import pytest
@@ -119,7 +120,8 @@ def test_causes_come_by_harm_and_a_folded_one_opens(project):
     project.functions("return {'text': 'word ' * 90, 'meta': {}}", rewrite, WORKER)
     _, page = page_of(project)
     assert texts(page, ".cause .title") == ["$.text text cut short", "$.meta 6 keys added"]
-    assert texts(page, ".cause .count") == ["1 case 1 difference", "3 cases 18 differences"]
+    assert texts(page, ".cause .count") == ["1 case", "3 cases"]
+    assert texts(page, "summary .where")[1] == "s · result.json · 18 differences"
     assert texts(page, ".members:not([open]) .place") == [f"$.meta.{key}" for key in "abcdef"]
 
 
@@ -135,3 +137,11 @@ def test_a_run_that_fails_with_every_case_matching_leads_with_why(project, level
     page = html.fromstring(written.getvalue())
     assert texts(page, "h1") == [f"The run {ending} for the reason below, although 4 cases match"]
     assert texts(page, "h1 + .notice") == [f"{level} a rule was loosened"]
+
+
+def test_the_command_on_the_page_shows_a_case_with_a_narrow_space_in_its_name(project):
+    project.functions("return 1", "return 2", WORKER, cases=[{"id": "9\u202fAM"}])
+    _, page = page_of(project)
+    command = page.cssselect(".case .command code")[0].text
+    printed = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {command}"]).decode()
+    assert "number changed" in project.harness(*printed.split("\n")[1:-1]).stdout

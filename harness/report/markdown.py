@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import BinaryIO
 
 from harness.model import Notice, Verdict
@@ -27,6 +27,7 @@ MOST_BYTES = 60_000
 """GitHub refuses a comment of more than 65,536 characters."""
 
 _MOST_ROWS = 30
+_SECTION_BYTES = 16_000
 _MOST_COLUMNS = 5
 _MOST_TRANSCRIPTS = 3
 _PRINTED_LINES = 5
@@ -112,11 +113,18 @@ def _notices(notices: list[Notice]) -> Iterator[str]:
 
 
 def _section(title: str, header: Sequence[str], rows: list[list[str]]) -> Iterator[str]:
+    shown = _how_many_fit(rows)
     if rows:
         yield from ("", f"### {title}", "")
-        yield from table(header, rows[:_MOST_ROWS])
-    if left_out := len(rows[_MOST_ROWS:]):
+        yield from table(header, rows[:shown])
+    if left_out := len(rows[shown:]):
         yield from ("", f"… and {left_out:,} more.")
+
+
+def _how_many_fit(rows: list[list[str]]) -> int:
+    """So that one table of long values leaves room for what follows it."""
+    sizes = accumulate(len("".join(row).encode()) for row in rows[:_MOST_ROWS])
+    return max(1, sum(size <= _SECTION_BYTES for size in sizes))
 
 
 def _table_rows(total: TableTotal) -> list[list[str]]:
@@ -155,8 +163,10 @@ def _problems(problems: list[Problem]) -> Iterator[str]:
 def _causes(title: str, groups: list[Group]) -> Iterator[str]:
     """However many causes are left out, each output that differs has a line."""
     header = ("Suite", "Output", "Place", "What", "Cases", "Differences", "Example", "Values")
-    yield from _section(title, header, list(map(_group_row, groups)))
-    if others := unlisted_outputs(groups[:_MOST_ROWS], groups[_MOST_ROWS:]):
+    rows = list(map(_group_row, groups))
+    yield from _section(title, header, rows)
+    shown = _how_many_fit(rows)
+    if others := unlisted_outputs(groups[:shown], groups[shown:]):
         yield from ("", "Among them, these outputs differ too:", "")
     for worst, *rest in others:
         place = " ".join(code(shortened_path(each, 80)) for each in (worst.output, worst.pattern))

@@ -16,7 +16,7 @@ from harness.model import (
 )
 from harness.report import phrases
 from harness.report.cause_text import COLOURS, suite_causes
-from harness.report.causes import verdict_notes
+from harness.report.causes import verdict_notes, what_changed
 from harness.report.columns import Line as Line
 from harness.report.columns import line_of, shortened_path
 from harness.report.tables import table_lines
@@ -195,6 +195,11 @@ def _verdicts(summary: Summary) -> Iterator[Line]:
 def _verdict_lines(summary: Summary, verdict: Verdict, cause: Cause | None) -> Iterator[Line]:
     yield line_of(phrases.headline(summary, verdict, cause), f"bold {COLOURS[verdict]}")
     yield from (_labelled(label, note) for label, note in verdict_notes(summary, verdict, cause))
+    groups = phrases.groups_of(summary, cause) if verdict is not Verdict.FIDELITY_OK else []
+    if len({group.suite for group in groups}) > 1:  # Each suite lists only its own in order.
+        worst = groups[0]
+        place = f"{worst.suite}  {worst.output}  {shortened_path(worst.pattern, 100)}"
+        yield _labelled("worst", f"{place}  {what_changed(worst)}")
 
 
 def _labelled(label: str, text: str) -> Line:

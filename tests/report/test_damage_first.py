@@ -132,6 +132,22 @@ write("other.json", {{"a": {1}, "b": {1}}})
         assert f"\n- <code>{name}</code> " in project.read("r.md")
 
 
+def test_long_values_leave_room_in_markdown_for_every_output(project):
+    for side, sign in (("a", "<"), ("b", "*")):
+        for name in (first + second for first in "abcdefg" for second in "hijkl"):
+            project.write(f"{side}/{name}.json", {"*" * 200: dict.fromkeys("abcde", sign * 99)})
+    assert project.harness("compare", "a", "b", "--markdown=r.md").code == 1
+    assert project.read("r.md").count(".json</code>") == 35
+
+
+def test_the_worst_cause_of_all_the_suites_is_named_under_the_verdict(project):
+    project.functions("return [x]", "return [x, 1]", cases=[1])
+    project.function("worse", "return []")
+    _, suite = project.read("harness.toml").split("[suite.s]")
+    project.configure(suite + "[suite.t]" + suite.replace("new:f", "worse:f"))
+    assert "worst: t result.json $[*] item removed" in squeezed(project.run().stdout)
+
+
 def test_an_unstable_output_does_not_hide_how_the_others_differ(project):
     body = 'write("log.txt", {0})\nwrite("a.json", {{"at": {0}, "n": {1}}})\nwrite("b.json", [{1}])'
     in_workers(project, body.format("'noon'", 1), body.format("str(time.time_ns())", 2), [1, 2])

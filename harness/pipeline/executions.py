@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from harness.config import Suite
 from harness.model import Execution, Outcome, SideName
-from harness.system.processes import KEPT_TAIL, printed_ends
+from harness.system.printed_text import KEPT_TAIL, printed_ends
 from harness.wording import shortened
 
 _LONGEST_WORD = 300

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.model import CaseResult, Execution
-from harness.system.processes import GAP
+from harness.system.printed_text import GAP
 from harness.wording import counted, uncoloured
 
 

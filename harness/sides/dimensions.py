@@ -6,7 +6,7 @@ from harness.sides.launcher import Launcher
 from harness.sides.location import fixed_variables
 from harness.sides.running import run_command
 from harness.sides.tokens import PathTokens
-from harness.system.processes import KEPT_TAIL
+from harness.system.printed_text import KEPT_TAIL
 
 _PROBE_SECONDS = 60.0
 

@@ -9,12 +9,8 @@ from harness.sides.driver import Driver, Identity
 from harness.sides.ending import Ending
 from harness.sides.launcher import Launcher
 from harness.sides.worker_process import Message, WorkerProcess, died
-from harness.system.processes import (
-    describe_status,
-    end_group,
-    end_tree,
-    printed_ends,
-)
+from harness.system.printed_text import printed_ends
+from harness.system.processes import describe_status, end_group, end_tree
 
 _LEAST_IMPORT_SECONDS = 60.0
 

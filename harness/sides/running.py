@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.sides.ending import Ending, timed_out
+from harness.system.printed_text import printed_ends
 from harness.system.processes import (
     TICK_MILLISECONDS,
     TOO_MUCH,
@@ -17,7 +18,6 @@ from harness.system.processes import (
     describe_status,
     end_group,
     end_tree,
-    printed_ends,
     status_name,
 )
 from harness.system.processor_time import TimedExit

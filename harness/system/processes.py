@@ -6,14 +6,10 @@ import subprocess
 from contextlib import suppress
 from typing import IO
 
+from harness.system.printed_text import KEPT_END
 from harness.system.strays import end_strays
 
 PRINT_LIMIT = 256 * 2**20
-KEPT_TAIL = 8 * 2**10
-KEPT_END = 4 * KEPT_TAIL
-"""Of each end of what a side prints. A report shows less, so that a secret at the report's cut is
-still whole when it is hidden."""
-GAP = b"\n[...]\n"
 TICK_MILLISECONDS = 50
 TOO_MUCH = (
     f"printed more than {PRINT_LIMIT >> 20} MiB and was stopped; write large results to {{output}}"
@@ -48,13 +44,6 @@ class Capture:
     def take(self) -> bytes:
         kept, self._kept, self._size = bytes(self._kept), bytearray(), 0
         return kept
-
-
-def printed_ends(printed: bytes, each: int = KEPT_END) -> str:
-    """What a process printed as text, without the middle if it is long."""
-    if len(printed) > 2 * each:
-        printed = printed[:each] + GAP + printed[-each:]
-    return printed.decode(errors="replace")
 
 
 def status_name(status: int) -> str:

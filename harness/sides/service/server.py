@@ -14,7 +14,8 @@ from pathlib import Path
 from harness.sides.launcher import Launcher
 from harness.sides.service.errors import PortLostError, ServiceError
 from harness.sides.service.listeners import Listener, is_taken, listener_under
-from harness.system.processes import GAP, KEPT_END, PRINT_LIMIT, describe_status, end_tree
+from harness.system.printed_text import GAP, KEPT_END
+from harness.system.processes import PRINT_LIMIT, describe_status, end_tree
 from harness.system.processor_time import seconds_so_far
 from harness.system.strays import start_marked
 

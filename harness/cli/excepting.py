@@ -5,12 +5,13 @@ import sys
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal, InvalidOperation
+from functools import partial
 from pathlib import Path
 
 from harness.config import Project
 from harness.errors import ConfigError, did_you_mean
 from harness.model import Kind
-from harness.pipeline import last_run
+from harness.pipeline import last_run, past_outputs
 from harness.report import json_report
 from harness.report.ledger import cause_lines, change_lines, ledger_lines, ledger_markdown
 from harness.report.terminal import print_lines
@@ -36,7 +37,7 @@ def show_ledger(project: Project, markdown: str | None) -> None:
 
 
 def selector_of(
-    suites: Given, cases: Given, outputs: Given, paths: Given, kinds: Given
+    suites: Given, cases: Given, outputs: Given, paths: Given, kinds: Given, buts: Given = None
 ) -> Selector:
     for kind in set(kinds or ()) - set(Kind):
         raise ConfigError(f"--kind: `{kind}` is not known{did_you_mean(kind, map(str, Kind))}")
@@ -46,6 +47,7 @@ def selector_of(
         outputs=tuple(outputs or ()),
         paths=tuple(paths or ()),
         kinds=tuple(map(Kind, kinds or ())),
+        buts=tuple(buts or ()),
     )
 
 
@@ -53,7 +55,15 @@ def request_of(project: Project, issue: int, selector: Selector, report: Path | 
     def read_run() -> Run:
         return json_report.read(report) if report else last_run(project.root)
 
-    return Request(project, issue, selector, read_run, run_is_named=report is not None)
+    outputs_of = partial(past_outputs, project, on_running=_say_running)
+    return Request(project, issue, selector, read_run, report is not None, outputs_of)
+
+
+def _say_running(cases: int) -> None:
+    print(
+        f"Running {counted(cases, 'case')} again, to find that place in the outputs.",
+        file=sys.stderr,
+    )
 
 
 def accept(
@@ -118,7 +128,8 @@ def _choose(causes: list[OpenGroup]) -> list[OpenGroup]:
             f"the open differences have {len(causes):,} causes:\n"
             f"{plain(cause_lines(causes[:_MOST_CAUSES]))}\n"
             f"{more if len(causes) > _MOST_CAUSES else ''}"
-            "Choose one with --suite, --case, --output, --path or --kind, or take them --all."
+            "Choose one with --suite, --case, --output, --path or --kind, or take them --all, "
+            "less any --but PATH."
         )
     print_lines(cause_lines(causes, numbered=True))
     answer = _ask("Which are intended? Their numbers, or `all`: ").replace(",", " ").split()

@@ -55,6 +55,9 @@ class Difference(Struct, frozen=True, kw_only=True, gc=False):
     """Under `identical`: a digest of how the whole output's bytes differ."""
     anchor: str = ""
     """Where something was added, if its place counts and the path does not fix it."""
+    any_length: str = ""
+    """For an added or removed column with one value in all its cells, if it has any: its JSON with
+    that value in place of their digest, which is the same for a table of any length."""
     former: Former | None = None
     """Only where that is not how they are written today."""
     issue: int | None = None

@@ -10,6 +10,7 @@ from harness.pipeline.judging import Judging
 from harness.pipeline.merging import merge
 from harness.pipeline.plan import Assignment, Plan, Task, make_plan
 from harness.pipeline.provenance import code_digest
+from harness.pipeline.recalling import past_outputs
 from harness.pipeline.rulebooks import Rulebooks
 from harness.pipeline.running import Progress, RunOptions, run_project
 from harness.pipeline.store import last_run
@@ -21,5 +22,5 @@ __all__ = [
     "Assignment", "DoubtWatch", "Findings", "Job", "Judging", "Plan", "Progress", "Rulebooks",
     "RunOptions", "Snapshots", "Task", "Variation", "Work", "as_nothing_compared", "calibrate",
     "code_digest", "confirmed", "do_locally", "freeze", "last_run", "make_plan", "merge",
-    "run_project",
+    "past_outputs", "run_project",
 ]  # fmt: skip

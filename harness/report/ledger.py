@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from harness.report import markdown, phrases
+from harness.report.causes import what_changed
 from harness.report.columns import aligned
 from harness.report.text import Line
 from harness.waivers import Entry, Ledger, LedgerEdit, OpenGroup, Pin, Suggestion, utc_today
@@ -28,11 +29,15 @@ def ledger_markdown(ledger: Ledger) -> bytes:
 def cause_lines(causes: Sequence[OpenGroup], *, numbered: bool = False) -> Iterator[Line]:
     for number, cause in enumerate(causes, 1):
         group, (case, found) = cause.group, cause.found[0]
-        place = f"{group.suite}  {group.output}  {shortened(group.pattern, 100)}  {group.kind}"
+        what = what_changed(group if cause.printed.members else cause.printed)
+        place = f"{group.suite}  {group.output}  {shortened(group.pattern, 100)}  {what}"
         yield [
             (f"{number:2}. " if numbered else "  - ", "bold"),
             (visible(place), "cyan"),
-            (f"  {counted(cause.cases, 'case')}", "bold"),
+            (
+                f"  {counted(len(cause.found), 'difference')} in {counted(cause.cases, 'case')}",
+                "bold",
+            ),
         ]
         legacy, rewrite = phrases.both_values(found, 60)
         yield [(f"      in {visible(shortened(case, 40))}: {legacy} -> {rewrite}", "")]

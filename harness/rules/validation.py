@@ -57,7 +57,7 @@ def _assertion_faults(check: Check) -> Iterator[str]:
         if not check.places:
             yield "`greater_than` needs a `path`, `column` or `select` to compare. Add one."
         yield from _path_faults([check.greater_than] if check.path else [])
-        yield from _selector_faults([check.greater_than] if check.select else [])
+        yield from selector_faults([check.greater_than] if check.select else [])
 
 
 def _is_json(value: object) -> bool:
@@ -76,7 +76,7 @@ def _scope_faults(scoped: Scoped) -> Iterator[str]:
     if len(places := scoped.place_kinds) > 1:
         yield f"`{places[0]}` and `{places[1]}` cannot share an entry. Write one for each."
     yield from _path_faults(list(scoped.path))
-    yield from _selector_faults(list(scoped.select))
+    yield from selector_faults(list(scoped.select))
 
 
 def _path_faults(paths: list[str]) -> Iterator[str]:
@@ -90,7 +90,7 @@ def _path_faults(paths: list[str]) -> Iterator[str]:
             )
 
 
-def _selector_faults(selectors: list[str]) -> Iterator[str]:
+def selector_faults(selectors: list[str]) -> Iterator[str]:
     for selector in selectors:
         import cssselect
 

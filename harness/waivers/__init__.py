@@ -1,7 +1,7 @@
 """What users call exceptions: differences that an issue accepts."""
 
 from harness.waivers.apply import Waived, Waivers
-from harness.waivers.choosing import OpenGroup, Selector
+from harness.waivers.choosing import OpenGroup
 from harness.waivers.edit import UNPAIRED, LedgerEdit, Suggestion
 from harness.waivers.expiry import ledger_notices, was_compared
 from harness.waivers.later_cases import CoveredPlaces
@@ -16,12 +16,14 @@ from harness.waivers.ledger import (
     utc_today,
     write_entries,
 )
+from harness.waivers.locating import PastOutputs
 from harness.waivers.request import Questions, Request, Terms
 from harness.waivers.saving import editing, save
+from harness.waivers.selectors import Selector
 
 __all__ = [
-    "EXCEPTIONS", "UNPAIRED", "CoveredPlaces", "Entry", "Ledger", "LedgerEdit", "OpenGroup", "Pin",
-    "Questions", "Request", "Selector", "Suggestion", "Terms", "Waived", "Waivers", "editing",
-    "is_ledger_file", "ledger_notices", "parse_ledger", "read_ledger", "save", "utc_today",
-    "was_compared", "write_entries",
+    "EXCEPTIONS", "UNPAIRED", "CoveredPlaces", "Entry", "Ledger", "LedgerEdit", "OpenGroup",
+    "PastOutputs", "Pin", "Questions", "Request", "Selector", "Suggestion", "Terms", "Waived",
+    "Waivers", "editing", "is_ledger_file", "ledger_notices", "parse_ledger", "read_ledger", "save",
+    "utc_today", "was_compared", "write_entries",
 ]  # fmt: skip

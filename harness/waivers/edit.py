@@ -16,14 +16,15 @@ from harness.verdict import Run
 from harness.waivers import temporary
 from harness.waivers.choosing import (
     OpenGroup,
-    Selector,
     pins_by_case,
+    require_each_but_used,
     require_same_rules,
     require_whole,
 )
 from harness.waivers.expiry import idle_pins, idle_rules
 from harness.waivers.ledger import EXCEPTIONS, Entry, Pin, read_ledger, utc_today, version_for
 from harness.waivers.pins import claim, pin_of, without
+from harness.waivers.selectors import Selector
 from harness.wording import counted
 
 DEFAULT_DAYS = 90
@@ -163,9 +164,11 @@ def revoke_entry(project: Project, entry: Entry, selector: Selector) -> LedgerEd
         return LedgerEdit(
             ended, "is revoked", "Revoke", rules_without(project, own_rules(project, entry))
         )
-    kept = [
-        p for p in entry.pins if not (selector.takes_case(p.suite, p.case) and selector.takes(p))
-    ]
+    taken = [p for p in entry.pins if selector.takes_case(p.suite, p.case) and selector.takes(p)]
+    used = set[str]().union(*map(selector.buts_at, taken))
+    require_each_but_used(selector, used, "pin that is selected")
+    dropped = {pin for pin in taken if not selector.buts_at(pin)}
+    kept = [pin for pin in entry.pins if pin not in dropped]
     if len(kept) == len(entry.pins):
         raise ConfigError(f"no pin matches the selectors. See {EXCEPTIONS}/{entry.issue}.jsonl.")
     if not kept and not own_rules(project, entry):

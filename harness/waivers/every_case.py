@@ -1,5 +1,6 @@
 """Holding the differences of any case to the pins that `--every-case` made."""
 
+import json
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -20,6 +21,7 @@ from harness.waivers.steps import holder_of, position_of, split_last, ways_to_te
 COUNTED_KINDS = (Kind.ADDED, Kind.REMOVED)
 """An item that is gained or lost twice is another change than one that is gained or lost once."""
 CASE_NAME = "{case}"
+_EVERY_CELL = "every_cell"
 _LARGEST_SEARCHED = 16 * 2**20
 """In bytes. To search an output for a pattern is to hold all of it in memory."""
 
@@ -34,6 +36,28 @@ def named_after_any_case(output: str, case: str) -> str:
 
 def is_for_output(pin: Pin, output: str, case: str) -> bool:
     return pin.output in (output, named_after_any_case(output, case))
+
+
+def in_any_table(found: Difference) -> Difference:
+    """A column that has one value in all its cells is the same column in a table of any length."""
+    if not found.any_length:
+        return found
+    if found.kind is Kind.ADDED:
+        return replace(found, rewrite_json=found.any_length)
+    return replace(found, legacy_json=found.any_length)
+
+
+def is_empty_column(found: Difference) -> bool:
+    return bool(found.any_length) and _EVERY_CELL not in json.loads(found.any_length)
+
+
+def _is_its_empty_column(pin: Pin, found: Difference) -> bool:
+    if not is_empty_column(found):
+        return False
+    column = json.loads(pin.legacy or pin.rewrite or "null")
+    if not isinstance(column, dict) or column.pop(_EVERY_CELL, None) is None:
+        return False
+    return bool(column == json.loads(found.any_length))
 
 
 def place_label(issue: int, pin: Pin) -> str:
@@ -66,7 +90,7 @@ def claim_in_any_case(
 def _fits(pin: Pin, case: str, found: Difference) -> bool:
     return (
         not (found.hard or found.unlisted or found.kind is Kind.CHECK)
-        and has_values(pin, found)
+        and (has_values(pin, in_any_table(found)) or _is_its_empty_column(pin, found))
         and is_for_output(pin, found.output, case)
         and (not pin.position or pin.position == position_of(found))
         and (not pin.anchor or pin.anchor in ways_to_tell(found.anchor))
@@ -81,7 +105,7 @@ def uneven_places(
     Such a pin cannot be required when it is promoted.
     """
     small = {name: o for name, o in pair.outputs()[0].items() if o.size <= _LARGEST_SEARCHED}
-    counts = Counter(pin for pin, _ in shown)
+    counts = Counter(pin for pin, found in shown if not is_empty_column(found))
     return [
         place_label(issue, pin)
         for pin, copies in _called_for(pins, case, small, pair.rulebook).items()

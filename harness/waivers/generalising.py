@@ -12,16 +12,19 @@ from harness.config import Project
 from harness.errors import ConfigError
 from harness.model import Difference, Kind
 from harness.verdict import Run
-from harness.waivers.choosing import OpenGroup, Selector, pins_by_case
+from harness.waivers.choosing import OpenGroup, pins_by_case
 from harness.waivers.edit import LedgerEdit, Suggestion, with_pins
 from harness.waivers.every_case import (
     CASE_NAME,
     COUNTED_KINDS,
     claim_in_any_case,
+    in_any_table,
+    is_empty_column,
     named_after_any_case,
 )
 from harness.waivers.ledger import EVERY_CASE, Entry, Pin
 from harness.waivers.pins import claim, has_values, pin_of
+from harness.waivers.selectors import Selector
 from harness.waivers.steps import holder_of, position_of, ways_to_tell
 from harness.wording import counted, shortened
 
@@ -78,7 +81,11 @@ def with_suggestion(change: LedgerEdit, causes: list[OpenGroup]) -> LedgerEdit:
 
 def _by_place(causes: list[OpenGroup]) -> dict[_Place, list[_Sighting]]:
     """Outputs that are named after their cases count as one."""
-    seen = [(cause.group.suite, _Sighting(*each)) for cause in causes for each in cause.found]
+    seen = [
+        (cause.group.suite, _Sighting(case, in_any_table(found)))
+        for cause in causes
+        for case, found in cause.found
+    ]
     names: dict[tuple[str, str], set[str]] = defaultdict(set)
     for suite, (case, found) in seen:
         names[suite, named_after_any_case(found.output, case)].add(found.output)
@@ -87,7 +94,11 @@ def _by_place(causes: list[OpenGroup]) -> dict[_Place, list[_Sighting]]:
         general = named_after_any_case(found.output, case)
         output = general if len(names[suite, general]) > 1 else found.output
         places[_Place(suite, output, found.pattern, found.kind)].append(_Sighting(case, found))
-    return places
+    # A column of a table with no rows fits whatever value the other tables have in it.
+    return {
+        place: [each for each in sightings if not is_empty_column(each.found)] or sightings
+        for place, sightings in places.items()
+    }
 
 
 def _pins_at(place: _Place, sightings: list[_Sighting]) -> Iterator[Pin]:

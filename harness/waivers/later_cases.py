@@ -68,7 +68,7 @@ def accept_later_cases(project: Project, entry: Entry, causes: list[OpenGroup]) 
         return is_new and pin_of(suite, case, found) in covered
 
     taken = [
-        OpenGroup(cause.group, found)
+        replace(cause, found=found)
         for cause in causes
         if (found := [each for each in cause.found if is_taken(cause.group.suite, *each)])
     ]

@@ -3,20 +3,24 @@
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.config import Project
 from harness.errors import ConfigError
+from harness.model import CaseResult
 from harness.verdict import Run
 from harness.waivers import edit
-from harness.waivers.choosing import OpenGroup, Selector, open_groups, require_same_rules
+from harness.waivers.choosing import OpenGroup, open_groups, require_same_rules
 from harness.waivers.edit import LedgerEdit
 from harness.waivers.generalising import accept_in_every_case, with_suggestion
 from harness.waivers.later_cases import accept_later_cases, takes_only_new_cases
 from harness.waivers.ledger import Entry, read_ledger, utc_today
+from harness.waivers.locating import PastOutputs
 from harness.waivers.promotion import promote_entry
+from harness.waivers.selectors import Selector
 
 
 class Questions(Struct, frozen=True):
@@ -47,6 +51,7 @@ class Request(Struct, frozen=True):
     read_run: Callable[[], Run]
     run_is_named: bool
     """Whether the user named a report, in place of the last run."""
+    outputs_of: Callable[[Run, list[CaseResult]], PastOutputs]
 
     def accept(self, terms: Terms, ask: Questions) -> LedgerEdit:
         """Given nothing but a date, it renews an open exception."""
@@ -63,7 +68,8 @@ class Request(Struct, frozen=True):
         if before and terms.expires and alone and not self.run_is_named:
             return edit.renew_entry(before, terms.expires)
         run, causes = self._open_causes(self.issue if before and terms.every_case else None)
-        if len(causes) > 1 and not terms.every_cause and terms.epsilon is None:
+        is_one_cause = len({cause.printed for cause in causes}) == 1
+        if not is_one_cause and not terms.every_cause and terms.epsilon is None:
             causes = ask.which(causes)
         reason = terms.reason or (before.reason if before else ask.why(self.issue))
         entry = edit.opened_entry(before, self.issue, _storable(reason), terms.expires)
@@ -99,7 +105,8 @@ class Request(Struct, frozen=True):
     def _open_causes(self, reopened: int | None = None) -> tuple[Run, list[OpenGroup]]:
         run = self.read_run()
         require_same_rules(self.project, run)
-        return run, open_groups(self.project, run, self.selector, reopened)
+        source = partial(self.outputs_of, run)
+        return run, open_groups(self.project, run, self.selector, source, reopened)
 
     def _run_if_any(self) -> Run | None:
         try:

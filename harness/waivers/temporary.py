@@ -14,7 +14,8 @@ from harness.formats import Rulebook, format_named, same_within
 from harness.model import Difference, Kind
 from harness.rules import Rule
 from harness.verdict import OUTCOME
-from harness.waivers.choosing import Selector
+from harness.waivers.locating import needs_output
+from harness.waivers.selectors import Selector
 
 _NEW_FILE = "version = 1\n"
 _BY_HAND = f"{TOLERANCES} is laid out in a way that cannot be edited safely. Use [[rule]] tables."
@@ -42,7 +43,9 @@ def scopes_for(
         (suite, *_place(books[suite].for_output(each.output).format, each, path))
         for suite, each in found
         for path in selector.paths
-        if len(selector.paths) == 1 or Selector(paths=(path,)).takes(each, each.pattern)
+        if len(selector.paths) == 1
+        or Selector(paths=(path,)).takes(each, each.pattern)
+        or needs_output(path, each, books[suite])
     }
     names = list(selector.outputs)
     if not names and any(books[suite].was_bytes(each.output) for suite, each in found):

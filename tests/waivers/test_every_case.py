@@ -61,6 +61,8 @@ NEAR_MISSES = {
     "a line twice": ("r.txt", LINES, LINES + r' + "end\n"', LINES + r' + "end\nend\n"'),
     "an element twice": ("r.html", PAGE, PAGE + ' + "<hr>"', PAGE + ' + "<hr><hr>"'),
     "an element elsewhere": ("r.html", PAGE, PAGE + ' + "<hr>"', '"<hr>" + ' + PAGE),
+    "another cell": ("r.csv", r'"k\na\nb\n"', r'"k,c\na,E\nb,E\n"', r'"k,c\na,E\nb,F\n"'),
+    "other cells": ("r.csv", r'"k\na\nb\n"', r'"k,c\na,E\nb,E\n"', r'"k,c\na,F\nb,F\n"'),
     "a column elsewhere": ("r.csv", r'"k\na\n"', r'"k,c\na,E\n"', r'"c,k\nE,a\n"'),
 }
 
@@ -195,16 +197,17 @@ TABLE = r'"k%s\n" + "".join(f"{n}%s\n" for n in range(x))'
         ("r.json", ITEMS, PRICED % '"EUR"'),
         ("r.json", PRICED % '"EUR"', ITEMS),
         ("r.json", PRICED % '"DEM"', PRICED % '"EUR"'),
+        ("r.csv", TABLE % ("", ""), TABLE % (",currency", ",EUR")),
         ("r.csv", TABLE % (",currency", ",DEM"), TABLE % (",currency", ",EUR")),
     ],
 )
 def test_once_promoted_it_is_required_of_new_cases(project, result, legacy, rewrite):
     promoted(project, legacy, rewrite, f'result = "{result}"')
     assert [pin["required"] for pin in pins(project)] == [True]
-    project.lines(1, 2, 3, 4)
+    project.lines(1, 2, 3, 4, 0)
     returns(project, f"({legacy}) if x == 3 else ({rewrite})")
     finished = project.run()
-    assert finished.causes == {"1": None, "2": None, "3": OPEN, "4": None}
+    assert finished.causes == {"1": None, "2": None, "3": OPEN, "4": None, "5": None}
     assert "back to the value before #7" in finished.stdout
 
 

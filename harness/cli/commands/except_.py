@@ -27,6 +27,10 @@ def command(
         list[str] | None,
         Option("--kind", metavar="KIND", help="changed, added, removed, type, order or check."),
     ] = None,
+    but: Annotated[
+        list[str] | None,
+        Option("--but", metavar="PATH", help="Not at or below this place. Repeatable."),
+    ] = None,
     every: Annotated[bool, Option("--all", help="Accept every cause that is selected.")] = False,
     every_case: Annotated[
         bool, Option("--every-case", help="Accept the same two values there in any case, new too.")
@@ -67,6 +71,7 @@ def command(
         "--prune": prune,
         "--issue": issue,
         "--reason": reason,
+        "--but": but,
         "--all": every,
         "--every-case": every_case,
         "--epsilon": epsilon,
@@ -80,7 +85,7 @@ def command(
     if issue is None:
         excepting.show_ledger(project, markdown)
         return
-    selector = excepting.selector_of(suite, case, output, path, kind)
+    selector = excepting.selector_of(suite, case, output, path, kind, but)
     with editing(project.config, excepting.say_waiting) as project:
         request = excepting.request_of(project, issue, selector, report)
         if promote:
@@ -97,7 +102,7 @@ def command(
     excepting.show_change(project, change, written)
 
 
-_SELECTORS = ("--suite", "--case", "--output", "--path", "--kind")
+_SELECTORS = ("--suite", "--case", "--output", "--path", "--kind", "--but")
 _ACCEPTING = ("--issue", "--reason", "--all", "--expires", "--from")
 _GOES_WITH = {
     "--list": ("--markdown",),

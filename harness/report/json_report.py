@@ -57,6 +57,7 @@ class ReportedDifference(Struct, kw_only=True, omit_defaults=True, gc=False):
     unordered: bool = False
     byte_change: str = ""
     anchor: str = ""
+    any_length: str = ""
     former: Former | None = None
     unlisted: int = 0
     absent: tuple[SideName, ...] = ()

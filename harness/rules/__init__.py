@@ -46,7 +46,7 @@ from harness.rules.scopes import (
     same_place,
     scopes_of,
 )
-from harness.rules.validation import check_faults, rule_faults
+from harness.rules.validation import check_faults, rule_faults, selector_faults
 
 __all__ = [
     "CORE_OPTIONS", "OPTIONS", "READINGS", "BuiltInRule", "Check", "Encodings", "IdPattern", "Item",
@@ -56,5 +56,5 @@ __all__ = [
     "is_data", "is_deeper", "is_exact", "is_hard", "is_in_group", "item_matches", "key_step",
     "may_coincide", "may_overlap", "names_ids", "noise_below", "option_behind", "parse_path",
     "rank", "record_step", "refine", "revives", "rule_faults", "same_place", "scopes_of",
-    "settings", "shown", "tolerance_of", "without_options",
+    "selector_faults", "settings", "shown", "tolerance_of", "without_options",
 ]  # fmt: skip

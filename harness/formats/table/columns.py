@@ -94,6 +94,7 @@ def _report_column(
         hard=bool(table.kinds) and place.may_harden,
         detail=_header_hint(name, table, other),
     )
+    collector.amend(any_length=_for_any_length(table, name))
     if table.exact_keys and not table.kinds:
         amend_former(collector, place.pattern, *sides(table.ruled_places))
     if kind is Kind.ADDED:
@@ -101,6 +102,17 @@ def _report_column(
         free = {n for n, at in table.places.items() if at.policy.allow and n not in other.columns}
         fixed = [n for n in table.compared if n not in free]
         collector.amend(anchor=f"column {fixed.index(name) + 1}")
+
+
+def _for_any_length(table: AnyTable, column: str) -> str:
+    at, place = table.columns[column], table.places[column]
+    whole = _whole_typed if table.kinds else _whole
+    cells = (whole(place, row[at]) if at < len(row) else None for row in table.rows())
+    value: dict[str, Value] = {"column": column}
+    for cell in cells:
+        if cell is None or value.setdefault("every_cell", cell) != cell:
+            return ""
+    return canonical(value | ({"kind": str(table.kinds[column])} if table.kinds else {}))
 
 
 def _digest(table: AnyTable, column: str, naming: dict[str, Place]) -> Value:

@@ -1,11 +1,7 @@
 """Sharing the budget among suites and jobs, and gathering what the searches find."""
 
 import math
-import os
-import socket
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -22,12 +18,11 @@ from harness.explore.search import Order
 from harness.pipeline import Assignment, Plan
 from harness.sides import Runner
 from harness.system.deadlines import OutOfTime, time_limit, uninterrupted
+from harness.system.job_process import start_job
 from harness.system.machine import usable_cores
 from harness.system.processes import end_tree
 from harness.system.scratch import scratch_folder
-from harness.system.strays import start_marked
 
-_START = "import sys; sys.path[:] = sys.argv[2:]; from harness.explore.job import serve; serve()"
 _SECONDS_TO_END = 0.5
 
 
@@ -146,18 +141,7 @@ class _Jobs:
                 end_tree(process, scratch)
 
     def _start(self, order: Order) -> None:
-        scratch = tempfile.mkdtemp(prefix="", dir=self._scratch)
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = start_marked(
-                [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *sys.path],
-                scratch,
-                env=os.environ | {"TMPDIR": f"{scratch}/"},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-            )
-        channel = Connection(ours.detach())
+        channel, process, scratch = start_job("harness.explore.job", self._scratch)
         self._running[channel] = process, scratch
         self._shares[order.suite][channel] = SuiteResult()
         suite = order.assignment.project.suites[order.suite]

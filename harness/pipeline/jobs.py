@@ -1,10 +1,8 @@
 """Spreading tasks over job processes on this machine."""
 
 import os
-import socket
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -18,16 +16,16 @@ from harness.pipeline.plan import Assignment, Task
 from harness.pipeline.sides import Observed
 from harness.pipeline.work import Done, Job, Work
 from harness.system.deadlines import uninterrupted
+from harness.system.job_process import start_job
+from harness.system.machine import usable_cores
 from harness.system.processes import end_tree
 from harness.system.scratch import scratch_folder
-from harness.system.strays import start_marked
 
 T = TypeVar("T")
-_START = "import sys; sys.path[:] = sys.argv[2:]; from harness.pipeline.jobs import serve; serve()"
 
 
 def default_jobs() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable_cores()
 
 
 def do_locally(
@@ -81,18 +79,7 @@ class _Pool(Generic[T]):
                     clear_up_after(self._assignment.run, (d for s in suites for d in s.databases))
 
     def _start_job(self) -> Connection:
-        scratch = tempfile.mkdtemp(prefix="", dir=self._scratch)
-        ours, theirs = socket.socketpair()
-        with theirs:
-            process = start_marked(
-                [sys.executable, "-P", "-c", _START, str(theirs.fileno()), *sys.path],
-                scratch,
-                env=os.environ | {"TMPDIR": f"{scratch}/"},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-            )
-        channel = Connection(ours.detach())
+        channel, process, scratch = start_job("harness.pipeline.jobs", self._scratch)
         self._processes[channel] = process, scratch
         return channel
 

@@ -12,7 +12,7 @@ from harness.config.settings import Suite
 from harness.errors import ConfigError
 from harness.model import Case
 
-_LINE_SUFFIXES = (".jsonl", ".ndjson")
+LINE_SUFFIXES = (".jsonl", ".ndjson")
 
 
 def list_cases(root: Path, suite: Suite) -> list[Case]:
@@ -37,7 +37,7 @@ def place_of(case: Case) -> str:
 
 def _cases_in(root: Path, suite: Suite, entry: str) -> Iterator[Case]:
     path = root / entry
-    if path.is_file() and path.suffix.lower() in _LINE_SUFFIXES:
+    if path.is_file() and path.suffix.lower() in LINE_SUFFIXES:
         return _lines(path, suite, os.path.normpath(entry))
     where = f"[suite.{suite.name}]: the corpus `{entry}`"
     if not path.exists() and glob.has_magic(path.name):

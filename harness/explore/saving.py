@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from harness.config import Project, read_text
+from harness.config import LINE_SUFFIXES, Project, read_text, require_outside_corpora
 from harness.errors import ConfigError
 from harness.explore.inputs import digest_of, write_case
 from harness.explore.results import NewCase
@@ -14,9 +14,7 @@ from harness.system.atomic_files import write_whole
 
 def require_harmless(project: Project, plan: Plan, option: str, to: Path) -> None:
     """Before the search, so that no find is lost for want of a place."""
-    for corpus in (corpus for suite in project.suites.values() for corpus in suite.corpus):
-        if to.resolve().is_relative_to((project.root / corpus).resolve()):
-            raise ConfigError(f"{option}: `{to}` is in the corpus `{corpus}`. Name another place.")
+    require_outside_corpora(project, option, to)
     are_lines = all(task.case.line is not None for tasks in plan.tasks.values() for task in tasks)
     if _is_for_lines(to) and len(plan.tasks) > 1:
         raise ConfigError(
@@ -43,7 +41,7 @@ def save(root: Path, cases: Mapping[str, list[NewCase]], to: Path) -> None:
 
 
 def _is_for_lines(to: Path) -> bool:
-    return to.suffix.lower() in (".jsonl", ".ndjson")
+    return to.suffix.lower() in LINE_SUFFIXES
 
 
 def _add_lines(lines: list[str], file: Path) -> None:

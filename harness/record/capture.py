@@ -10,7 +10,7 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from harness.config import Project, Suite, read_text
+from harness.config import LINE_SUFFIXES, Project, Suite, read_text
 from harness.errors import ConfigError
 from harness.model import Case
 from harness.record.naming import content_id
@@ -63,7 +63,7 @@ def _capture_calls(
     project: Project, suite: Suite, to: Path, command: Sequence[str], limit: int | None
 ) -> Captured:
     assert suite.legacy is not None
-    if to.is_dir() or to.suffix.lower() not in (".jsonl", ".ndjson"):
+    if to.is_dir() or to.suffix.lower() not in LINE_SUFFIXES:
         raise ConfigError(f"--to {to}: a function's calls go into a .jsonl file. Name one.")
     known = set(_known_ids(to))
     captured, calls = Captured(noun="call"), {}

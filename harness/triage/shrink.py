@@ -13,7 +13,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.config import Project, Selection, read_conversation, read_text
+from harness.config import Project, Selection, read_conversation, read_text, require_outside_corpora
 from harness.errors import ConfigError, ToolingError
 from harness.formats import Holds, cut_list, format_of, holds_with
 from harness.model import Case, CaseResult, Cause, Difference
@@ -231,10 +231,7 @@ def _hasty(assignment: Assignment, spent: float) -> Assignment:
 
 
 def _require_harmless(project: Project, to: Path, source: _Source) -> None:
-    for suite in project.suites.values():
-        for corpus in suite.corpus:
-            if to.resolve().is_relative_to((project.root / corpus).resolve()):
-                raise ConfigError(f"--to: `{to}` is in the corpus `{corpus}`. Name another place.")
+    require_outside_corpora(project, "--to", to)
     if source.is_folder and to.exists() and (not to.is_dir() or any(to.iterdir())):
         raise ConfigError(f"--to: `{to}` is taken, and the case is a folder. Name a new folder.")
     if not source.is_folder and to.is_dir():

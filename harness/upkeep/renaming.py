@@ -20,7 +20,7 @@ def rename_suite(project: Project, old: str, new: str) -> list[str]:
     No stroke replaces all the files. The settings go first, so a call that is killed half way
     leaves what an edit of them by hand would, and the same call finishes both.
     """
-    begun = old not in project.suites and new in project.suites
+    begun = new in project.suites and old not in project.suites and bool(SUITE_NAME.fullmatch(old))
     if not begun:
         _require_free_name(project, old, new)
     for fault in _changed_scopes(project, old, new, begun):

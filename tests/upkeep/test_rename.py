@@ -85,6 +85,9 @@ def test_a_failure_half_way_changes_nothing_and_a_kill_is_finished_by_the_same_c
     ("scope", "old", "new", "words"),
     [
         ('"s"', "ss", "t", "no suite `ss`; did you mean `s`"),
+        ('"*"', "*", "s", r"no suite `\*`"),
+        ('"s"', "", "s", "no suite ``"),
+        ('"s"', "left/", "s", "no suite `left/`"),
         ('"s"', "s", "../t", "cannot name a suite"),
         ('"s"', "s", "s", "there is a suite s already"),
         ('"s"', "s", "Other", "there is a suite other already"),

@@ -146,4 +146,5 @@ class _WarmJob:
 
 
 def _processor_time(job: Job[CaseResult], tasks: list[Task]) -> ProcessorTime:
+    job.close()  # A side that is still warm may answer from its cache.
     return job.do(tasks).processor_time

@@ -15,7 +15,7 @@ from harness.pipeline import confirmed
 from harness.pipeline.timing import processor_time_of
 from harness.verdict import slowdown_notice
 from tests.report.test_json import SCHEMA
-from tests.support.pull_request import branch_off, lock
+from tests.support.pull_request import append, branch_off, lock
 from tests.support.shop import shops
 from tests.test_pytest_plugin import ONE_LINE, run_pytest
 
@@ -147,8 +147,10 @@ def test_shards_that_are_each_under_a_second_fail_when_merged_and_at_the_gate(pr
     assert (gated.code, only_notice(gated)[0]) == (1, "failure")
 
 
-def test_under_pytest_it_is_a_test_of_its_own(project):
-    pretending(project, 100, 300, cases=(1,))
+def test_under_pytest_it_is_a_test_of_its_own_that_a_warm_cache_does_not_pass(project):
+    pretending(project, 100, "0 if x in seen else 300); seen.add(x", cases=(1,))
+    append(project, "new.py", "\nseen = set()")
+    append(project, "harness.toml", 'isolation = "worker"')
     project.write("test_it.py", ONE_LINE.format(""))
     printed = run_pytest(project)[1]
     assert "1 failed, 1 passed" in printed

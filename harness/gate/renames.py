@@ -58,12 +58,18 @@ def _reused(old: Mapping[str, Suite], new: Mapping[str, Suite]) -> set[str]:
     before, now = ({name: _work(each[name]) for name in each} for each in (old, new))
     arrived = [work for name, work in now.items() if work != before.get(name)]
     left = [work for name, work in before.items() if work != now.get(name)]
-    changed = (name for name in before.keys() & now.keys() if before[name] != now[name])
+    changed = (name for name in old.keys() & new.keys() if not _goes_on(old[name], new[name]))
     return {name for name in changed if before[name] in arrived or now[name] in left}
 
 
+def _goes_on(old: Suite, new: Suite) -> bool:
+    """With the same work, though perhaps on a larger corpus."""
+    return {*old.corpus} <= {*new.corpus} and _work(old) == _work(replace(new, corpus=old.corpus))
+
+
 def _work(suite: Suite) -> object:
-    return suite.corpus, suite.cases, _start(suite.rewrite)
+    rewrite = suite.rewrite
+    return suite.corpus, suite.cases, _start(rewrite), rewrite.args, rewrite.kwargs
 
 
 def _cases(lock: Lock | None, suite: str) -> set[str]:

@@ -1,5 +1,9 @@
 """A renamed suite is compared with its former self."""
 
+import pytest
+
+from harness.config import load_project
+from harness.gate.renames import new_names
 from tests.support.pull_request import (
     RULES,
     SCORES,
@@ -84,6 +88,21 @@ def test_a_former_name_can_go_to_a_new_suite(project, github):
     project.edit("tolerances.toml", "1e-9", "1e-3")
     project.commit("Quietly")
     assert "ε 1e-9 -> 1e-3" in failure(gate(project, github))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "own_key"),
+    [
+        ('"cases.jsonl"', '["cases.jsonl", "more.jsonl"]', 'rewrite.env.MODE = "quick"'),
+        ("new:f", "moved:f", "kwargs.y = 2"),
+    ],
+)
+def test_a_suite_that_changes_is_not_taken_for_its_new_sibling(project, before, after, own_key):
+    project.configure(FUNCTION_SUITE)
+    old = load_project(project.root).suites
+    project.edit("harness.toml", before, after)
+    append(project, "harness.toml", f"[suite.t]{FUNCTION_SUITE}{own_key}")
+    assert new_names(old, None, load_project(project.root).suites, None) == {}
 
 
 def test_a_rename_does_not_revive_the_pins_of_an_earlier_suite(project, github):

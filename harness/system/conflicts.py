@@ -17,6 +17,7 @@ class MergeTexts(NamedTuple):
     """A file as two branches have it, and as it was where they parted, if that is known."""
 
     base: str | None
+    """Empty if both branches added the file."""
     ours: str
     theirs: str
 

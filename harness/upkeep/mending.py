@@ -111,11 +111,19 @@ def _noise(project: Project, conflict: Conflict) -> Mended:
     return Mended(stored_json(ours), (left,))
 
 
+def _pins(project: Project, conflict: Conflict) -> Mended:
+    left = (
+        "git no longer knows what the branches started from, so a pin that one revoked may be back",
+        f"read {conflict.name}, and delete the lines that should not be there",
+    )
+    return Mended(merged_lines(conflict), left if conflict.texts.base is None else ())
+
+
 _MENDERS: dict[str, Callable[[Project, Conflict], Mended]] = {
     LOCK: _lock,
     f"{SNAPSHOTS}/*/{MANIFEST}": _manifest,
     f"{NOISE}/*.json": _noise,
-    f"{EXCEPTIONS}/*.jsonl": lambda _, conflict: Mended(merged_lines(conflict)),
+    f"{EXCEPTIONS}/*.jsonl": _pins,
     f"{EXCEPTIONS}/*.cases": lambda _, conflict: Mended(merged_lines(conflict)),
     f"{EXCEPTIONS}/*.toml": lambda _, conflict: Mended(merged_entry(conflict)),
 }

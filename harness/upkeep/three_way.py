@@ -34,19 +34,37 @@ class Conflict(NamedTuple):
 
 
 def find_conflict(root: Path, name: str) -> Conflict | None:
-    """git's index has all three texts until the file is added. After that, only markers do."""
+    """git's index has all three texts until the file is added. After that, markers have two."""
     text = (root / name).read_text("utf-8-sig", "replace")
     if conflict_line(text) is None:
         return None
-    base, ours, theirs = (_staged(root, name, stage) for stage in (1, 2, 3))
+    base, ours, theirs = (_blob(root, f":{stage}:./{name}") for stage in (1, 2, 3))
     if ours is None or theirs is None:
-        return Conflict(name, split_conflicts(text))
-    return Conflict(name, MergeTexts(base, ours, theirs))
+        base, ours, theirs = split_conflicts(text)
+        base = _remembered_base(root, name) if base is None else base
+    else:
+        base = base or ""
+    conflict = Conflict(name, MergeTexts(base, ours, theirs))
+    if conflict_line(ours + theirs):
+        raise conflict.refusal("its markers are incomplete, or those of two merges.")
+    return conflict
 
 
-def _staged(root: Path, name: str, stage: int) -> str | None:
+def _remembered_base(root: Path, name: str) -> str | None:
+    """The index keeps a note of a conflict that was added, until the next checkout or merge."""
     try:
-        return git(root, "cat-file", "blob", f":{stage}:./{name}").removeprefix("\ufeff") + "\n"
+        noted = git(root, "ls-files", "--resolve-undo", "--", f":(literal){name}")
+    except GitError:
+        return None
+    blobs = {stage: blob for _, blob, stage, *_ in map(str.split, noted.splitlines())}
+    if "1" in blobs:
+        return _blob(root, blobs["1"])
+    return "" if blobs else None
+
+
+def _blob(root: Path, revision: str) -> str | None:
+    try:
+        return git(root, "cat-file", "blob", revision).removeprefix("\ufeff") + "\n"
     except GitError:
         return None
 

@@ -10,6 +10,7 @@ from tests.support.pull_request import append, branch_off, gate, lock, merge, no
 from tests.support.scratch import FUNCTION_SUITE
 
 LOCK, MANIFEST = "frozen/lock.json", "frozen/snapshots/s/manifest.json"
+PINS = "frozen/exceptions/123.jsonl"
 SNAPSHOT = 'baseline = "snapshot"'
 
 
@@ -65,6 +66,7 @@ def test_lock_mends_itself_and_the_manifest(project, github, style):
     assert add_two(project, "freeze") == [LOCK, MANIFEST]
     if style != "index":
         project.commit("Merge, and overlook the markers")
+        project.git("update-index", "--clear-resolve-undo")
     refused = project.run()
     assert refused.code == 2
     assert "frozen/lock.json:6: a merge left conflict markers" in refused.stderr
@@ -157,6 +159,30 @@ def test_one_exception_on_two_branches_keeps_the_pins_of_both(project, github):
     for base in ("main", "before"):
         gated = gate(project, github, base=base)
         assert (gated.code, notices(gated)) == (0, [])
+
+
+@pytest.mark.parametrize(("is_forgotten", "code", "kept"), [(False, 0, "ac"), (True, 1, "abc")])
+def test_a_revoked_pin_does_not_come_back_unsaid(project, is_forgotten, code, kept):
+    def pin(cases):
+        project.write(PINS, "".join(f'{{"case":"{case}"}}\n' for case in cases))
+
+    pin("ab")
+    begin(project, "a")
+    assert on_both(project, lambda number: pin(("a", "abc")[number])) == [PINS]
+    project.commit("Merge, and overlook the markers")
+    if is_forgotten:
+        project.git("update-index", "--clear-resolve-undo")
+    done = project.harness("lock")
+    cases = "".join(json.loads(line)["case"] for line in project.read(PINS).splitlines())
+    assert (done.code, "may be back" in done.stdout, cases) == (code, is_forgotten, kept)
+
+
+def test_markers_that_were_half_deleted_are_not_called_mended(project):
+    project.functions("return x", "return +x")
+    project.write(PINS, "<<<<<<< HEAD\n{}\n>>>>>>> main\n")
+    done = project.harness("lock")
+    assert done.code == 2
+    assert "123.jsonl cannot be mended: its markers are incomplete" in done.stderr
 
 
 def test_what_cannot_be_mended_leaves_every_file_as_it_is(project):

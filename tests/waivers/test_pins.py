@@ -4,7 +4,10 @@ import json
 
 from harness.diff.lookup import UNKNOWN
 from harness.formats.pinning import same_within, value_at
+from harness.model import Difference, Kind
 from harness.model.output import Output
+from harness.waivers import Pin
+from harness.waivers.every_case import claim_in_any_case
 from tests.support.comparing import book, compared
 
 
@@ -37,3 +40,12 @@ def test_the_value_at_a_reported_path():
     ]
     assert value_at(Output(b"k,v\na,1\n"), "a.csv", '$[k="a"].v', rules, "rewrite") == '"1"'
     assert value_at(Output(b'<a href="x">'), "a.html", "a[href]", rules, "rewrite") == '"x"'
+
+
+def test_a_pin_for_every_case_takes_no_difference_that_was_only_counted():
+    pin = Pin("s", "*", "r.csv", "$[*].v", Kind.ORDER, None, None, every_case=True)
+    listed = Difference(output="r.csv", path="$[1].v", pattern="$[*].v", kind=Kind.ORDER)
+    counted = Difference(
+        output="r.csv", path="$[*].v", pattern="$[*].v", kind=Kind.ORDER, unlisted=9
+    )
+    assert claim_in_any_case([pin], "1", [listed, counted]) == {0: pin}

@@ -13,6 +13,7 @@ def given_inputs(root: Path, suite: Suite, case: Case) -> Iterator[bytes]:
     """The case's name and content, and each other file that its sides are given."""
     yield case.id.encode(errors="replace")
     places = fixture_files(root, suite, case.id)
+    places += [root / path for _, path in case.attachments]
     seeds = {entry for database in suite.databases for entry in database.seeds}
     places += [seed_path(root, each, case.id) for each in seeds if not each.startswith("{input}")]
     if suite.baseline == "expected":  # The ids in what it expects are only examples.

@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.cloud import exchange, fixture
 from tests.support.database_jobs import job
+from tests.support.shop import shops
 
 RULES = """
     [[rule]]
@@ -113,6 +114,17 @@ def test_so_must_one_in_a_compressed_input(project):
     project.configure(f'corpus = "cases"\n{sides}', rules=RULES)
 
     assert "must stay itself" in project.run().text
+
+
+def test_so_must_one_in_a_file_that_a_request_sends(project):
+    cases = {"a": "POST /orders\n\n< pen.json", "pen.json": f'{{"customer": "{GIVEN}"}}'}
+    shops(project, cases, rules=RULES)
+    project.edit("new/app.py", "loads(self.body)", 'loads(self.body.replace(b"0b1f", b"ffff"))')
+
+    finished = project.run()
+
+    assert finished.cause == "logic_fidelity_gap"
+    assert "must stay itself" in finished.text
 
 
 def test_the_ids_that_a_contract_expects_are_only_examples(project):

@@ -12,9 +12,9 @@ import typer
 import harness
 from harness.cli import build_app
 from harness.config.database import Database
-from harness.config.project import ProjectFile, load_project
+from harness.config.project import load_project
 from harness.config.service import Service
-from harness.config.settings import Side, Suite
+from harness.config.settings import ProjectFile, Side, Suite
 from harness.config.tolerances import parse_tolerances
 from harness.formats.built_in import BUILT_IN
 from harness.rules import Check, Rule

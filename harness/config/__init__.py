@@ -16,7 +16,7 @@ from harness.config.destinations import require_outside_corpora
 from harness.config.fixtures import files_at, fixture_files, fixture_places
 from harness.config.json_schemas import json_schema
 from harness.config.observing import asked_for, in_sight, made_strict
-from harness.config.project import SUITE_NAME, TOLERANCES, find_config, load_project
+from harness.config.project import TOLERANCES, find_config, load_project
 from harness.config.schema import (
     parse_json,
     parse_toml,
@@ -29,6 +29,7 @@ from harness.config.selection import Selection, case_matches, narrow, select_sui
 from harness.config.service import READING_METHODS
 from harness.config.service_cases import read_conversation
 from harness.config.settings import Project, Side, Suite
+from harness.config.suite_table import SUITE_NAME
 from harness.config.tolerances import load_tolerances, make_rule, parse_tolerances
 
 __all__ = [

@@ -12,9 +12,8 @@ from msgspec import NODEFAULT, Struct, inspect, structs
 
 from harness.config import descriptions
 from harness.config.database import Database
-from harness.config.project import ProjectFile
 from harness.config.service import Service
-from harness.config.settings import Side, Suite
+from harness.config.settings import ProjectFile, Side, Suite
 from harness.config.tolerances import TolerancesFile
 from harness.formats import every_format
 from harness.model import OBSERVABLES, Doubt

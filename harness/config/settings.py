@@ -143,3 +143,14 @@ class Project(Struct, frozen=True, kw_only=True):
     @property
     def root(self) -> Path:
         return self.config.parent
+
+
+class ProjectFile(Struct):
+    """The top of `harness.toml`, before its tables are read."""
+
+    version: int
+    seed: Seed = 42
+    strict: bool = False
+    legacy: dict[str, Any] = {}
+    rewrite: dict[str, Any] = {}
+    suite: dict[str, Any] = {}

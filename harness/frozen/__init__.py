@@ -1,5 +1,6 @@
 """The project's `frozen/` folder: evidence that the harness writes and people review."""
 
+from harness.frozen.conditions import Conditions, call_digests
 from harness.frozen.digests import (
     SuiteFixtures,
     code_digests,
@@ -25,14 +26,11 @@ from harness.frozen.seeds import SuiteSeeds
 from harness.frozen.snapshots import (
     MANIFEST,
     SNAPSHOTS,
-    Conditions,
     Manifest,
     Snapshot,
     SnapshotStore,
     UnusableError,
-    call_digests,
     kept_folder,
-    safe_name,
     snapshot_file,
     write_outputs,
 )
@@ -44,7 +42,7 @@ __all__ = [
     "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures", "SuiteSeeds",
     "UnusableError", "call_digests", "code_digests", "current_lock", "digest_of", "frozen_digest",
     "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_key", "read_lock",
-    "read_noise", "renamed_pattern", "safe_name", "sha256", "snapshot_file", "stored_json",
+    "read_noise", "renamed_pattern", "sha256", "snapshot_file", "stored_json",
     "text_digest", "today", "tolerances_digest", "updated_lock", "why_stale", "with_missing",
     "write_json", "write_lock", "write_outputs",
 ]  # fmt: skip

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 
 from harness.config import Database, Suite, seed_path
 from harness.errors import ConfigError
+from harness.frozen.conditions import Conditions
 from harness.frozen.digests import digest_of, measure
-from harness.frozen.snapshots import Conditions
 from harness.model import Case
 
 

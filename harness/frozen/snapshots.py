@@ -8,13 +8,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from harness.config import Side, Suite, asked_for, read_json
+from harness.config import read_json
 from harness.errors import PrerequisiteError
 from harness.formats import WithLogsApplied
+from harness.frozen.conditions import Conditions
 from harness.frozen.digests import digest_of, sha256, with_crlf, with_lf
 from harness.frozen.stored import sort_in_place, write_json
-from harness.model import OBSERVABLES, Doubt, Outcome, Output, SideName, Traffic
-from harness.sides import module_names, names_in
+from harness.model import Doubt, Outcome, Output, SideName, Traffic
 from harness.system.atomic_files import replacing
 from harness.system.conflicts import holds_conflict
 from harness.system.lfs import is_lfs_pointer, not_fetched
@@ -26,78 +26,6 @@ MANIFEST = "manifest.json"
 # Separators, what Windows refuses, names that git acts on, and the escape sign itself.
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f/\\<>:"|?*%]|^\.(?=git|$)|[. ]$', re.IGNORECASE)
 _LONGEST_NAME = 150
-_LEGACY_CALL = "legacy's `build`, `setup`, `teardown`, arguments, `stdin`, `env` or `ref`"
-_SCRIPT = re.compile(
-    r"[^\s=]+\.(py|pyz|sh|bash|[cm]?js|ts|rb|pl|php|r|jl|lua|go|java|jar|dll|awk|sas|do)", re.I
-)
-_SEARCH_PATH = re.compile(r"(PYTHON|CLASS|NODE_|GEM_|GO|LUA_C?|\w*LIBRARY_|\w*LOAD_)?PATH")
-
-
-class Conditions(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What a snapshot was taken from. When any of it changes, the snapshot is stale."""
-
-    input: str
-    seed: int
-    fixtures: str | None = None
-    suite_call: str | None = None
-    legacy_call: str | None = None
-    """A digest of what the side is given. Of these two, the second decides where it is known."""
-    steps: str | None = None
-    """A digest of the suite's `setup` and `teardown`."""
-    observed: tuple[str, ...] = ()
-    suite_seeds: str | None = None
-    legacy_seeds: str | None = None
-    """A digest of what fills the `database`. Here too the second decides where it is known."""
-
-    @property
-    def observed_outputs(self) -> frozenset[str]:
-        """One that had nothing to say has no file."""
-        return frozenset(each.output for each in OBSERVABLES.values() if each.name in self.observed)
-
-    def changed_since(self, then: "Conditions") -> str | None:
-        for part in ("input", "seed", "fixtures"):
-            if getattr(then, part) != getattr(self, part):
-                return f"the {part}"
-        if self.steps != then.steps:
-            return "the suite's `setup` or `teardown`"
-        if not self.observed_outputs <= then.observed_outputs:
-            return "what `observe` or `strict` compares"
-        both_known = self.legacy_seeds and then.legacy_seeds
-        if both_known and self.legacy_seeds != then.legacy_seeds:
-            return "a `seed` of legacy's `database`"
-        if not both_known and self.suite_seeds not in (None, then.suite_seeds, then.legacy_seeds):
-            return "a `seed` of the suite's `database`"
-        calls = (self.legacy_call, then.legacy_call), (self.suite_call, then.suite_call)
-        differ = next((now != before for now, before in calls if now and before), False)
-        return _LEGACY_CALL if differ else None
-
-
-def call_digests(suite: Suite) -> tuple[str | None, str | None, str | None, tuple[str, ...]]:
-    """For `Conditions`. A suite that has lost its legacy function may have lost its `args` too."""
-    legacy = suite.legacy
-    given = suite.args is not None or suite.kwargs is not None or legacy is not None
-    return (
-        digest_of((suite.args, suite.kwargs))[:12] if given else None,
-        digest_of((_arguments(legacy), legacy.ref, suite.in_place))[:12] if legacy else None,
-        digest_of((suite.setup, suite.teardown))[:12] if suite.setup or suite.teardown else None,
-        asked_for(suite),
-    )
-
-
-def _arguments(side: Side) -> object:
-    """Without the program, its script and its search paths, which may move and stay the same."""
-    words = list(side.command or ())[1:]
-    script = next((word for word in words if not word.startswith("-")), "")
-    is_code = _SCRIPT.fullmatch(script) or (script in module_names(side) and _is_python(side))
-    if is_code and not names_in(script) - {"root"}:
-        words.remove(script)
-    steps = side.steps if any(side.steps) else ()
-    variables = sorted(item for item in side.env.items() if not _SEARCH_PATH.fullmatch(item[0]))
-    return words, side.args, side.kwargs, side.stdin, *steps, *variables
-
-
-def _is_python(side: Side) -> bool:
-    return any("python" in word for word in (side.command or ())[:1])
 
 
 class Snapshot(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -243,7 +171,7 @@ def write_outputs(folder: Path, outputs: dict[str, Output]) -> None:
             stream.writelines(content.blocks())
 
 
-def safe_name(name: str) -> str:
+def _safe_name(name: str) -> str:
     """One path component that stands for `name` alone, and cannot lead anywhere else."""
     safe = _UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
     if len(safe.encode()) > _LONGEST_NAME:
@@ -258,11 +186,11 @@ def snapshot_file(case_id: str, output: str) -> str:
 
 
 def _case_folder(case_id: str) -> str:
-    return case_id.replace(".", "%2E") if case_id.lower() == MANIFEST else safe_name(case_id)
+    return case_id.replace(".", "%2E") if case_id.lower() == MANIFEST else _safe_name(case_id)
 
 
 def _stored_path(output: str) -> str:
-    return "/".join(safe_name(part) or "%" for part in output.split("/"))
+    return "/".join(_safe_name(part) or "%" for part in output.split("/"))
 
 
 def _read_tree(folder: str) -> dict[str, Output]:
@@ -293,4 +221,4 @@ def _verified(name: str, content: Output | None, digest: str) -> Output:
 
 def kept_folder(run_folder: Path, suite: str, case_id: str, side: SideName) -> Path:
     """Where a run keeps one side's outputs of a failing case."""
-    return run_folder / "outputs" / suite / safe_name(case_id) / side
+    return run_folder / "outputs" / suite / _safe_name(case_id) / side

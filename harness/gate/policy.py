@@ -1,31 +1,24 @@
-"""`harness gate`: a run of everything, and the policy on top of it."""
+"""What `harness gate` demands beyond a passing run: a current lock, and approved loosenings."""
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 
-from harness.config import Project, Selection, Side
-from harness.errors import ConfigError
+from harness.config import Project
 from harness.frozen import (
     LOCK,
     Lock,
     current_lock,
-    frozen_digest,
     read_lock,
-    text_digest,
-    tolerances_digest,
 )
 from harness.gate.approval import Approval
 from harness.gate.blame import blamed_loosenings
 from harness.gate.dependencies import dependency_notices
 from harness.gate.hard_places import HardPlaces
 from harness.gate.legacy_code import changed_legacy_code
-from harness.model import Doubt, Notice, Provenance, SideRecord
-from harness.pipeline import Plan, make_plan
+from harness.model import Doubt, Notice, Provenance
 from harness.vcs import git
 from harness.vcs.history import Branch
 from harness.verdict import Run
-from harness.version import __version__
 from harness.waivers import ledger_notices
 
 _NO_COMMIT = (
@@ -86,21 +79,6 @@ def _unjudged_rewrites(project: Project, made: Provenance) -> Iterator[Notice]:
             )
 
 
-def require_current(project: Project, name: str, run: Run) -> None:
-    """A report can stand for a run only if that run is the one that the gate would make."""
-    assert run.provenance is not None
-    if git.has_uncommitted_changes(project.root):
-        raise ConfigError(
-            f"{name} cannot speak for uncommitted changes. Commit them, or leave out --from."
-        )
-    flaw = next(_flaws(project, run.provenance), None) or next(_gaps(project, run), None)
-    if flaw:
-        raise ConfigError(
-            f"{name} cannot be gated on: {flaw}. "
-            "Run every suite at this commit, merging any shards, or leave out --from."
-        )
-
-
 def _lock_notices(stored: Lock | None, current: Lock) -> Iterator[Notice]:
     if stored is None:
         yield Notice("failure", f"{LOCK} is missing\nwrite it with `harness lock`, and commit it")
@@ -112,62 +90,3 @@ def _lock_notices(stored: Lock | None, current: Lock) -> Iterator[Notice]:
             f"{LOCK} is out of date for {', '.join(unlike)}\n"
             "undo the change, or accept it with `harness lock` and commit that",
         )
-
-
-def _flaws(project: Project, made: Provenance) -> Iterator[str]:
-    flaws = {
-        "it is of another commit": made.commit != git.head(project.root),
-        "it was made with uncommitted changes": made.uncommitted_changes,
-        f"it was made by version {made.harness} of the harness": made.harness != __version__,
-        f"{project.config.name} has changed": made.settings_digest != text_digest(project.config),
-        "the rules have changed": made.tolerances_digest != tolerances_digest(project),
-        "the frozen/ folder has changed": made.frozen_digest != frozen_digest(project.root),
-        "it is one shard of several": made.shard is not None and made.shard.count > 1,
-        "it stopped at its first failure": made.stopped_early,
-        "it did not check determinism": not made.determinism_checked or made.repeats < 2,
-    }
-    yield from (words for words, holds in flaws.items() if holds)
-    untracked = git.untracked(project.root)
-    for name, suite in project.suites.items():
-        if name not in made.suites:
-            yield f"it lacks the suite {name}"
-        elif made.suites[name].baseline != suite.baseline:
-            yield "it was made with --live"
-        else:
-            yield from _missing_code(project, suite.legacy, made.suites[name].legacy, untracked)
-            yield from _missing_code(project, suite.rewrite, made.suites[name].rewrite, untracked)
-
-
-def _missing_code(
-    project: Project, side: Side | None, ran: SideRecord | None, untracked: set[str]
-) -> Iterator[str]:
-    """An untracked file is no uncommitted change. One that git ignores is taken to be built."""
-    for name in ran.code if ran and side and side.ref is None else ():
-        if name in untracked or not (
-            (project.root / name).exists() or git.is_ignored(project.root, name)
-        ):
-            yield f"it ran {name}, which this commit does not have"
-
-
-def _gaps(project: Project, run: Run) -> Iterator[str]:
-    assert run.provenance is not None
-    plan = make_plan(project, Selection())
-    yield from _missing_cases(plan, run)
-    for name, now in plan.suites.items():
-        then = run.provenance.suites[name]
-        if (then.corpus_digest, then.fixtures_digest) != (now.corpus_digest, now.fixtures_digest):
-            yield f"the cases or fixtures of {name} have changed"
-
-
-def _missing_cases(plan: Plan, run: Run) -> Iterator[str]:
-    counts: Counter[tuple[str, str]] = Counter()
-    for result in run.cases:
-        counts[result.suite, result.case] += 1
-        if result.passed and any(not found.issue or found.hard for found in result.differences):
-            yield f"the verdict of {result.name} does not fit its differences"
-    for suite, tasks in plan.tasks.items():
-        for task in tasks:
-            if (count := counts.pop((suite, task.case.id), 0)) != 1:
-                yield f"it {'repeats' if count else 'lacks'} the case {suite}/{task.case.id}"
-    for suite, case in counts:
-        yield f"its case {suite}/{case} is not in the corpus"

@@ -44,6 +44,11 @@ def spelt_out(text: str) -> str:
     return _ANY_HIDDEN.sub(_escaped, text)
 
 
+def storable(text: str) -> str:
+    """With escapes for lone surrogates, which UTF-8 cannot hold."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def _escaped(found: re.Match[str]) -> str:
     return ascii(found[0])[1:-1]
 

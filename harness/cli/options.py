@@ -5,10 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from harness.errors import ConfigError
+
 if TYPE_CHECKING:
     from harness.config import Selection
 
 INTERRUPTED = 130
+_LONGEST_BUDGET = 1_000_000
 Config = Annotated[
     Path | None,
     Option("--config", metavar="FILE", help="The harness.toml to use. Default: here or above."),
@@ -43,3 +46,8 @@ def selection(
     from harness.config import Selection
 
     return Selection(tuple(phases or ()), tuple(suites or ()), tuple(cases or ()))
+
+
+def check_budget(budget: float) -> None:
+    if not 0 < budget <= _LONGEST_BUDGET:
+        raise ConfigError(f"--budget {budget:g}: give seconds, above 0 and up to a million.")

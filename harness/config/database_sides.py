@@ -4,6 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.config.case_paths import path_for_case
 from harness.config.database import Database, check_database
 from harness.config.settings import Side, Suite
 from harness.errors import ConfigError
@@ -42,9 +43,4 @@ def _with_database(name: SideName, suite: Suite, where: str) -> Side:
 
 def seed_path(root: Path, entry: str, case_id: str) -> Path:
     """The file for an entry of `seed` that does not begin with `{input}`."""
-    if "{case}" in entry and ({"", ".", ".."} & set(case_id.split("/")) or "\0" in case_id):
-        raise ConfigError(
-            f"the case id {case_id!r} cannot stand for {{case}} in `seed`. "
-            "Give the case an id that is a plain name."
-        )
-    return root / entry.replace("{case}", case_id)
+    return path_for_case(root, entry, case_id, "seed")

@@ -2,19 +2,14 @@
 
 from pathlib import Path
 
+from harness.config.case_paths import path_for_case
 from harness.config.settings import Suite
-from harness.errors import ConfigError
 
 
 def fixture_places(root: Path, suite: Suite, case_id: str) -> list[Path]:
     """The suite's `fixtures` entries for one case, whether they exist yet or not."""
-    leaves_folder = {"", ".", ".."} & set(case_id.split("/")) or "\0" in case_id
-    if leaves_folder and any("{case}" in entry for entry in suite.fixtures):
-        raise ConfigError(
-            f"suite {suite.name}: the case id {case_id!r} cannot stand for {{case}} in `fixtures`. "
-            "Give the case an id that is a plain name."
-        )
-    return [root / entry.replace("{case}", case_id) for entry in suite.fixtures]
+    where = f"suite {suite.name}: "
+    return [path_for_case(root, entry, case_id, "fixtures", where) for entry in suite.fixtures]
 
 
 def fixture_files(root: Path, suite: Suite, case_id: str) -> list[Path]:

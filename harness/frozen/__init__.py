@@ -21,7 +21,15 @@ from harness.frozen.lock import (
     with_missing,
     write_lock,
 )
-from harness.frozen.noise import NOISE, Noise, noise_key, read_noise, renamed_pattern, why_stale
+from harness.frozen.noise import (
+    NOISE,
+    Noise,
+    noise_file,
+    noise_key,
+    read_noise,
+    renamed_pattern,
+    why_stale,
+)
 from harness.frozen.seeds import SuiteSeeds
 from harness.frozen.snapshots import (
     MANIFEST,
@@ -41,8 +49,8 @@ __all__ = [
     "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Lock", "LockCheck",
     "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures", "SuiteSeeds",
     "UnusableError", "call_digests", "code_digests", "current_lock", "digest_of", "frozen_digest",
-    "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_key", "read_lock",
-    "read_noise", "renamed_pattern", "sha256", "snapshot_file", "stored_json",
+    "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_file", "noise_key",
+    "read_lock", "read_noise", "renamed_pattern", "sha256", "snapshot_file", "stored_json",
     "text_digest", "today", "tolerances_digest", "updated_lock", "why_stale", "with_missing",
     "write_json", "write_lock", "write_outputs",
 ]  # fmt: skip

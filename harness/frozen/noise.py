@@ -38,8 +38,13 @@ class Noise(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     spreads: tuple[Spread, ...]
 
 
+def noise_file(suite: str) -> str:
+    """Its path from the project's root."""
+    return f"{NOISE}/{suite}.json"
+
+
 def read_noise(root: Path, suite: str) -> Noise | None:
-    name = f"{NOISE}/{suite}.json"
+    name = noise_file(suite)
     if not (root / name).exists():
         return None
     return read_json(root / name, name, Noise, "Restore it from git, or delete it and calibrate.")

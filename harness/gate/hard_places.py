@@ -14,12 +14,11 @@ from harness.gate.loosening.compare import rules_of
 from harness.gate.loosening.snapshots import HARD_VALUE, moved_hard_value, unseen_hard_value
 from harness.gate.loosening.state import Level, Loosening, Reach, State
 from harness.gate.reaches import ReachSearch, Searching
-from harness.model import CaseResult, Notice, Verdict
+from harness.model import CaseResult, Notice
 from harness.pipeline import Assignment, Judging, Plan, Task, do_locally, make_plan
 from harness.rules import Tolerances, is_hard
 from harness.verdict import Run
 
-_JUDGED = (Verdict.FIDELITY_OK, Verdict.CANONICAL_DIVERGENCE)
 _REACH_UNSEEN = (
     "{}: the gate could not see whether a new freedom reaches into a hard place\n{}\n"
     "run the gate where both sides can run"
@@ -88,7 +87,7 @@ class HardPlaces:
         try:
             legacy = self._old_legacy(suite, {each.loosening.item for each in causes})
             for result in self._failures_against(legacy, suite):
-                if result.verdict not in _JUDGED:
+                if not result.verdict.is_judged:
                     problem = problem or result.problem or str(result.cause)
                 elif hard := [found for found in result.differences if found.hard]:
                     yield Blamed(moved_hard_value(suite, result.case, hard), commits)

@@ -17,7 +17,6 @@ from harness.errors import ConfigError, HarnessError
 from harness.frozen import (
     LOCK,
     MANIFEST,
-    NOISE,
     SNAPSHOTS,
     Lock,
     LockedSuite,
@@ -25,6 +24,7 @@ from harness.frozen import (
     Noise,
     SnapshotStore,
     current_lock,
+    noise_file,
     read_lock,
     read_noise,
 )
@@ -154,7 +154,7 @@ class States:
                 snapshot_files=CommittedFiles(self._objects, files, _within(folder, snapshots))
                 if files
                 else None,
-                noise=under_both_names(stored(f"{NOISE}/{name}.json", Noise), name, today),
+                noise=under_both_names(stored(noise_file(name), Noise), name, today),
                 legacy_code=self._own(today, code),
             )
             known = self._with_contracts(known, tuple(map(find, _contract_files(suite))))

@@ -9,6 +9,11 @@ class Verdict(StrEnum):
     NON_DETERMINISTIC = "NON_DETERMINISTIC"
     INCONCLUSIVE_TOOLING = "INCONCLUSIVE_TOOLING"
 
+    @property
+    def is_judged(self) -> bool:
+        """Whether it says how the rewrite compares with its baseline. The other two cannot say."""
+        return self in (Verdict.FIDELITY_OK, Verdict.CANONICAL_DIVERGENCE)
+
     def meaning(self, cause: "Cause | None" = None) -> str:
         """The name in plain words, as every report prints it."""
         own = _VERDICT_MEANINGS[self]

@@ -24,6 +24,7 @@ from harness.pipeline.executions import executions_of, stderr_of
 from harness.pipeline.plan import Task
 from harness.system.lfs import not_fetched
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
+from harness.wording import storable
 
 
 class Findings(Struct):
@@ -125,8 +126,7 @@ class Findings(Struct):
         verdict, cause = decide_verdict(self.evidence)
         case = self.task.case
         unstable = verdict is Verdict.NON_DETERMINISTIC
-        judged = verdict in (Verdict.FIDELITY_OK, Verdict.CANONICAL_DIVERGENCE)
-        comparison = self.comparison if judged else Comparison()
+        comparison = self.comparison if verdict.is_judged else Comparison()
         differences = self.unstable if unstable else comparison.differences
         seconds = {side: round(run.seconds, 6) or None for side, run in self.outcomes.items()}
         allowances = comparison.allowances
@@ -135,7 +135,7 @@ class Findings(Struct):
         # Whether its whole suite compared nothing is known only later.
         unjudged = verdict is Verdict.INCONCLUSIVE_TOOLING or self.empty
         matches = verdict is Verdict.FIDELITY_OK and not unjudged
-        problem = _storable(self.problems.get(cause, "")) if cause else ""
+        problem = storable(self.problems.get(cause, "")) if cause else ""
         advice = advice_for(cause, problem, self.suite, case.id, self.outcomes) if cause else ""
         at_fault = conversations.requests_at_fault(self.outcomes, differences, self.suite.ok_codes)
         shown = () if verdict is Verdict.FIDELITY_OK else at_fault
@@ -154,7 +154,7 @@ class Findings(Struct):
             movements=comparison.movements,
             tables=tuple(table for table in comparison.tables if table.rows_differ),
             hints=self.hints + conversations.early_end(self.outcomes),
-            stale=self.stale if judged else (),
+            stale=self.stale if verdict.is_judged else (),
             uneven=self.uneven,
             stderr={} if matches else stderr_of(self.outcomes),
             executions=executions_of(self.suite, self.outcomes) if unjudged else {},
@@ -182,7 +182,3 @@ class Findings(Struct):
             and found.output not in reshaped
             and (found.output, found.pattern) not in places
         )
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

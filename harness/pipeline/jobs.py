@@ -24,15 +24,11 @@ from harness.system.scratch import scratch_folder
 T = TypeVar("T")
 
 
-def default_jobs() -> int:
-    return usable_cores()
-
-
 def do_locally(
     kind: type[Work[T]], assignment: Assignment, tasks: Tasks, jobs: int | None = None
 ) -> Generator[Done[T], None, None]:
     """Does one kind of work on every task, and gives the results in batches as they come."""
-    backlog = Backlog(tasks, min(jobs or default_jobs(), sum(map(len, tasks.values()))))
+    backlog = Backlog(tasks, min(jobs or usable_cores(), sum(map(len, tasks.values()))))
     with scratch_folder() as scratch:
         if backlog.jobs > 1:
             yield from _Pool(kind, assignment, scratch, backlog).work()

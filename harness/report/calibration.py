@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from harness.formats import LINES, format_of, json_markers
-from harness.frozen import NOISE
+from harness.frozen import noise_file
 from harness.model import Difference, Kind
 from harness.pipeline import Variation
 from harness.report.text import Line
@@ -38,7 +38,7 @@ def calibration_lines(measured: dict[str, Variation], runs: int) -> Iterator[Lin
     for suite, variation in measured.items():
         varied = len(variation.spreads.keys() | variation.examples.keys())
         told = f"{counted(varied, 'place')} varied" if varied else "nothing varied"
-        yield [(suite, "bold"), (f"  {told} in {runs} runs; stored in {NOISE}/{suite}.json", "")]
+        yield [(suite, "bold"), (f"  {told} in {runs} runs; stored in {noise_file(suite)}", "")]
         spreads = sorted(variation.spreads.items(), key=lambda item: -item[1])
         for (output, pattern), spread in spreads[:_MOST_SPREADS]:
             yield [(visible(f"  {output}  {pattern}  spread {number(spread)}"), "")]

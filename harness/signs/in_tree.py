@@ -12,7 +12,7 @@ from harness.model import Doubt, Signs, Suspicion
 from harness.signs.watched import changed_around, changed_in
 from harness.system.reports import is_report
 from harness.vcs import exports
-from harness.wording import counted
+from harness.wording import counted, storable
 
 _SLACK_SECONDS = 1.0
 
@@ -82,7 +82,7 @@ class TreeWatch:
     def _in_words(self, paths: list[str]) -> str:
         first = min(os.path.relpath(path, self._project.root) for path in paths)
         more = f" and {counted(len(paths) - 1, 'other file')}" if paths[1:] else ""
-        return first.encode(errors="backslashreplace").decode() + more
+        return storable(first) + more
 
 
 def _files_held_open() -> set[str]:

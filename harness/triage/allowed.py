@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from harness.config import Project, Selection
 from harness.errors import ConfigError
 from harness.formats import Rulebook
-from harness.model import Allowance, CaseResult, Comparison, Difference, Outcome, Verdict
+from harness.model import Allowance, CaseResult, Comparison, Difference, Outcome
 from harness.pipeline import Assignment, Findings, Job, Judging, make_plan
 from harness.rules import Rule
 from harness.system.scratch import scratch_folder
@@ -49,7 +49,7 @@ class _Allowing(Judging):
 
     def result(self, findings: Findings) -> CaseResult:
         result = findings.conclude()
-        if result.verdict not in (Verdict.FIDELITY_OK, Verdict.CANONICAL_DIVERGENCE):
+        if not result.verdict.is_judged:
             return result
         count = sum(found.count for found in self._allowed)
         return replace(result, differences=self._allowed, difference_count=count)

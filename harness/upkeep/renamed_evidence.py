@@ -14,8 +14,8 @@ from harness.errors import ConfigError
 from harness.frozen import (
     FROZEN,
     LOCK,
-    NOISE,
     SNAPSHOTS,
+    noise_file,
     read_lock,
     read_noise,
     renamed_pattern,
@@ -63,7 +63,7 @@ class EvidenceRename:
             # A branch from before the rename brings folders of cases under the old name.
             names = os.listdir(self._root / source)
             moves = {f"{source}/{name}": f"{target}/{name}" for name in names}
-        moves[f"{NOISE}/{self._old}.json"] = f"{NOISE}/{self._new}.json"
+        moves[noise_file(self._old)] = noise_file(self._new)
         for source, target in moves.items():
             if self._has(target) and (self._has(source) or not begun):
                 raise self._taken(target, f"delete {source if begun else 'that'}")
@@ -106,7 +106,7 @@ class EvidenceRename:
     def _new_noise(self) -> Iterator[tuple[str, bytes]]:
         noise = read_noise(self._root, self._old)
         if noise and (cases := tuple(map(self._new_pattern, noise.cases))) != noise.cases:
-            yield f"{NOISE}/{self._old}.json", stored_json(replace(noise, cases=cases))
+            yield noise_file(self._old), stored_json(replace(noise, cases=cases))
 
     def _new_pattern(self, pattern: str) -> str:
         """A `--case` pattern that selects the same cases. A `/` may be part of a case's id."""
@@ -116,7 +116,7 @@ class EvidenceRename:
             if [case_matches(self._new, case, candidate) for case in ids] == before:
                 return candidate
         raise ConfigError(
-            f"{NOISE}/{self._old}.json was measured on `{pattern}`, which would select other cases "
+            f"{noise_file(self._old)} was measured on `{pattern}`, which would select other cases "
             f"of {self._new}. Measure it with --suite and a plain --case, then rename again."
         )
 

@@ -19,7 +19,6 @@ def command(
 ) -> None:
     """Show how numbers moved in the last run, and if they lean."""
     from harness.config import load_project
-    from harness.model import Verdict
     from harness.pipeline import last_run
     from harness.report.drift import drift_lines, write_csv
     from harness.report.terminal import print_lines
@@ -37,8 +36,7 @@ def command(
         with replacing(Path(csv)) as stream:
             write_csv(drifts, stream)
     lines = list(drift_lines(drifts, timings(run), request_timings(run)))
-    unjudged = (Verdict.INCONCLUSIVE_TOOLING, Verdict.NON_DETERMINISTIC)
-    skipped = sum(n for (verdict, _), n in run.summary.causes.items() if verdict in unjudged)
+    skipped = sum(n for (verdict, _), n in run.summary.causes.items() if not verdict.is_judged)
     if skipped:
         lines.append([(f"Left out: {counted(skipped, 'case')} that could not be compared.", "")])
     print_lines(lines, sys.stderr if csv == "-" else sys.stdout)

@@ -10,8 +10,6 @@ from harness.cli.options import INTERRUPTED
 from harness.errors import ConfigError
 from harness.wording import counted
 
-_LONGEST_BUDGET = 1_000_000
-
 
 def command(
     to: Annotated[
@@ -38,8 +36,7 @@ def command(
     from harness.report.explore import explore_lines, explore_progress
     from harness.report.terminal import print_lines
 
-    if not 0 < budget <= _LONGEST_BUDGET:
-        raise ConfigError(f"--budget {budget:g}: give seconds, above 0 and up to a million.")
+    options.check_budget(budget)
     if to and keep and to.resolve() == keep.resolve():
         raise ConfigError("--to and --keep name one place. Give the passing inputs another.")
     project = load_project(config)

@@ -5,9 +5,6 @@ from typer import Argument, Exit, Option
 
 from harness.cli import options
 from harness.cli.options import INTERRUPTED
-from harness.errors import ConfigError
-
-_LONGEST_BUDGET = 1_000_000
 
 
 def command(
@@ -27,8 +24,7 @@ def command(
     from harness.report.terminal import print_lines
     from harness.triage.shrink import shrink
 
-    if not 0 < budget <= _LONGEST_BUDGET:
-        raise ConfigError(f"--budget {budget:g}: give seconds, above 0 and up to a million.")
+    options.check_budget(budget)
     project = load_project(config)
     with shrink_progress() as progress:
         best = shrink(project, name, to, place=path, budget=budget, progress=progress)

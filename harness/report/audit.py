@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from harness.report.cause_text import problem_lines
-from harness.report.columns import aligned, shortened_path
+from harness.report.columns import aligned, line_of, shortened_path
 from harness.report.text import Line
 from harness.rules import Tolerances
 from harness.triage.audit import Audit
 from harness.verdict import Summary
-from harness.wording import counted, shortened, visible
+from harness.wording import counted, shortened
 
 _MOST = 20
 _MOST_A_RULE = 5
@@ -22,13 +22,11 @@ def audit_lines(audit: Audit, tolerances: Tolerances, min_caught: float) -> Iter
     yield from _conclusion(audit, min_caught)
 
 
-def _line(text: str, style: str = "") -> Line:
-    return [(visible(text), style)]
-
-
 def _first(lines: list[Line], most: int, indent: str = "") -> list[Line]:
     left_out = len(lines[most:])
-    return [*lines[:most], _line(f"{indent}… and {left_out:,} more", "dim")] if left_out else lines
+    return (
+        [*lines[:most], line_of(f"{indent}… and {left_out:,} more", "dim")] if left_out else lines
+    )
 
 
 def _share(caught: int, planted: int) -> str:
@@ -60,12 +58,12 @@ def _explained(audit: Audit, tolerances: Tolerances) -> Iterator[Line]:
     for rules, misses in ranked[: 2 * _MOST]:
         why = "; ".join(filter(None, map(reasons.get, rules)))
         head = f"~ {', '.join(rules)} let {counted(misses.total(), 'change')} through"
-        yield [*_line(head, "bold"), *_line(f"  {shortened(why, 200)}", "dim")]
+        yield [*line_of(head, "bold"), *line_of(f"  {shortened(why, 200)}", "dim")]
         places = sorted(misses, key=lambda place: (-misses[place], place))
-        lines = [_line(f"    {place}, {counted(misses[place], 'time')}") for place in places]
+        lines = [line_of(f"    {place}, {counted(misses[place], 'time')}") for place in places]
         yield from _first(lines, _MOST_A_RULE, "    ")
     if left_out := len(ranked[2 * _MOST :]):
-        yield _line(f"… and {counted(left_out, 'more rule')}", "dim")
+        yield line_of(f"… and {counted(left_out, 'more rule')}", "dim")
 
 
 def _faults(audit: Audit) -> Iterator[Line]:
@@ -86,13 +84,13 @@ def _faults(audit: Audit) -> Iterator[Line]:
         if not trial.rules
     ]
     for faults in (dead, blind, unexplained):
-        yield from _first([[("✗ ", "bold red"), *_line(fault)] for fault in faults], _MOST)
+        yield from _first([[("✗ ", "bold red"), *line_of(fault)] for fault in faults], _MOST)
 
 
 def _unsound(audit: Audit) -> Iterator[Line]:
     for problem in Summary(audit.unsound).problems[:_MOST]:
         yield from problem_lines(problem)
-        yield _line(f"    next: {problem.example.advice}")
+        yield line_of(f"    next: {problem.example.advice}")
 
 
 def _conclusion(audit: Audit, min_caught: float) -> Iterator[Line]:
@@ -101,15 +99,17 @@ def _conclusion(audit: Audit, min_caught: float) -> Iterator[Line]:
         planted = counted(audit.planted, "planted change")
         short = f", which is under {min_caught * 100:g}%" if audit.falls_short(min_caught) else ""
         share = _share(audit.caught, audit.planted)
-        yield _line(f"Caught {audit.caught:,} of {planted} ({share}){short}.", style)
+        yield line_of(f"Caught {audit.caught:,} of {planted} ({share}){short}.", style)
     else:
-        yield _line("No change could be planted: the baseline has nothing that is compared.", style)
+        yield line_of(
+            "No change could be planted: the baseline has nothing that is compared.", style
+        )
     unexplained = sum(count for _, trial, count in audit.misses if not trial.rules)
-    yield _line(
+    yield line_of(
         f"Dead rules: {len({target.rule for target in audit.dead})}. "
         f"Uncompared outputs: {len(audit.blind):,}. Unexplained misses: {unexplained:,}.",
         style,
     )
     if audit.unjudged:
         rules = counted(audit.unjudged, "rule")
-        yield _line(f"note: {rules} matched nothing here, but may in outputs not seen", "dim")
+        yield line_of(f"note: {rules} matched nothing here, but may in outputs not seen", "dim")

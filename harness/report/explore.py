@@ -1,37 +1,18 @@
 """A search for inputs that break the rewrite: its progress and its finds."""
 
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from harness.explore import Exploration, Find, SuiteResult
-from harness.report import phrases
+from harness.report.searches import place_line, search_progress, value_lines
 from harness.report.text import Line
 from harness.wording import counted, shortened, some_of, visible
 
-_SECONDS_BETWEEN_LINES = 5
 _MOST_LINES = 12
 
 
-@contextmanager
-def explore_progress() -> Iterator[Callable[[Exploration], None]]:
-    """One line that changes on a terminal, and a new one now and then in a log."""
-    if sys.stderr.isatty():
-        from rich.console import Console
-
-        with Console(stderr=True).status("running the corpus") as status:
-            yield lambda exploration: status.update(_so_far(exploration))
-        return
-    printed = time.monotonic()
-
-    def log(exploration: Exploration) -> None:
-        nonlocal printed
-        if time.monotonic() - printed > _SECONDS_BETWEEN_LINES:
-            printed = time.monotonic()
-            print(_so_far(exploration), file=sys.stderr, flush=True)
-
-    yield log
+def explore_progress() -> AbstractContextManager[Callable[[Exploration], None]]:
+    return search_progress("running the corpus", _so_far)
 
 
 def explore_lines(exploration: Exploration, written: list[str]) -> Iterator[Line]:
@@ -65,17 +46,14 @@ def _reach(suite: SuiteResult) -> str:
 
 def _find(find: Find) -> Iterator[Line]:
     found, case = find.difference, find.case
-    place = visible(shortened(f"{found.output}  {found.path}", 200))
-    yield [("✗ ", "bold red"), (f"{place}  ", "cyan"), (visible(phrases.what_happened(found)), "")]
+    yield place_line(found)
     lines = case.text.removesuffix("\n").split("\n")
     lines = [f"in {case.member}:", *lines] if case.member else lines
     shown = [*lines[:_MOST_LINES], "…"] if len(lines) > _MOST_LINES else lines
     for number, line in enumerate(shown):
         label = " " * 13 if number else "    input    "
         yield [(label, "dim"), (visible(shortened(line, 200)), "")]
-    legacy, rewrite = phrases.both_values(found, 76)
-    yield [("    legacy   ", "dim"), (legacy, "red")]
-    yield [("    rewrite  ", "dim"), (rewrite, "green")]
+    yield from value_lines(found)
 
 
 def _notes(suite: SuiteResult) -> Iterator[str]:

@@ -1,17 +1,14 @@
 """A search for a smaller input: its progress and its result."""
 
-import sys
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from harness.report import phrases
+from harness.report.searches import place_line, search_progress, value_lines
 from harness.report.text import Line
 from harness.triage.shrink import Shrunk
 from harness.wording import counted, shortened, visible
 
-_SECONDS_BETWEEN_LINES = 5
 _MOST_LINES = 12
 _ENDINGS = {
     "budget": "The budget ran out; a larger --budget may cut more.",
@@ -19,33 +16,14 @@ _ENDINGS = {
 }
 
 
-@contextmanager
-def shrink_progress() -> Iterator[Callable[[Shrunk], None]]:
-    """One line that changes on a terminal, and a new one now and then in a log."""
-    if sys.stderr.isatty():
-        from rich.console import Console
-
-        with Console(stderr=True).status("running both sides") as status:
-            yield lambda best: status.update(_sizes(best))
-        return
-    printed = time.monotonic()
-
-    def log(best: Shrunk) -> None:
-        nonlocal printed
-        if time.monotonic() - printed > _SECONDS_BETWEEN_LINES:
-            printed = time.monotonic()
-            print(_sizes(best), file=sys.stderr, flush=True)
-
-    yield log
+def shrink_progress() -> AbstractContextManager[Callable[[Shrunk], None]]:
+    return search_progress("running both sides", _sizes)
 
 
 def shrink_lines(best: Shrunk, to: Path) -> Iterator[Line]:
     found = best.difference
-    place = visible(shortened(f"{found.output}  {found.path}", 200))
-    yield [("✗ ", "bold red"), (f"{place}  ", "cyan"), (visible(phrases.what_happened(found)), "")]
-    legacy, rewrite = phrases.both_values(found, 76)
-    yield [("    legacy   ", "dim"), (legacy, "red")]
-    yield [("    rewrite  ", "dim"), (rewrite, "green")]
+    yield place_line(found)
+    yield from value_lines(found)
     yield []
     lines = list(_content(best))
     yield from lines[:_MOST_LINES]

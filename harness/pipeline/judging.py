@@ -22,12 +22,12 @@ from harness.verdict import (
     Match,
     Parity,
     ParityFinding,
-    aligned,
     compare_outcomes,
     decide_verdict,
     distinct,
     judge_parity,
     unobserved_differences,
+    with_shared_observations,
 )
 from harness.waivers import Waived
 
@@ -142,7 +142,7 @@ class Judging(Work[CaseResult]):
         comparison = self.compare(baseline, run, rulebook)
         if failed := check_outputs(checked, books.baseline, case=case_id, rejected=refused):
             comparison = replace(comparison, differences=comparison.differences + failed)
-        baseline, run = aligned(baseline, run, rulebook)
+        baseline, run = with_shared_observations(baseline, run, rulebook)
         findings.hints += tuple({*unpaired_outputs(comparison, baseline, run)} - {*findings.hints})
         return self.waivers.apply(
             case_id,

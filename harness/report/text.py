@@ -21,7 +21,7 @@ from harness.report.columns import Line as Line
 from harness.report.columns import line_of, shortened_path
 from harness.report.tables import table_lines
 from harness.report.timing import time_lines
-from harness.verdict import Run, Summary
+from harness.verdict import Run, Summary, as_result
 from harness.wording import counted
 
 _NOTICE_STYLES = {"failure": "red", "inconclusive": "yellow", "warning": "yellow", "note": "dim"}
@@ -40,29 +40,6 @@ def explain_case(result: CaseResult) -> str:
     lines = [*_verdict_lines(summary, result.verdict, result.cause), []]
     lines += _findings(summary, result.suite)
     return plain([*lines, [], line_of(f"next: {result.advice}")] if result.advice else lines)
-
-
-def as_result(comparison: Comparison, name: str) -> CaseResult:
-    """A comparison of two files, as the one case of a run."""
-    verdict, cause, problem = Verdict.FIDELITY_OK, None, ""
-    if comparison.differences:
-        verdict, cause = Verdict.CANONICAL_DIVERGENCE, Cause.LOGIC_FIDELITY_GAP
-    elif not comparison.equal:
-        verdict, cause = Verdict.INCONCLUSIVE_TOOLING, Cause.NOTHING_COMPARED
-        problem = "nothing was compared: there is no file, or the rules ignore everything"
-    return CaseResult(
-        suite="compare",
-        case=name,
-        position=0,
-        verdict=verdict,
-        cause=cause,
-        problem=problem,
-        difference_count=comparison.difference_count,
-        differences=comparison.differences,
-        allowances=comparison.allowances,
-        movements=comparison.movements,
-        tables=comparison.tables,
-    )
 
 
 def comparison_lines(result: CaseResult) -> Iterator[Line]:

@@ -12,11 +12,11 @@ from harness.verdict.doubts import (
 from harness.verdict.grouping import Summary
 from harness.verdict.groups import Group
 from harness.verdict.harm import Harm, harm_of
-from harness.verdict.observed import aligned, unobserved_differences
+from harness.verdict.observed import unobserved_differences, with_shared_observations
 from harness.verdict.outcomes import OUTCOME, Stability, compare_outcomes, distinct, judge_stability
 from harness.verdict.parity import ParityFinding, judge_parity
 from harness.verdict.problems import Problem
-from harness.verdict.run import Run, UnsoundCasesError
+from harness.verdict.run import Run, UnsoundCasesError, as_result
 from harness.verdict.slowdown import FLOOR_SECONDS, is_too_slow, slowdown_notice, slowdown_notices
 from harness.verdict.table_totals import TableTotal, differing_tables
 from harness.verdict.wildcards import Wildcards, is_markup, tip
@@ -25,7 +25,8 @@ __all__ = [
     "FAULTS", "FEWEST_ALIKE", "FLOOR_SECONDS", "MOST_NAMED", "OTHER_BYTES", "OUTCOME",
     "Determinism", "Doubts", "Evidence", "Group", "Harm", "Match", "Parity", "ParityFinding",
     "Problem", "Run", "Stability", "Summary", "TableTotal", "UnsoundCasesError", "Wildcards",
-    "aligned", "compare_outcomes", "decide_verdict", "differing_tables", "distinct",
+    "as_result", "compare_outcomes", "decide_verdict", "differing_tables", "distinct",
     "doubt_notices", "doubted", "harm_of", "is_markup", "is_too_slow", "judge_parity",
     "judge_stability", "slowdown_notice", "slowdown_notices", "tip", "unobserved_differences",
+    "with_shared_observations",
 ]  # fmt: skip

@@ -15,7 +15,7 @@ _FILES = "(files)"
 _EXAMPLE_WIDTH = 70
 
 
-def aligned(a: Outcome, b: Outcome, rulebook: Rulebook) -> tuple[Outcome, Outcome]:
+def with_shared_observations(a: Outcome, b: Outcome, rulebook: Rulebook) -> tuple[Outcome, Outcome]:
     """The two with the same observed outputs: those that apply to both and that either has."""
     looked_for = a.observed | b.observed
     present = {name for name in looked_for if name in a.outputs or name in b.outputs}
@@ -66,7 +66,7 @@ def unobserved_differences(a: Outcome, b: Outcome, rulebook: Rulebook) -> dict[s
         return {}
     names = frozenset(OBSERVED_OUTPUTS.keys() - a.outputs.keys() - b.outputs.keys())
     a, b = (replace(o, outputs=o.unobserved | o.outputs, observed=names) for o in (a, b))
-    a, b = aligned(a, b, rulebook)
+    a, b = with_shared_observations(a, b, rulebook)
     examples = {}
     for name in sorted(names & a.outputs.keys()):
         if a.outputs[name] != b.outputs[name] and (found := _first(name, a, b, rulebook)):

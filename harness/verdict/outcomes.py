@@ -10,7 +10,7 @@ from harness.formats import Rulebook, canonical_forms, compare_outputs, with_log
 from harness.model import Comparison, Difference, Former, Kind, Outcome, Output, SideName
 from harness.rules import is_hard
 from harness.verdict.decide import Determinism
-from harness.verdict.observed import aligned
+from harness.verdict.observed import with_shared_observations
 from harness.wording import shortened
 
 OUTCOME = "(outcome)"
@@ -46,7 +46,7 @@ def _compare_refusals(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -
 
 
 def _compare_outputs(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Comparison:
-    baseline, rewrite = aligned(baseline, rewrite, rulebook)
+    baseline, rewrite = with_shared_observations(baseline, rewrite, rulebook)
     comparison = compare_outputs(baseline.outputs, rewrite.outputs, rulebook)
     if baseline.observed.isdisjoint(baseline.outputs):
         return comparison

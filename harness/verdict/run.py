@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from harness.model import CaseResult, Notice, Provenance
+from harness.model import CaseResult, Cause, Comparison, Notice, Provenance, Verdict
 from harness.verdict.decide import exit_code
 from harness.verdict.grouping import Summary
 
@@ -50,3 +50,26 @@ class UnsoundCasesError(Exception):
 
     def __init__(self, cases: list[CaseResult]) -> None:
         self.run = Run(sorted(cases, key=lambda result: result.position))
+
+
+def as_result(comparison: Comparison, name: str) -> CaseResult:
+    """A comparison of two files, as the one case of a run."""
+    verdict, cause, problem = Verdict.FIDELITY_OK, None, ""
+    if comparison.differences:
+        verdict, cause = Verdict.CANONICAL_DIVERGENCE, Cause.LOGIC_FIDELITY_GAP
+    elif not comparison.equal:
+        verdict, cause = Verdict.INCONCLUSIVE_TOOLING, Cause.NOTHING_COMPARED
+        problem = "nothing was compared: there is no file, or the rules ignore everything"
+    return CaseResult(
+        suite="compare",
+        case=name,
+        position=0,
+        verdict=verdict,
+        cause=cause,
+        problem=problem,
+        difference_count=comparison.difference_count,
+        differences=comparison.differences,
+        allowances=comparison.allowances,
+        movements=comparison.movements,
+        tables=comparison.tables,
+    )

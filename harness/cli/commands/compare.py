@@ -32,8 +32,8 @@ def command(
     from harness.formats import Rulebook, compare_paths, draw_paths
     from harness.model import Cause, Comparison, Notice
     from harness.report.steps import steps_shown
-    from harness.report.text import as_result, comparison_lines, notice_lines
-    from harness.verdict import Run
+    from harness.report.text import comparison_lines, notice_lines
+    from harness.verdict import Run, as_result
     from harness.wording import visible
 
     def write_json(run: Run, stream: BinaryIO) -> None:

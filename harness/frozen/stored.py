@@ -58,7 +58,7 @@ def sort_in_place(*tables: dict[str, Any]) -> None:
 
 
 def keep_line_ends(root: Path, suites: Sequence[Suite]) -> list[str]:
-    """Has git keep what has a digest byte for byte. Returns what the user should know of that."""
+    """Stops git from converting the line ends of files with a digest. Returns notes to print."""
     entries = [entry for suite in suites for entry in (*suite.corpus, *suite.fixtures)]
     seeds = (entry for suite in suites for each in suite.databases for entry in each.seeds)
     entries += [entry for entry in seeds if not entry.startswith("{input}")]

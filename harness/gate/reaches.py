@@ -19,16 +19,18 @@ class ReachSearch(Assignment, frozen=True, kw_only=True):
     reaches: tuple[Reach, ...]
 
 
-class Sighting(Struct, frozen=True):
+class ReachesFound(Struct, frozen=True):
+    """What one case showed, or why it could not be looked at."""
+
     places: dict[Reach, str]
     """For each reach that is real in one case, a place where it is."""
     problem: str
 
 
-class Searching(Work[Sighting]):
+class Searching(Work[ReachesFound]):
     """Both sides count: the rewrite may already have lost what a new `ignore` covers."""
 
-    def do(self, task: Task) -> Sighting:
+    def do(self, task: Task) -> ReachesFound:
         self._places: dict[Reach, str] = {}
         return super().do(task)
 
@@ -43,9 +45,9 @@ class Searching(Work[Sighting]):
                 if place := next(_hard_places(outcome, side, rulebook, scope, reach), None):
                     self._places.setdefault(reach, place)
 
-    def result(self, findings: Findings) -> Sighting:
+    def result(self, findings: Findings) -> ReachesFound:
         problem = next(iter(findings.problems.values()), "")
-        return Sighting(self._places, problem)
+        return ReachesFound(self._places, problem)
 
     @cached_property
     def _snapshots(self) -> Snapshots:

@@ -24,6 +24,8 @@ from harness.pipeline.sides import Sides
 
 
 class Reference(Struct, frozen=True):
+    """What the rewrite must match in one case."""
+
     outcome: Outcome
     dimensions: dict[str, str]
     folded: tuple[int, ...] = ()

@@ -59,6 +59,8 @@ class Variation(Struct):
 
 
 class Calibrating(Work[tuple[CaseResult, Variation]]):
+    """The work of `harness calibrate`."""
+
     looks_for_state = False  # It would be measured as noise, and widen ε.
     _variation = Variation()
 

@@ -34,6 +34,8 @@ _IN_PLACE = (
 
 
 class Taken(Struct, frozen=True):
+    """One case's run, on its way from a job to the snapshots."""
+
     task: Task
     result: CaseResult
     outcome: Outcome | None
@@ -46,6 +48,8 @@ class Taken(Struct, frozen=True):
 
 
 class Freezing(Work[Taken]):
+    """The work of `harness freeze`."""
+
     @property
     def side(self) -> SideName:
         return "rewrite" if self.assignment.from_rewrite else "legacy"
@@ -123,7 +127,7 @@ def freeze(
             project=project, suites=plan.suites, from_rewrite=from_rewrite, keep_in=kept
         )
         drafts = {
-            name: _SuiteSnapshots(SnapshotStore(draft, name), project, reason, from_rewrite)
+            name: _SuiteDraft(SnapshotStore(draft, name), project, reason, from_rewrite)
             for name in plan.tasks
         }
         results, watch = [], DoubtWatch(assignment, _without_legacy(plan) if from_rewrite else plan)
@@ -146,7 +150,9 @@ def freeze(
     return {name: each.changes for name, each in drafts.items()}, doubts
 
 
-class _SuiteSnapshots:
+class _SuiteDraft:
+    """One suite's snapshots while they are taken, and what became of each."""
+
     def __init__(
         self, store: SnapshotStore, project: Project, reason: str, from_rewrite: bool
     ) -> None:
@@ -259,7 +265,7 @@ def _require_sound(results: list[CaseResult], plan: Plan) -> None:
         raise UnsoundCasesError(unsound)
 
 
-def _require_reason(drafts: dict[str, _SuiteSnapshots], reason: str) -> None:
+def _require_reason(drafts: dict[str, _SuiteDraft], reason: str) -> None:
     replaced = sorted(name for draft in drafts.values() for name in draft.replaced)
     if replaced and not reason:
         raise ConfigError(

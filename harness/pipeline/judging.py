@@ -85,7 +85,7 @@ class Judging(Work[CaseResult]):
         return result
 
     def compare(self, baseline: Outcome, run: Outcome, rulebook: Rulebook) -> Comparison:
-        """Apart, for work that wants to see just what is compared, and under which rules."""
+        """A subclass overrides this to see the two outcomes and the rules in force."""
         return compare_outcomes(baseline, run, rulebook)
 
     def ends_the_run(self, result: CaseResult) -> bool:
@@ -93,7 +93,7 @@ class Judging(Work[CaseResult]):
 
     @cached_property
     def _for_notes(self) -> Rulebook:
-        """Apart from the baseline's, so that a rule does not seem used by what is not compared."""
+        """A rulebook of its own, so that a rule does not seem used by what is not compared."""
         return Rulebook(self.assignment.project.tolerances, suite=self.suite.name)
 
     def _choose_baseline(self) -> Baseline:

@@ -12,6 +12,8 @@ from harness.verdict import Stability, judge_stability
 
 
 class Rulebooks:
+    """Makes each rulebook once: that against the baseline, and those between runs of one side."""
+
     def __init__(
         self,
         tolerances: Tolerances,

@@ -34,6 +34,8 @@ T = TypeVar("T")
 
 
 class Done(Struct, Generic[T], frozen=True):
+    """A job's answer to one batch of tasks."""
+
     suite: str
     results: list[T]
     observed: Observed
@@ -43,7 +45,7 @@ class Done(Struct, Generic[T], frozen=True):
 
 
 class Work(ABC, Generic[T]):
-    """One suite's share of `run`, `freeze` or `calibrate`."""
+    """What a command does with each case of one suite. A subclass fills in the two steps."""
 
     looks_for_state = True
     """Whether the workers that repeat a case are to have run other cases than the first."""
@@ -63,10 +65,12 @@ class Work(ABC, Generic[T]):
         self._processor_time = ProcessorTime()
 
     @abstractmethod
-    def investigate(self, findings: Findings) -> None: ...
+    def investigate(self, findings: Findings) -> None:
+        """Runs the case, and notes what it shows. Not called if the case cannot be run."""
 
     @abstractmethod
-    def result(self, findings: Findings) -> T: ...
+    def result(self, findings: Findings) -> T:
+        """What the job sends back for the case, also where that had a fault."""
 
     def observed(self) -> Observed:
         return replace(self.sides.observed(), signs=self._watch.signs(self.sides.first_runners()))

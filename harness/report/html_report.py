@@ -17,7 +17,7 @@ from harness.model import CaseResult, Cause, Picture, Verdict
 from harness.report import causes, drift, phrases, printed, tables, words
 from harness.report.columns import shortened_path
 from harness.report.histogram import histogram, worth_plotting
-from harness.report.page_cases import CaseList, Entry, example_of
+from harness.report.page_cases import CaseList, ListedCase, example_of
 from harness.report.side_by_side import shrink_command
 from harness.report.text import caveats, next_steps
 from harness.triage.drift import find_drift, timings
@@ -157,7 +157,7 @@ class _Page:
         shown = len(self._listed)
         return Section(Markup().join(self._listed.values()), shown, len(self._list.entries) - shown)
 
-    def _case(self, result: CaseResult, entry: Entry) -> Markup:
+    def _case(self, result: CaseResult, entry: ListedCase) -> Markup:
         macros, alone = self._macros["cases"], len(self._list.entries) == 1
         room, most = (1_250_000, 1000) if alone else (50_000, 25)
         lists = []
@@ -170,7 +170,7 @@ class _Page:
             lists.append(_fit(rows, sum(found.count for found in differences), room, most))
         return Markup(macros.case(result, _cause_numbers(entry), lists, _PICTURES_GO_HERE, alone))
 
-    def _pictures(self, result: CaseResult, entry: Entry) -> Markup:
+    def _pictures(self, result: CaseResult, entry: ListedCase) -> Markup:
         shown = {number: result.scenes[number] for number in sorted(entry.scenes_shown)}
         wanted = 0 if result.passed else len(drawable(result.baseline_differences))
         if not (shown or wanted):
@@ -200,7 +200,7 @@ def _is_accepted(cause: Group | Problem) -> bool:
     return isinstance(cause, Group) and cause.issue is not None
 
 
-def _cause_numbers(entry: Entry) -> str:
+def _cause_numbers(entry: ListedCase) -> str:
     return " ".join(str(number) for number in entry.causes if number < _MOST_CAUSES)
 
 

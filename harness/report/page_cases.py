@@ -13,7 +13,7 @@ _PICTURE_BYTES = 2_250_000
 
 
 @dataclass(slots=True)
-class Entry:
+class ListedCase:
     """What is known of a case that does not plainly match, without holding its differences."""
 
     position: int
@@ -28,7 +28,7 @@ class Entry:
 
 
 class SceneOfCause(NamedTuple):
-    entry: Entry
+    entry: ListedCase
     number: int
     """Among the scenes of its case."""
 
@@ -41,7 +41,7 @@ class CaseList:
         self._numbers = {cause: number for number, cause in enumerate(causes)}
         self._example_names = [f"{cause.suite}/{example_of(cause)}" for cause in causes]
         self._seen: Counter[int] = Counter()
-        self.examples: dict[int, Entry] = {}
+        self.examples: dict[int, ListedCase] = {}
         self.scenes: dict[int, SceneOfCause] = {}
         """For a cause, its example's scene, or failing that another case's."""
         self.entries = [self._entry(result) for result in run.cases if result.cause]
@@ -49,7 +49,7 @@ class CaseList:
             entry.turn = 0
         self.entries.sort(key=lambda entry: (entry.turn, entry.causes[:1]))
 
-    def choose_scenes(self, listed: Sequence[Entry]) -> None:
+    def choose_scenes(self, listed: Sequence[ListedCase]) -> None:
         """Fills `scenes_shown`: one scene for each cause, and then the rest a case at a time."""
         for_causes = [scene for _, scene in sorted(self.scenes.items())]
         others = [(entry, number) for entry in listed for number in range(len(entry.scene_sizes))]
@@ -59,12 +59,14 @@ class CaseList:
                 room -= entry.scene_sizes[number]
                 entry.scenes_shown.add(number)
 
-    def _entry(self, result: CaseResult) -> Entry:
+    def _entry(self, result: CaseResult) -> ListedCase:
         numbers = sorted(self._numbers[cause] for cause in self._summary.causes_of(result))
         self._seen.update(numbers)
         turn = min((self._seen[number] for number in numbers), default=1)
         sizes = [scene.size for scene in result.scenes]
-        entry = Entry(result.position, result.name, result.verdict, tuple(numbers), turn, sizes)
+        entry = ListedCase(
+            result.position, result.name, result.verdict, tuple(numbers), turn, sizes
+        )
         for number in numbers:
             if self._example_names[number] == entry.name:
                 self.examples[number], entry.turn = entry, 0

@@ -28,7 +28,10 @@ from harness.waivers import EXCEPTIONS, Pin, read_ledger
 
 
 class EvidenceRename:
-    """Making one checks all and writes nothing. `begun`: the settings have the new name."""
+    """Checks everything when it is made, and changes nothing until `write`.
+
+    `begun` says that the settings have the new name already.
+    """
 
     def __init__(self, project: Project, old: str, new: str, begun: bool) -> None:
         self._root, self._old, self._new = project.root, old, new
@@ -45,7 +48,7 @@ class EvidenceRename:
         return bool(self._moves or self._contents)
 
     def write(self) -> None:
-        """At one stroke."""
+        """Replaces `frozen/` at one stroke."""
         with staging(self._root, (self._root / FROZEN).resolve()) as draft:
             for name, content in self._contents.items():
                 write_whole(draft / Path(name).relative_to(FROZEN), content)

@@ -198,6 +198,7 @@ class Collector:
             count=sum(use.size for use in uses),
             largest=top.largest,
             epsilon=top.bound,
+            absolute=top.absolute,
             relative=top.relative,
             share=max(use.share for use in uses),
         )

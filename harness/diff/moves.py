@@ -39,6 +39,7 @@ class Use(NamedTuple):
     largest: float = 0.0
     bound: float = 0.0
     share: float = 0.0
+    absolute: float = 0.0
     relative: float = 0.0
 
 
@@ -80,4 +81,9 @@ def numeric_use(moved_at: MovedAt, moved: Moves) -> Use | None:
     largest, share = clamped(float(moved.largest)), moved.share or 0.0
     bound, relative = moved_at.tolerance.rough_epsilon, float(moved_at.tolerance.relative)
     option = "noise" if measured else "epsilon" if moved_at.tolerance.epsilon else "relative"
-    return Use(rule, option, moved_at.pattern, moved.size, largest, bound, share, relative)
+    use = Use(rule, option, moved_at.pattern, moved.size, largest, bound, share)
+    if not relative:
+        return use
+    return use._replace(
+        bound=largest / share if share else bound, absolute=bound, relative=relative
+    )

@@ -94,9 +94,10 @@ class Allowance(Struct, frozen=True, kw_only=True, gc=False):
     largest: float = 0.0
     """For a numeric freedom, the largest absolute delta or error rate."""
     epsilon: float = 0.0
-    """The absolute bound that was in force there."""
+    """The bound that was in force there. Under `relative` it varies: `largest` over `share`."""
+    absolute: float = 0.0
     relative: float = 0.0
-    """The relative one. A number's bound is the larger of the two."""
+    """Both only under `relative`: the rule's own figures. A number gets the larger bound."""
     share: float = 0.0
     """The largest share of its own bound that any delta used."""
 

@@ -86,7 +86,7 @@ def _varying_bound(allowance: Allowance) -> str:
         return "the measured noise"
     if not allowance.relative:
         return ""
-    absolute = f"ε = {number(allowance.epsilon)} or " if allowance.epsilon else ""
+    absolute = f"ε = {number(allowance.absolute)} or " if allowance.absolute else ""
     return f"{absolute}relative {number(allowance.relative)}"
 
 

@@ -33,7 +33,7 @@ class Summary:
         self.stale: Counter[int] = Counter()
         self.tables = TableTotals()
         self.groups: list[Group] = []
-        """One for each kind of difference at each pattern, the worst first."""
+        """One for each kind of difference at each pattern: open ones first, then the largest."""
         self.folded: list[Group] = []
         """The causes that people read, the worst first. They are split by harm and then folded,
         and include what is stable in an unstable case."""
@@ -136,10 +136,10 @@ class Summary:
                 self._parts.add(result, sightings)
                 own = (s for s in sightings if s.key.cause is result.cause or s.key.issue)
                 self._groups.add(result, own)
-        self.groups = self._groups.finish()
+        self.groups = sorted(self._groups.finish(), key=lambda g: (g.issue is not None, -g.cases))
 
     def _fold(self, results: Iterable[CaseResult]) -> None:
-        folded = fold(self._parts.finish())
+        folded = fold(sorted(self._parts.finish(), key=lambda group: group.rank))
         self._folded_into = {member: group for group in folded for member in group.members}
         # Members need not have the same cases, and to remember theirs would take memory for each.
         unsure = [g for g in folded if g.members and g.cases < self._differing[g.suite]]

@@ -102,7 +102,7 @@ class GroupCounts:
         for group in self._groups.values():
             if is_markup(group.example) and len(group.places) == 1:
                 (group.pattern,) = group.places
-        return sorted(self._groups.values(), key=lambda group: group.rank)
+        return list(self._groups.values())
 
     def _with_example(self, key: GroupKey, result: CaseResult, found: Difference) -> Group:
         group = self.get(key)

@@ -4,7 +4,7 @@ import os
 import re
 from enum import IntEnum
 
-from harness.model import Difference, Kind
+from harness.model import HEAD_SUFFIX, Difference, Kind
 from harness.verdict.outcomes import OUTCOME
 
 _NUMBER = re.compile(r"[-+\d.,\s]+(?:[eE][-+]?\d+)?")
@@ -37,11 +37,17 @@ _BY_KIND = {Kind.REMOVED: Harm.LOST, Kind.ORDER: Harm.REORDERED, Kind.ADDED: Har
 
 def harm_of(found: Difference) -> Harm:
     """The harm of one difference from the baseline."""
-    if found.hard or found.kind is Kind.CHECK or found.output == OUTCOME:
+    if found.hard or found.kind is Kind.CHECK or _is_outcome(found):
         return Harm.BROKEN
     if found.kind in _BY_KIND:
         return _BY_KIND[found.kind]
     return Harm.LOST if found.rewrite_json == "null" or is_cut_short(found) else Harm.CHANGED
+
+
+def _is_outcome(found: Difference) -> bool:
+    """A request's outcome is the status of its response."""
+    is_status = found.output.endswith(HEAD_SUFFIX) and found.path == "$.status"
+    return is_status or found.output == OUTCOME
 
 
 def is_cut_short(found: Difference) -> bool:

@@ -4,6 +4,7 @@ import json
 import tracemalloc
 
 import pytest
+from msgspec.structs import replace
 
 from harness import compare
 from harness.model import CaseResult, Cause, Difference, Kind, Verdict
@@ -68,8 +69,17 @@ def test_harm_comes_before_the_number_of_cases():
     ]
     accepted = difference("$.accepted", Kind.REMOVED, issue=7)
     summary = Summary(failed(n, [accepted, *worst_first[n:][::-1]]) for n in range(5))
-    for groups in (summary.folded, summary.groups):
-        assert [group.example for group in groups] == [*worst_first, accepted]
+    assert [group.example for group in summary.folded] == [*worst_first, accepted]
+    assert [group.example for group in summary.groups] == [*worst_first[::-1], accepted]
+
+
+def test_a_changed_http_status_is_a_changed_outcome():
+    text = difference("$.text", legacy=SENTENCE, rewrite=SENTENCE[:40])
+    in_body = replace(difference("$.status"), output="1.body.json")
+    in_head = replace(in_body, output="1.head.json")
+    causes = Summary([failed(1, [in_body, text, in_head])]).folded
+    assert [cause.example for cause in causes] == [in_head, text, in_body]
+    assert causes[0].harm is Harm.BROKEN
 
 
 @pytest.mark.parametrize(

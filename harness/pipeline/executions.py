@@ -1,10 +1,11 @@
-"""What a result keeps of how each side ran. The outcomes' secrets are hidden by now."""
+"""What a result keeps of how each side ran. A report travels, so secrets are hidden."""
 
 import shlex
 from collections.abc import Mapping
 
 from harness.config import Suite
 from harness.model import Execution, Outcome, SideName
+from harness.sides import without_secrets
 from harness.system.printed_text import KEPT_TAIL, printed_ends
 from harness.wording import shortened
 
@@ -37,8 +38,9 @@ def _command(suite: Suite, name: SideName, run: Outcome) -> str:
         return side.function or ""
     if side and run.by == "service":
         words = tuple(side.command or ())
-    return shortened(shlex.join(shortened(word, _LONGEST_WORD) for word in words), _LONGEST_COMMAND)
+    shown = (shortened(without_secrets(word), _LONGEST_WORD) for word in words)
+    return shortened(shlex.join(shown), _LONGEST_COMMAND)
 
 
 def _ends(printed: str) -> str:
-    return printed_ends(printed.encode(errors="backslashreplace"), KEPT_TAIL // 2)
+    return printed_ends(without_secrets(printed).encode(), KEPT_TAIL // 2)

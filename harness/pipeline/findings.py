@@ -22,9 +22,9 @@ from harness.pipeline import conversations
 from harness.pipeline.advice import advice_for
 from harness.pipeline.executions import executions_of, stderr_of
 from harness.pipeline.plan import Task
+from harness.sides import without_secrets
 from harness.system.lfs import not_fetched
 from harness.verdict import Determinism, Evidence, Match, Parity, Stability, decide_verdict
-from harness.wording import storable
 
 
 class Findings(Struct):
@@ -135,7 +135,7 @@ class Findings(Struct):
         # Whether its whole suite compared nothing is known only later.
         unjudged = verdict is Verdict.INCONCLUSIVE_TOOLING or self.empty
         matches = verdict is Verdict.FIDELITY_OK and not unjudged
-        problem = storable(self.problems.get(cause, "")) if cause else ""
+        problem = without_secrets(self.problems.get(cause, "")) if cause else ""
         advice = advice_for(cause, problem, self.suite, case.id, self.outcomes) if cause else ""
         at_fault = conversations.requests_at_fault(self.outcomes, differences, self.suite.ok_codes)
         shown = () if verdict is Verdict.FIDELITY_OK else at_fault

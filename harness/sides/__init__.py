@@ -12,6 +12,7 @@ from harness.sides.proxying import proxied
 from harness.sides.runner import Runner, never_started
 from harness.sides.same_code import same_settings, same_when_run, unlike_variables, wrong_revision
 from harness.sides.service.exchange import CapturedExchange
+from harness.sides.service.stand_ins import without_secrets
 
 __all__ = [
     "THREAD_CAPS",
@@ -47,6 +48,7 @@ __all__ = [
     "unknown_placeholders",
     "unlike_variables",
     "with_hook",
+    "without_secrets",
     "work_tree_location",
     "wrong_revision",
 ]

@@ -121,3 +121,16 @@ def test_a_password_stays_hidden_in_the_command_and_where_the_output_is_cut(proj
             False,
             True,
         )
+
+
+def test_no_report_has_a_secret_of_the_environment_that_a_side_printed(project):
+    secret = "made-up-3f9a/x"
+    printing = "for to in sys.stdout, sys.stderr: print('Error:', os.environ['API_TOKEN'], file=to)"
+    project.commands("print(1)", f"{printing}\nprint(sys.argv[2])\nsys.exit(3)", cases=[1])
+    reports = [f"--{kind}=report.{kind}" for kind in ("json", "junit", "markdown", "html")]
+    done = project.harness("run", *reports, env={"API_TOKEN": secret, "OTHER_KEY": "output"})
+    texts = [done.text, project.harness("show").text]
+    for text in texts + [project.read(option.partition("=")[2]) for option in reports]:
+        assert "made-up" not in text
+        assert "harness-env-API" in text
+    assert "  @harness-output@\n" in done.text

@@ -19,6 +19,7 @@ _URL_PASSWORD = re.compile(rb"[\w+.:-]+://(?:[^/:@]*:([^/]+)@.*|.*[?&;]password=
 _SHORTEST_GUESS_IN_OUTPUTS = 12
 _LOOPBACK = ("127.0.0.1", "localhost", "[::1]", "0.0.0.0")
 _END_OF_HOST = rb"(?![\w-]|[.:]\w)"
+_STAND_IN = re.compile(rb"(@harness-(?:[\w-]+@)?)")
 _JSON_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"|[^\s,:\[\]{}"]+')
 
 
@@ -42,6 +43,19 @@ def secrets_in_environment(sent: Iterable[str], *, for_outputs: bool) -> dict[by
         if value := os.fsencode(os.environ.get(name, "")).strip():
             found[value] = name
     return found
+
+
+def without_secrets(text: str) -> str:
+    """For a report of what any side printed, since each inherits the environment.
+
+    The tokens that the text already has stay as they are.
+    """
+    if not text:
+        return text
+    stand_ins = StandIns(secrets_in_environment((), for_outputs=False))
+    parts = _STAND_IN.split(text.encode(errors="backslashreplace"))
+    parts[::2] = map(stand_ins.put_in, parts[::2])
+    return b"".join(parts).decode(errors="replace")
 
 
 class StandIns:

@@ -44,17 +44,22 @@ def drawable(differences: Iterable[Difference]) -> dict[str, Difference]:
 
 
 def draw(wanted: Mapping[str, Difference], legacy: Outputs, rewrite: Outputs) -> tuple[Scene, ...]:
-    """The scenes that `drawable` named. The more there are, the smaller each is."""
+    """The scenes that `drawable` named. The more there are, the smaller each is.
+
+    One that cannot be drawn is left out. Decoders and plugins raise many kinds of error, and no
+    picture may cost a run its verdicts.
+    """
     chosen = dict(islice(wanted.items(), _MOST_SCENES))
     room = min(_PICTURE_BYTES, _CASE_BYTES // (3 * len(chosen) or 1))
     sides = [legacy, rewrite]
     if any(found.output not in legacy and found.output not in rewrite for found in chosen.values()):
-        sides = [with_members(side, Rulebook(Tolerances())) for side in sides]
+        with suppress(Exception):
+            sides = [with_members(side, Rulebook(Tolerances())) for side in sides]
     scenes: list[Scene] = []
     for title, found in chosen.items():
         if sum(scene.size for scene in scenes) > _CASE_BYTES:
             break
-        with suppress(Unreadable, MemoryError):
+        with suppress(Exception):
             ours, theirs = (side.get(found.output) for side in sides)
             pictures = _pictures(found, ours, theirs, room)
             if any(pictures):
@@ -88,15 +93,10 @@ def _raster(output: Output, room: int) -> Picture:
     """Exact if that fits in `room` bytes. Otherwise compressed, and scaled down until it does."""
     from PIL import Image
 
-    try:
-        with output.open() as stream, warnings.catch_warnings(action="ignore"):
-            image = Image.open(stream, formats=_RASTER_FORMATS)
-            image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
-            shown, is_png = image.convert("RGBA"), image.format == "PNG"
-    except (
-        Exception
-    ) as error:  # Pillow's decoders raise many kinds, and no picture decides a verdict.
-        raise Unreadable(str(error)) from error
+    with output.open() as stream, warnings.catch_warnings(action="ignore"):
+        image = Image.open(stream, formats=_RASTER_FORMATS)
+        image.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+        shown, is_png = image.convert("RGBA"), image.format == "PNG"
     if is_png and output.size <= room:
         return Picture("image/png", output.read())
     while True:

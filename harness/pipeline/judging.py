@@ -81,7 +81,8 @@ class Judging(Work[CaseResult]):
         self.gather_signs(findings, result, "legacy")
         if not result.passed:
             self._keep_outputs(findings)
-            return self._illustrator.illustrated(result, findings.outcomes)
+            if self.assignment.pictures:
+                return self._illustrator.illustrated(result, findings.outcomes)
         return result
 
     def compare(self, baseline: Outcome, run: Outcome, rulebook: Rulebook) -> Comparison:

@@ -95,6 +95,8 @@ class Assignment(Struct, frozen=True, kw_only=True):
     live: bool = False
     from_rewrite: bool = False
     fail_fast: bool = False
+    pictures: bool = False
+    """Whether failing cases are drawn, for an HTML report."""
     keep_in: Path | None = None
     """Where to keep the outputs that must outlast their case."""
     run: str = field(default_factory=lambda: os.urandom(8).hex())

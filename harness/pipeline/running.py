@@ -35,6 +35,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     live: bool = False
     strict: bool = False
     fail_fast: bool = False
+    pictures: bool = False
     last_failed: bool = False
     shard: Shard | None = None
     scheduler: str | None = None
@@ -51,6 +52,8 @@ def run_project(project: Project, options: RunOptions, progress: Progress | None
             repeats=options.repeats,
             live=options.live,
             fail_fast=options.fail_fast,
+            # A shard cannot know whether `merge` will write a page.
+            pictures=options.pictures or options.shard is not None,
             keep_in=writer.folder,
         )
         provenance = start_provenance(assignment, plan)
@@ -94,7 +97,7 @@ def _measure_again(
     assignment: Assignment, plan: Plan, options: RunOptions, suite: str
 ) -> ProcessorTime:
     """Runs each side once more where it ran before. The cases keep their first verdicts."""
-    once = replace(assignment, repeats=1, fail_fast=False, keep_in=None)
+    once = replace(assignment, repeats=1, fail_fast=False, pictures=False, keep_in=None)
     with closing(_execute(once, {suite: plan.tasks[suite]}, options)) as batches:
         return sum((done.processor_time for done in batches), ProcessorTime())
 

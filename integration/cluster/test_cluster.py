@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.report.test_pictures import page_of, pictures, plotting
 from tests.support.scratch import Scratch, clean_environment, require
 
 REWRITE = """
@@ -86,6 +87,12 @@ def test_the_cluster_agrees_with_one_job_though_a_worker_is_killed(project, chec
     alone = project.run("--jobs", "1")
     assert (spread.code, len(set(spread.causes.values()))) == (1, 3)
     assert outcomes(spread) == outcomes(alone)
+
+
+def test_pictures_come_back_from_a_worker(project, cluster):
+    plotting(project, [{"plots": True}])
+    cluster.add_worker(project)
+    assert len(pictures(page_of(project, "run", "--scheduler", cluster.address))) == 2
 
 
 def test_a_worker_with_other_settings_corpus_or_code_is_refused(project, checkouts, cluster):

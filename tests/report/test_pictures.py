@@ -7,6 +7,11 @@ from random import Random
 from lxml import etree, html
 from PIL import Image
 
+from harness.formats import draw
+from harness.formats.files.image import Image as ImageFormat
+from harness.model import Difference, Kind, Output
+from harness.pipeline import last_run
+
 PLOTS = 'corpus = "cases.jsonl"\nlegacy.function = "old:f"\nrewrite.function = "new:f"\n'
 PLOTS += 'args = ["{json}", "{output}"]\nisolation = "worker"'
 SIDE = """
@@ -78,3 +83,20 @@ def test_pictures_come_through_a_merge_and_stay_out_of_a_whole_runs_json(project
         project.harness("run", "--shard", f"{shard}/2", "--json", f"{shard}.json")
     assert len(pictures(page_of(project, "merge", "1.json", "2.json"))) == 4
     assert ["scenes" in case for case in project.run().report["cases"]] == [False, False]
+
+
+def test_a_run_without_a_page_draws_nothing(project):
+    plotting(project, [{"plots": True}])
+    for arguments, scenes in (([], 0), (["--html=r.html"], 1)):
+        assert project.run(*arguments).code == 1
+        assert [len(result.scenes) for result in last_run(project.root).cases] == [scenes]
+
+
+def test_any_error_in_drawing_costs_only_that_picture(monkeypatch):
+    monkeypatch.setattr(ImageFormat, "pictures", lambda *arguments: 1 / 0)
+    outputs = {"a.png": Output(noise(1, 4)), "b.svg": Output(b"<svg/>")}
+    wanted = {
+        name: Difference(output=name, path="frame 1", pattern="frame *", kind=Kind.CHANGED)
+        for name in outputs
+    }
+    assert [scene.output for scene in draw(wanted, outputs, outputs)] == ["b.svg"]

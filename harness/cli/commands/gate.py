@@ -51,10 +51,9 @@ def command(
         raise ConfigError("this is not a pull request in CI. Name the base: --base origin/main")
     branch = Branch(project.root, base)
     if report is None:
+        asked = RunOptions(jobs=jobs, repeats=repeats, strict=strict, pictures=html is not None)
         with progress_bar() as progress:
-            run = run_project(
-                project, RunOptions(jobs=jobs, repeats=repeats, strict=strict), progress
-            )
+            run = run_project(project, asked, progress)
     else:
         run = json_report.read(report)
         require_current(project, str(report), run)

@@ -49,6 +49,7 @@ def command(
         live=live,
         strict=strict,
         fail_fast=fail_fast,
+        pictures=html is not None,
         last_failed=last_failed,
         shard=None if shard is None else Shard(*_fraction(shard)),
         scheduler=scheduler,

@@ -3,12 +3,12 @@
 import subprocess
 from io import BytesIO
 
-import pytest
 from lxml import html
 
 from harness.model import Notice
 from harness.pipeline import last_run
 from harness.report import html_report
+from tests.support.pull_request import gate, start
 
 WORKER = 'isolation = "worker"'
 TRACE = "\n".join(
@@ -47,6 +47,8 @@ def test_a_relative_bound_is_named_with_its_reason_and_plotted(project):
     done, page = page_of(project)
     said = "within relative 0.001, 2 times, at most 2.0e+01; the nearest used 99.6% of its bound"
     assert said in done.stdout
+    (use,) = project.run().report["allowances"]
+    assert (use["epsilon"], use["absolute"], use["relative"]) == (1, 0, 0.001)
     assert texts(page, "#rules td")[1:] == [
         said,
         "99.6%",
@@ -125,18 +127,28 @@ def test_causes_come_by_harm_and_a_folded_one_opens(project):
     assert texts(page, ".members:not([open]) .place") == [f"$.meta.{key}" for key in "abcdef"]
 
 
-@pytest.mark.parametrize(
-    ("level", "ending"), [("failure", "fails"), ("inconclusive", "is inconclusive")]
-)
-def test_a_run_that_fails_with_every_case_matching_leads_with_why(project, level, ending):
+def test_a_failed_gate_with_every_case_matching_leads_with_why(project, github):
+    start(project)
+    project.edit("tolerances.toml", "1e-9", "1e-3")
+    project.commit("Loosen a rule")
+    assert gate(project, github, "--html=report.html").code == 1
+    page = html.fromstring(project.read("report.html"))
+    assert texts(page, "h1") == ["The run fails for the reason below, although 2 cases match"]
+    (reason,) = texts(page, "h1 + .notice")
+    assert reason.startswith("failure bleu: ε 1e-9 -> 1e-3")
+
+
+def test_an_inconclusive_run_with_every_case_matching_leads_with_why(project):
     project.functions("return x", "return +x", WORKER, cases=range(1, 5))
     project.run()
     run = last_run(project.root)
-    run.notices.append(Notice(level, "a rule was loosened"))
+    run.notices.append(Notice("inconclusive", "GitHub did not answer"))
     html_report.write(run, written := BytesIO())
     page = html.fromstring(written.getvalue())
-    assert texts(page, "h1") == [f"The run {ending} for the reason below, although 4 cases match"]
-    assert texts(page, "h1 + .notice") == [f"{level} a rule was loosened"]
+    assert texts(page, "h1") == [
+        "The run is inconclusive for the reason below, although 4 cases match"
+    ]
+    assert texts(page, "h1 + .notice") == ["inconclusive GitHub did not answer"]
 
 
 def test_the_command_on_the_page_shows_a_case_with_a_narrow_space_in_its_name(project):

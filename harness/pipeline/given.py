@@ -10,8 +10,9 @@ from harness.rules import Tolerances
 
 
 def given_inputs(root: Path, suite: Suite, case: Case) -> Iterator[bytes]:
-    """The case's name and content, and each other file that its sides are given."""
+    """The case's name and content, and the settings and other files that its sides are given."""
     yield case.id.encode(errors="replace")
+    yield repr(suite.templates).encode(errors="replace")
     places = fixture_files(root, suite, case.id)
     places += [root / path for _, path in case.attachments]
     seeds = {entry for database in suite.databases for entry in database.seeds}

@@ -95,6 +95,20 @@ def test_so_must_one_in_a_fixture(project):
     assert "must stay itself" in project.run().text
 
 
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [
+        (f'args = ["{GIVEN}"]', "x"),
+        (f'args = ["{{json}}"]\nlegacy.env.TENANT = "{GIVEN}"', "os.environ['TENANT']"),
+    ],
+)
+def test_so_must_one_in_the_settings(project, given, read):
+    project.functions(f"import os; return [{read}]", FRESH, cases=(1,), rules=RULES)
+    project.edit("harness.toml", 'args = ["{json}"]', given)
+
+    assert "must stay itself" in project.run().text
+
+
 def test_so_must_one_in_a_seed(project):
     fresh = "import uuid; run('update users set id = ?', [str(uuid.uuid4())])"
     job(project, "run('update users set id = id')", fresh, cases=(1,))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130
 _LONGEST_BUDGET = 1_000_000
+_NEVER_REPORTS = (".toml", ".jsonl", ".py")
 Config = Annotated[
     Path | None,
     Option("--config", metavar="FILE", help="The harness.toml to use. Default: here or above."),
@@ -51,3 +52,15 @@ def selection(
 def check_budget(budget: float) -> None:
     if not 0 < budget <= _LONGEST_BUDGET:
         raise ConfigError(f"--budget {budget:g}: give seconds, above 0 and up to a million.")
+
+
+def check_destination(flag: str, place: str | None) -> None:
+    """Refuses a place for a report that is a folder, or a file of settings, cases or code."""
+    if place is None or place == "-":
+        return
+    if Path(place).is_dir():
+        raise ConfigError(f"{flag}: `{place}` is a folder. Name a file, or - for stdout.")
+    if Path(place).suffix.lower() in _NEVER_REPORTS and Path(place).exists():
+        raise ConfigError(
+            f"{flag} names the file to write, and would replace `{place}`. Name another."
+        )

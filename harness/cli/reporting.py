@@ -9,6 +9,7 @@ from typing import BinaryIO, NoReturn, TypeVar
 
 import typer
 
+from harness.cli.options import check_destination
 from harness.errors import ConfigError
 from harness.report.terminal import print_lines
 from harness.report.text import Line, refusal_lines, run_lines
@@ -19,7 +20,6 @@ T = TypeVar("T")
 Writer = Callable[[Run, BinaryIO], None]
 
 _MODULES = {"json": "json_report", "junit": "junit", "markdown": "markdown", "html": "html_report"}
-_NEVER_REPORTS = (".toml", ".jsonl", ".py")
 
 
 class Reports:
@@ -31,12 +31,7 @@ class Reports:
         if len(set(places)) < len(places):
             raise ConfigError("two reports have one destination. Give each a file of its own.")
         for kind, place in self._destinations.items():
-            if Path(place).is_dir() and place != "-":
-                raise ConfigError(f"--{kind}: `{place}` is a folder. Name a file, or - for stdout.")
-            if Path(place).suffix.lower() in _NEVER_REPORTS and Path(place).exists():
-                raise ConfigError(
-                    f"--{kind} names the file to write, and would replace `{place}`. Name another."
-                )
+            check_destination(f"--{kind}", place)
 
     def finish(self, run: Run, lines: Iterable[Line] | None = None, **writers: Writer) -> NoReturn:
         usual = {kind: _writer(kind) for kind in self._destinations.keys() - writers.keys()}

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from harness.cli import options
-from harness.errors import ConfigError, ToolingError
+from harness.errors import ToolingError
 
 
 def command(
@@ -26,8 +26,7 @@ def command(
     from harness.triage.drift import find_drift, request_timings, timings
     from harness.wording import counted
 
-    if csv not in (None, "-") and Path(str(csv)).is_dir():
-        raise ConfigError(f"--csv: `{csv}` is a folder. Name a file, or - for stdout.")
+    options.check_destination("--csv", csv)
     run = last_run(load_project(config).root)
     drifts = find_drift(run)
     if csv == "-":

@@ -83,6 +83,7 @@ def command(
     _require_fitting([flag for flag, value in given.items() if value])
     project = load_project(config)
     if issue is None:
+        options.check_destination("--markdown", markdown)
         excepting.show_ledger(project, markdown)
         return
     selector = excepting.selector_of(suite, case, output, path, kind, but)

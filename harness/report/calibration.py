@@ -3,22 +3,25 @@
 import glob
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 from harness.formats import LINES, format_of, json_markers
 from harness.frozen import noise_file
 from harness.model import Difference, Kind
 from harness.pipeline import Variation
+from harness.report import time_masks
 from harness.report.text import Line
 from harness.verdict import OUTCOME
 from harness.wording import counted, number, visible
 
 _UUID = {"an id": r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"}
 _MASKS = {
-    "a date and time": r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?",
-    "a time": r"\b\d\d:\d\d:\d\d(?:[.,]\d+)?",
-    "a date": r"\d{4}-\d\d-\d\d",
-    "a Unix time": r"\b1\d{9}(?:\d{3}){0,3}(?:\.\d+)?\b",
+    "a date and time": time_masks.DATE_AND_TIME,
+    "a time": time_masks.TIME,
+    "a date": time_masks.DATE,
+    "a Unix time": time_masks.UNIX_TIME,
     "an address": r"\b0x[0-9a-fA-F]{6,}\b",
 }
 _GENERATED = {
@@ -29,6 +32,7 @@ _GENERATED = {
 _VARYING = _UUID | _MASKS | _GENERATED
 """In the order in which they are tried. All but the masks are ids, whose references must hold."""
 _SCRIPT = re.compile(r"(?:^|[ >])script(?![\w-])[^ >]*$")
+_RESPONSE = re.compile(r"(?P<request>.+)(?P<part>\.head\.json|\.body\.\w+)")
 _MOST_SPREADS = 30
 
 RuleTable = dict[str, object]
@@ -52,18 +56,52 @@ def _advice(suite: str, variation: Variation) -> Iterator[str]:
             found.append((output, options))
         elif (output, pattern) not in variation.shuffled:
             yield f"  {output}  {pattern}  varies in a way that no usual rule covers"
-    rules: list[RuleTable] = []
-    for output, options in found:
-        if (rule := {"suite": suite, "output": glob.escape(output), **options}) not in rules:
-            rules.append(rule)
+    rules: list[RuleTable] = [{"suite": suite, **rule} for rule in _merged(found)]
     if rules:
         yield from ("", "# If these freedoms are right, paste them into tolerances.toml,")
         yield "# whose first line is `version = 1`."
     if any("embedded_json" in rule for rule in rules):
         yield "# `embedded_json` only reads the JSON. Calibrate again for the rules inside it."
+    if any("mask" in rule and "a date and time" in str(rule["why"]) for rule in rules):
+        yield "# A mask holds the rewrite to legacy's spelling of a time. To accept another one,"
+        yield '# such as Z for +00:00, put compare = "timestamp" and epsilon = 60 in its place.'
+    if any(_toml(rule["output"]).startswith(('"*', "['*")) for rule in rules):
+        yield "# A `*` also reaches responses where the field is fixed, such as seeded records."
     for rule in rules:
         yield from ("", "[[rule]]", *(f"{key} = {_toml(value)}" for key, value in rule.items()))
     yield from [""] if rules else []
+
+
+def _merged(found: list[tuple[str, RuleTable]]) -> Iterator[RuleTable]:
+    """A service's responses share one rule for each freedom, but for that of an order."""
+    alike: dict[tuple[object, ...], list[tuple[str, RuleTable]]] = defaultdict(list)
+    for output, options in found:
+        is_order = options.get("compare") == "set" or "ordered" in options
+        if _RESPONSE.fullmatch(output) and not is_order:
+            alike["path" in options, repr(options | {"path": ""})].append((output, options))
+        else:
+            alike[output, repr(options)] = [(output, options)]
+    for key, members in alike.items():
+        outputs = [output for output, _ in members]
+        shared = key[0] != outputs[0]
+        names = _response_globs(outputs) if shared else [glob.escape(outputs[0])]
+        paths = [options["path"] for _, options in members if "path" in options]
+        rule = {"output": _one_or_list(names), **members[0][1]}
+        yield rule | {"path": _one_or_list(paths)} if paths else rule
+
+
+def _response_globs(outputs: list[str]) -> list[str]:
+    """One response that has a name keeps it. A number would shift with each new request."""
+    parts = [found.groups() for found in map(_RESPONSE.fullmatch, outputs) if found]
+    request, *others = {request for request, _ in parts}
+    if others or request.isdigit():
+        return [f"*{part}" for _, part in parts]
+    return list(map(glob.escape, outputs))
+
+
+def _one_or_list(values: Iterable[object]) -> object:
+    first, *others = dict.fromkeys(values)
+    return [first, *others] if others else first
 
 
 def _options(examples: list[Difference], numeric: bool, variation: Variation) -> RuleTable | None:
@@ -101,10 +139,10 @@ def _embedded_json(examples: list[Difference]) -> dict[str, str]:
     return markers
 
 
-def _freeing(varying: list[str]) -> RuleTable:
+def _freeing(varying: dict[str, str]) -> RuleTable:
     options: RuleTable = {
-        "ids": [_VARYING[name] for name in varying if name not in _MASKS],
-        "mask": [_MASKS[name] for name in varying if name in _MASKS],
+        "ids": [mask for name, mask in varying.items() if name not in _MASKS],
+        "mask": [mask for name, mask in varying.items() if name in _MASKS],
         "why": f"{' and '.join(varying)}, different in each run",
     }
     return {option: value for option, value in options.items() if value}
@@ -131,20 +169,30 @@ def _moved(examples: list[Difference]) -> bool:
     return swapped or any(found.kind is Kind.ORDER for found in examples)
 
 
-def _varying(examples: list[Difference]) -> list[str]:
-    """The names of the parts without which the examples are equal, if there are such."""
+def _varying(examples: list[Difference]) -> dict[str, str]:
+    """The parts without which the examples are equal, if there are such: a name and a mask each."""
     pairs = [(found.legacy_json or "", found.rewrite_json or "") for found in examples]
-    needed = []
+    needed = {}
     for name, mask in _VARYING.items():
-        if any(re.findall(mask, first) != re.findall(mask, second) for first, second in pairs):
-            needed.append(name)
+        if seen := [text for pair in pairs for text in _unlike_matches(mask, *pair)]:
+            needed[name] = time_masks.narrowed(mask, seen)
             pairs = [(re.sub(mask, "", first), re.sub(mask, "", second)) for first, second in pairs]
-    return needed if all(first == second for first, second in pairs) else []
+    return needed if all(first == second for first, second in pairs) else {}
+
+
+def _unlike_matches(mask: str, first: str, second: str) -> list[str]:
+    pairs = zip_longest(re.findall(mask, first), re.findall(mask, second))
+    return [text for pair in pairs if pair[0] != pair[1] for text in pair if text]
+
+
+def _toml_literal(text: str) -> str:
+    """Single quotes keep the backslashes of a mask."""
+    return f"'{text}'" if text.isprintable() and "'" not in text else _toml(text)
 
 
 def _toml(value: object) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{_toml(k)} = {_toml(v)}" for k, v in value.items()) + " }"
     if isinstance(value, list):
-        return "[" + ", ".join(f"'{mask}'" for mask in value) + "]"
+        return "[" + ", ".join(map(_toml_literal, value)) + "]"
     return json.dumps(value, ensure_ascii=False)

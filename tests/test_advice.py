@@ -93,7 +93,8 @@ def test_each_kind_of_crash_gets_its_own_advice(project):
     both, *others = (case["advice"] for case in project.run().report["cases"])
     assert both.endswith("""add "KeyError" to the suite's `rejects`""")
     assert "timeout" not in both
-    assert others == ["correct that, then run again"] * 3
+    alone = "the rewrite crashed where legacy did not; correct it, then run again"
+    assert others == [alone, alone, "correct that, then run again"]
 
 
 def test_only_a_time_out_is_told_to_raise_the_timeout(project):

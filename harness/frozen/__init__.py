@@ -12,6 +12,7 @@ from harness.frozen.digests import (
 )
 from harness.frozen.lock import (
     LOCK,
+    MOVING_REF,
     Lock,
     LockCheck,
     LockedSuite,
@@ -46,7 +47,8 @@ from harness.frozen.state_digests import frozen_digest, tolerances_digest
 from harness.frozen.stored import FROZEN, keep_line_ends, stored_json, today, write_json
 
 __all__ = [
-    "FROZEN", "LOCK", "MANIFEST", "NOISE", "SNAPSHOTS", "Conditions", "Lock", "LockCheck",
+    "FROZEN", "LOCK", "MANIFEST", "MOVING_REF", "NOISE", "SNAPSHOTS",
+    "Conditions", "Lock", "LockCheck",
     "LockedSuite", "Manifest", "Noise", "Snapshot", "SnapshotStore", "SuiteFixtures", "SuiteSeeds",
     "UnusableError", "call_digests", "code_digests", "current_lock", "digest_of", "frozen_digest",
     "keep_line_ends", "kept_folder", "lfs_pointer_of", "measure_case", "noise_file", "noise_key",

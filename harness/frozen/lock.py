@@ -30,6 +30,7 @@ from harness.system.lfs import not_fetched
 from harness.vcs import git
 
 LOCK = "frozen/lock.json"
+MOVING_REF = "is a branch, which moves with every commit"
 _LINE_ENDS = "only the line ends of {} differ from the lock, as after a checkout with core.autocrlf"
 
 
@@ -74,11 +75,16 @@ def updated_lock(project: Project, selection: Selection, old: Lock | None) -> Lo
 
 
 def write_lock(project: Project, lock: Lock) -> list[str]:
-    """Returns what the user should know about line ends."""
+    """Returns what the user should know about line ends, and about a `ref` that will move."""
     notes = keep_line_ends(project.root, [project.suites[name] for name in lock.suites])
     if lock != read_lock(project.root):  # An earlier release's order is no reason for a diff.
         write_json(project.root / LOCK, lock)
-    return notes
+    refs = {side.ref for name in lock.suites for side in project.suites[name].sides.values()}
+    return notes + [
+        f"`{ref}` {MOVING_REF}, and the lock then fails. Set `ref` to a tag or a commit."
+        for ref in sorted(filter(None, refs))
+        if git.is_branch(project.root, ref)
+    ]
 
 
 def with_missing(suite: str, cases: list[Case], locked: LockedSuite | None) -> list[Case]:
@@ -196,5 +202,7 @@ def _moved_ref(root: Path, suite: Suite, locked: LockedSuite) -> str:
     for side in sorted(now.keys() | locked.refs.keys()):
         if now.get(side) != locked.refs.get(side):
             commits = (refs.get(side, "no commit")[:10] for refs in (now, locked.refs))
-            return "the {} side's `ref` is {} now, and {} in the lock".format(side, *commits)
+            moved = "the {} side's `ref` is {} now, and {} in the lock".format(side, *commits)
+            ref = suite.sides[side].ref if side in now.keys() & locked.refs.keys() else None
+            return f"{moved}: `{ref}` {MOVING_REF}" if ref and git.is_branch(root, ref) else moved
     return ""

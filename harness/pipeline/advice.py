@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from harness.config import Suite
+from harness.frozen import MOVING_REF
 from harness.model import Cause, Outcome, SideName
 from harness.pipeline.conversations import flaws
 from harness.sides import never_started
-from harness.wording import shell_word
+from harness.wording import shell_word, some_of
 
 OUR_FAULT = "the harness itself failed on it"
 ALL_IGNORED = "the rules ignore every output"
@@ -79,11 +80,25 @@ def advice_for(
         return "this is a fault of the harness or of a comparator plugin; please report it"
     if cause is Cause.REPLAY_ERROR:
         return _after_a_crash(problem, suite, outcomes)
+    if cause is Cause.CORPUS_CHANGED and problem.endswith(MOVING_REF):
+        return (
+            "set `ref` to the commit that is in the lock, or to a tag of it; "
+            "locking again holds only until the next commit, and the gate counts it as a loosening"
+        )
     if problem == ALL_IGNORED:
         return 'narrow the rules that say `compare = "ignore"`, so that something is compared'
     if suite.legacy is None and cause in _WITHOUT_LEGACY:
         return _filled(_WITHOUT_LEGACY[cause], suite.name, case)
     return usual_advice(cause, suite.name, case, service=suite.has_service)
+
+
+def after_new_keys(paths: Iterable[str]) -> str:
+    """For a rewrite that varies only where the baseline has nothing, and so no rule either."""
+    return (
+        f"only {some_of(sorted(set(paths)), 3)} varies, which the baseline does not have; "
+        "if the rewrite renamed a key, restore its name or give it a `renamed` rule; "
+        "if the key is new, remove it or ignore it in tolerances.toml"
+    )
 
 
 def _filled(advice: str, suite: str, case: str) -> str:
@@ -106,6 +121,9 @@ def _after_a_crash(problem: str, suite: Suite, outcomes: Mapping[SideName, Outco
             f"{repair}; if this is how it refuses an input, "
             f"add {' and '.join(refusals)} to the suite's `rejects`"
         )
+    failed = [side for side, outcome in outcomes.items() if outcome.status == "error"]
+    if failed == ["rewrite"] and "legacy" in outcomes:
+        return "the rewrite crashed where legacy did not; correct it, then run again"
     return "correct that, then run again"
 
 

@@ -19,9 +19,11 @@ from harness.rules import in_scope
 from harness.sides import unknown_placeholders
 from harness.signs.in_cases import CHANGED_INPUT, USED_A_FIXTURE
 from harness.vcs import git
+from harness.verdict import NO_CHANGE_SINCE, OWN_COMMIT
 from harness.wording import counted
 
 _CUT_OVER = "the rewrite is the very same call as legacy; after a cut-over, remove the legacy side"
+_NO_CODE = (TOLERANCES, FROZEN, ".schemas", ".gitattributes", ".gitignore")
 
 
 def signs_in_settings(project: Project, suite: Suite, cases: list[Case]) -> Signs:
@@ -38,7 +40,7 @@ def signs_in_settings(project: Project, suite: Suite, cases: list[Case]) -> Sign
     if suite.fixtures:
         evidence = "no side sent a request to its `fixtures` in any case"
         found.append(Suspicion(Doubt.UNUSED_FIXTURES, evidence, unless=USED_A_FIXTURE))
-    return Signs(tuple(sorted(found)))
+    return Signs(tuple(sorted(found))).joined(_unchanged_code(project, suite))
 
 
 def _placeholders(suite: Suite) -> Iterator[Suspicion]:
@@ -80,14 +82,7 @@ def _outside(files: Iterable[str], cases: list[Case]) -> list[str]:
 
 
 def _one_call(project: Project, suite: Suite) -> Iterator[Suspicion]:
-    calls = [replace(side.alone, ref=None) for side in suite.sides.values()]
-    if len(calls) < 2 or calls[0] != calls[1]:
-        return
-    if refs := [side.ref for side in suite.sides.values() if side.ref]:
-        if suite.baseline == "live" and _is_at_one_commit(project, suite):
-            evidence = f"the sides differ only by `{refs[0]}`, which is the work tree's own commit"
-            yield Suspicion(Doubt.SHARED_CODE, evidence)
-    elif suite.baseline == "snapshot":
+    if suite.baseline == "snapshot" and _is_one_call(suite) and not _refs(suite):
         # `freeze` refuses two sides that are one call, so these were frozen when they were two.
         snapshots = SnapshotStore(project.root / SNAPSHOTS, suite.name).manifest.cases.values()
         if any(snapshot.conditions.legacy_call for snapshot in snapshots):
@@ -106,19 +101,44 @@ def _unused_pipe(suite: Suite) -> Iterator[Suspicion]:
             yield Suspicion(Doubt.SHARED_CODE, evidence)
 
 
-def _is_at_one_commit(project: Project, suite: Suite) -> bool:
-    """An uncommitted edit of the manual, the corpus or our own files is no change of code."""
+def _is_one_call(suite: Suite) -> bool:
+    calls = [replace(side.alone, ref=None) for side in suite.sides.values()]
+    return len(calls) == 2 and calls[0] == calls[1]
+
+
+def _refs(suite: Suite) -> list[str]:
+    return [side.ref for side in suite.sides.values() if side.ref]
+
+
+def _unchanged_code(project: Project, suite: Suite) -> Signs:
+    """A `ref` at this very commit may follow the work tree for ever, which is a doubt.
+
+    An earlier one is only noted, or every pull request that touches no code would fail.
+    """
+    refs = _refs(suite)
+    if not (refs and suite.baseline == "live" and _is_one_call(suite)):
+        return Signs()
     try:
-        refs = [side.ref or "HEAD" for side in suite.sides.values()]
-        commits = {git.resolve_ref(project.root, ref) for ref in refs}
-        edited = git.git(project.root, "diff", "--name-only", "-z", "HEAD").split("\0")
-        top = git.top_level(project.root)
+        commits = [git.resolve_ref(project.root, ref) for ref in refs]
+        if _code_differs(project, suite, commits):
+            return Signs()
     except git.GitError:
-        return False
-    own = [project.config.name, TOLERANCES, FROZEN, ".gitattributes", ".gitignore", *suite.corpus]
-    return len(commits) == 1 and all(
-        path.suffix in (".md", ".rst") or any(path.is_relative_to(project.root / o) for o in own)
-        for path in (top / name for name in edited if name)
+        return Signs()
+    if set(commits) != {git.head(project.root)}:
+        return Signs(facts=(NO_CHANGE_SINCE + refs[0],))
+    evidence = f"the sides differ only by `{refs[0]}`, {OWN_COMMIT}"
+    return Signs((Suspicion(Doubt.SHARED_CODE, evidence),))
+
+
+def _code_differs(project: Project, suite: Suite, commits: list[str]) -> bool:
+    """Between two commits, or one and the work tree. Manual, corpus and our files are no code."""
+    listed = git.git(project.root, "diff", "--name-only", "--no-renames", "-z", *commits, "--")
+    top = git.top_level(project.root)
+    own = [project.root / name for name in (project.config.name, *_NO_CODE, *suite.corpus)]
+    own += [top / ".github", top / ".gitlab-ci.yml"]
+    return not all(
+        path.suffix in (".md", ".rst") or any(map(path.is_relative_to, own))
+        for path in (top / name for name in listed.split("\0") if name)
     )
 
 

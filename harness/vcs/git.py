@@ -102,6 +102,15 @@ def resolve_ref(folder: Path, ref: str) -> str:
     return resolve(folder, f"refs/remotes/origin/{ref}")
 
 
+def is_branch(folder: Path, ref: str) -> bool:
+    """Whether a `ref` that resolves is counted from a branch or from HEAD, and so moves."""
+    name = re.split("[~^]", ref)[0]
+    if not _is_here(folder, name):
+        return _is_here(folder, f"refs/remotes/origin/{name}")
+    full = git(folder, "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name)
+    return full.startswith(("refs/heads/", "refs/remotes/", "HEAD"))
+
+
 def _is_here(folder: Path, revision: str) -> bool:
     try:
         return bool(resolve(folder, revision))

@@ -4,7 +4,9 @@ from harness.verdict.decide import FAULTS, Determinism, Evidence, Match, Parity,
 from harness.verdict.doubts import (
     FEWEST_ALIKE,
     MOST_NAMED,
+    NO_CHANGE_SINCE,
     OTHER_BYTES,
+    OWN_COMMIT,
     Doubts,
     doubt_notices,
     doubted,
@@ -22,7 +24,8 @@ from harness.verdict.table_totals import TableTotal, differing_tables
 from harness.verdict.wildcards import Wildcards, is_markup, tip
 
 __all__ = [
-    "FAULTS", "FEWEST_ALIKE", "FLOOR_SECONDS", "MOST_NAMED", "OTHER_BYTES", "OUTCOME",
+    "FAULTS", "FEWEST_ALIKE", "FLOOR_SECONDS", "MOST_NAMED", "NO_CHANGE_SINCE", "OTHER_BYTES",
+    "OUTCOME", "OWN_COMMIT",
     "Determinism", "Doubts", "Evidence", "Group", "Harm", "Match", "Parity", "ParityFinding",
     "Problem", "Run", "Stability", "Summary", "TableTotal", "UnsoundCasesError", "Wildcards",
     "as_result", "compare_outcomes", "decide_verdict", "differing_tables", "distinct",

@@ -23,6 +23,10 @@ FEWEST_ALIKE = 3
 """Two different inputs with one answer are chance."""
 OTHER_BYTES = "passed with other bytes: "
 """With an output's name after it, a fact among a suite's signs."""
+NO_CHANGE_SINCE = "no code has changed since "
+"""With a `ref` after it, another such fact."""
+OWN_COMMIT = "which is the work tree's own commit"
+"""How the evidence ends when a refactor has not begun."""
 MOST_NAMED = 50
 _MOST_EVIDENCE = 3
 _WAYS_OUT = {
@@ -72,6 +76,7 @@ class Doubts:
         for name, cases in self._cases.items():
             if self._refused[name] == cases < made.suites[name].corpus_cases:
                 yield Notice("note", f"both sides refused every case of {name} that was run here")
+        yield from _unchanged_code(made)
         yield from self._unobserved.notices(strict=made.strict)
         if not made.strict:
             yield from _passed_with_other_bytes(made)
@@ -131,6 +136,17 @@ def doubt_notices(run: Run, *, strict: bool) -> list[Notice]:
     return list(doubts.notices(replace(run.provenance, strict=strict or run.provenance.strict)))
 
 
+def _unchanged_code(made: Provenance) -> Iterator[Notice]:
+    for suite, record in made.suites.items():
+        for fact in (fact for fact in record.signs.facts if fact.startswith(NO_CHANGE_SINCE)):
+            ref = fact.removeprefix(NO_CHANGE_SINCE)
+            yield Notice(
+                "note",
+                f"{NO_CHANGE_SINCE}`{ref}`, so both sides of {suite} ran the same code\n"
+                "a match shows nothing until you edit the code",
+            )
+
+
 def _passed_with_other_bytes(made: Provenance) -> Iterator[Notice]:
     for suite, record in made.suites.items():
         facts = sorted(fact for fact in record.signs.facts if fact.startswith(OTHER_BYTES))
@@ -147,7 +163,10 @@ def _told(doubt: Doubt, suites: tuple[str, ...], evidence: list[str]) -> str:
     shown = "; ".join(evidence[:_MOST_EVIDENCE])
     if more := len(evidence[_MOST_EVIDENCE:]):
         shown += f"; and {more:,} more"
+    way_out = _WAYS_OUT[doubt]
+    if all(each.endswith(OWN_COMMIT) for each in evidence):
+        way_out = "nothing has changed yet; edit the code, or set `ref` to an earlier commit"
     return (
-        f"{doubt} in {shortened(', '.join(suites), 60)}: {shown}\n{_WAYS_OUT[doubt]}\n"
+        f"{doubt} in {shortened(', '.join(suites), 60)}: {shown}\n{way_out}\n"
         f'if it is meant, add to [suite.{suites[0]}]: no_doubt = {{ {doubt} = "why" }}'
     )

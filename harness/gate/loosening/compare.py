@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from harness.config import Suite
 from harness.gate.loosening.calls import looser_calls
 from harness.gate.loosening.checks import looser_checks
 from harness.gate.loosening.former_bytes import all_looser_rules
@@ -53,11 +54,21 @@ def _kept_suite(name: str, old: State, new: State, explain: bool) -> Iterator[Lo
     is_hard_key["pairs"] = is_hard_key["result"]  # Both decide the name that a rule meets.
     is_hard_key["rewrite.database"] = is_hard_key["result"] and not now.rewrite.database
     hard_keys = [key for key, hard in is_hard_key.items() if hard]
-    yield from looser_settings(before, now, hard_keys)
+    yield from looser_settings(_with_respelt_ref(before, now, was, evidence), now, hard_keys)
     yield from looser_evidence(before, now, was, evidence)
     yield from looser_calls(before, now, was, evidence)
     if before.baseline == now.baseline == "snapshot":
         yield from SnapshotChanges(before, rules[0], was, evidence).loosenings(explain=explain)
+
+
+def _with_respelt_ref(before: Suite, now: Suite, was: SuiteEvidence, new: SuiteEvidence) -> Suite:
+    """Another name for the locked commit is no change. A lock that is out of date fails anyway."""
+    if not (before.legacy and before.legacy.ref and now.legacy and now.legacy.ref):
+        return before
+    then, locked = (each.locked and each.locked.refs.get("legacy") for each in (was, new))
+    if not then or then != locked:
+        return before
+    return replace(before, legacy=replace(before.legacy, ref=now.legacy.ref))
 
 
 def _lost_suite(name: str, old: State, new: State) -> Iterator[Loosening]:

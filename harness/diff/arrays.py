@@ -11,11 +11,13 @@ from harness.diff.set_matching.pairing import Shape, distinct, pair_up
 from harness.diff.shapes import Shaper, features, parts, record_key
 from harness.diff.trails import Trail, key_of
 from harness.model import Kind
-from harness.rules import Place
+from harness.rules import Place, shown
 from harness.values import Value, canonical, indices_of
+from harness.wording import shortened
 
 LARGE = 2000
 """From this many items on, a set is worth cutting into columns."""
+_ITEM_WIDTH = 120
 
 
 class _Items:
@@ -138,10 +140,16 @@ def _explain_order(arrays: _Arrays, left: Sequence[int], right: Sequence[int]) -
         before, after = (b"%d" % index for index in (legacy.indices[i], rewrite.indices[j]))
         trail = legacy.trail(i)
         message = f"{arrays.walker.noun(trail)} moved"
+        item = legacy.values[i]
+        named = arrays.walker.whereabouts(trail, Kind.ORDER) or _naming(item)
         arrays.walker.report(
-            Kind.ORDER, before, after, legacy.place(i), trail, message, about=legacy.values[i]
+            Kind.ORDER, before, after, legacy.place(i), trail, message, named, about=item
         )
     arrays.report_unpaired([left[x] for x in aligned.removed], [right[y] for y in aligned.added])
+
+
+def _naming(item: Value) -> str:
+    return f"the item is {shortened(canonical(shown(item)), _ITEM_WIDTH)}"
 
 
 def compare_sets(

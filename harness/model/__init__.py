@@ -10,7 +10,7 @@ from harness.model.difference import (
     Kind,
     Movement,
 )
-from harness.model.exchange import HEAD_SUFFIX, Exchange, SentRequest
+from harness.model.exchange import HEAD_SUFFIX, NEVER_SENT, Exchange, SentRequest
 from harness.model.observed import OBSERVABLES, OBSERVED_OUTPUTS
 from harness.model.outcome import Outcome, Traffic
 from harness.model.output import BLOCK_BYTES, DATABASE_OUTPUT, Output, Outputs
@@ -36,6 +36,7 @@ __all__ = [
     "BY_FORMAT",
     "DATABASE_OUTPUT",
     "HEAD_SUFFIX",
+    "NEVER_SENT",
     "OBSERVABLES",
     "OBSERVED_OUTPUTS",
     "Allowance",

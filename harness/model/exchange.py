@@ -6,6 +6,8 @@ from harness.model.case import SideName
 
 HEAD_SUFFIX = ".head.json"
 """After a request's name, the name of the output that holds its status and headers."""
+NEVER_SENT = "the conversation ended before the rewrite was sent this request"
+"""The `detail` of a response that is missing only because an earlier one differs."""
 
 
 class SentRequest(Struct, frozen=True, kw_only=True):

@@ -5,13 +5,16 @@ from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.config import READING_METHODS, Suite
 from harness.model import (
     DATABASE_OUTPUT,
     HEAD_SUFFIX,
+    NEVER_SENT,
     Difference,
     Exchange,
+    Kind,
     Outcome,
     SentRequest,
     SideName,
@@ -68,6 +71,21 @@ def early_end(outcomes: Mapping[SideName, Outcome]) -> tuple[str, ...]:
     """A hint, for outputs that are missing because their requests were never sent."""
     requests = outcomes["rewrite"].requests if "rewrite" in outcomes else ()
     return tuple(f"the rewrite {_not_sent(sent)}" for sent in requests if sent.unfilled)
+
+
+def with_unsent_marked(
+    differences: tuple[Difference, ...], outcomes: Mapping[SideName, Outcome]
+) -> tuple[Difference, ...]:
+    """Each response that the rewrite lacks because it was never asked says so."""
+    if not early_end(outcomes) or "legacy" not in outcomes:
+        return differences
+    heads = outcomes["legacy"].outputs.keys() - outcomes["rewrite"].outputs.keys()
+    return tuple(
+        replace(found, detail=NEVER_SENT)
+        if found.kind is Kind.REMOVED and _request_of(found.output) + HEAD_SUFFIX in heads
+        else found
+        for found in differences
+    )
 
 
 def exchanges_of(

@@ -19,7 +19,7 @@ from harness.model import (
     Verdict,
 )
 from harness.pipeline import conversations
-from harness.pipeline.advice import advice_for
+from harness.pipeline.advice import advice_for, after_new_keys
 from harness.pipeline.executions import executions_of, stderr_of
 from harness.pipeline.plan import Task
 from harness.sides import without_secrets
@@ -128,6 +128,8 @@ class Findings(Struct):
         unstable = verdict is Verdict.NON_DETERMINISTIC
         comparison = self.comparison if verdict.is_judged else Comparison()
         differences = self.unstable if unstable else comparison.differences
+        differences = conversations.with_unsent_marked(differences, self.outcomes)
+        stable = self._stable_differences() if unstable else ()
         seconds = {side: round(run.seconds, 6) or None for side, run in self.outcomes.items()}
         allowances = comparison.allowances
         if self.suite.baseline == "expected":  # What a contract does not name is no freedom.
@@ -136,7 +138,7 @@ class Findings(Struct):
         unjudged = verdict is Verdict.INCONCLUSIVE_TOOLING or self.empty
         matches = verdict is Verdict.FIDELITY_OK and not unjudged
         problem = without_secrets(self.problems.get(cause, "")) if cause else ""
-        advice = advice_for(cause, problem, self.suite, case.id, self.outcomes) if cause else ""
+        advice = self._advice(cause, problem, stable) if cause else ""
         at_fault = conversations.requests_at_fault(self.outcomes, differences, self.suite.ok_codes)
         shown = () if verdict is Verdict.FIDELITY_OK else at_fault
         return CaseResult(
@@ -149,7 +151,7 @@ class Findings(Struct):
             advice=advice,
             difference_count=sum(found.count for found in differences),
             differences=differences,
-            stable_differences=self._stable_differences() if unstable else (),
+            stable_differences=conversations.with_unsent_marked(stable, self.outcomes),
             allowances=allowances,
             movements=comparison.movements,
             tables=tuple(table for table in comparison.tables if table.rows_differ),
@@ -167,6 +169,13 @@ class Findings(Struct):
             exchanges=conversations.exchanges_of(self.outcomes, shown),
         )
 
+    def _advice(self, cause: Cause, problem: str, stable: tuple[Difference, ...]) -> str:
+        new_keys = {(found.output, found.pattern) for found in stable if _is_new_key(found)}
+        varying = {(found.output, found.pattern) for found in self.unstable}
+        if cause is Cause.REAL_INSTABILITY and varying and varying <= new_keys:
+            return after_new_keys(pattern for _, pattern in varying)
+        return advice_for(cause, problem, self.suite, self.task.case.id, self.outcomes)
+
     def _stable_differences(self) -> tuple[Difference, ...]:
         """Those from the baseline that the instability does not explain."""
         if self.evidence.noise_missing:
@@ -180,5 +189,10 @@ class Findings(Struct):
             for found in self.comparison.differences
             if found.issue is None
             and found.output not in reshaped
-            and (found.output, found.pattern) not in places
+            and ((found.output, found.pattern) not in places or _is_new_key(found))
         )
+
+
+def _is_new_key(found: Difference) -> bool:
+    """That it is there is stable, even if its value is not."""
+    return found.message == "key added"

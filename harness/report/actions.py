@@ -7,6 +7,7 @@ from itertools import islice
 from harness.report import markdown, phrases
 from harness.report.causes import what_changed
 from harness.report.columns import Line, shortened_path
+from harness.report.retelling import is_move
 from harness.verdict import Group, Run
 from harness.wording import counted, shortened, visible
 
@@ -47,6 +48,7 @@ def _cause(group: Group) -> str:
     found = group.example
     values = zip(phrases.side_labels(group.cause), phrases.both_values(found, 120), strict=True)
     lines = [f"{group.output}  {shortened_path(group.pattern, 200)}  {what_changed(group)}"]
+    lines += [shortened(found.detail, 200)] if is_move(found) and found.detail else []
     lines += [group.problem] if group.problem else []
     lines += [f"{label}: {value}" for label, value in values]
     return "\n".join([*lines, phrases.show_command(group.suite, group.example_case)])

@@ -91,6 +91,8 @@ def _with_count(head: Line, count: str) -> Line:
 
 def _group_lines(group: Group) -> Iterator[Line]:
     yield _head_line(group)
+    if group.is_consequence:
+        return
     if group.members and not group.example_case:
         yield from _compared_members(group)
         return

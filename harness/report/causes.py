@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from harness.model import Cause, Verdict
+from harness.model import CaseResult, Cause, Verdict
 from harness.report import phrases
 from harness.report.columns import shortened_path
+from harness.report.retelling import retold
 from harness.verdict import Group, Summary
 from harness.wording import counted, shell_word, some_of
 
@@ -16,14 +17,35 @@ def verdict_notes(
     summary: Summary, verdict: Verdict, cause: Cause | None
 ) -> Iterator[tuple[str, str]]:
     """What follows a verdict's name in a report, as labels and texts."""
-    yield "means", verdict.meaning(cause)
+    yield "means", meaning_in(summary, verdict, cause)
     stable = sum(not group.decides for group in summary.folded)
     if stable and verdict is Verdict.NON_DETERMINISTIC:
         yield "also", f"what does not vary differs from the baseline, by {counted(stable, 'cause')}"
 
 
+def meaning_in(summary: Summary, verdict: Verdict, cause: Cause | None) -> str:
+    """A verdict in plain words, as narrowly as holds for all of a run's cases that have it."""
+    examples = (problem.example for problem in summary.problems if problem.cause is cause)
+    meanings = set(map(meaning_of, examples))
+    return meanings.pop() if len(meanings) == 1 else verdict.meaning(cause)
+
+
+def meaning_of(result: CaseResult) -> str:
+    """A case's verdict in plain words, which name the side if just one failed."""
+    failed = [(side, run) for side, run in result.executions.items() if run.failed]
+    if result.cause is not Cause.REPLAY_ERROR or len(failed) != 1:
+        return result.verdict.meaning(result.cause)
+    ((side, run),) = failed
+    who = "the rewrite" if side == "rewrite" else "legacy"
+    what = "ran out of time" if run.ending == "timeout" else "crashed"
+    return f"{result.verdict.meaning()}, because {who} {what}"
+
+
 def what_changed(group: Group) -> str:
     """Such as `number changed`, `text cut short` or `12 keys added`."""
+    what, *others = {retold(member.example).what for member in group.members} or {""}
+    if what and not others:
+        return f"{what}, at {len(group.members):,} places"
     return group.what or phrases.what_happened(group.example)
 
 

@@ -9,6 +9,7 @@ from lxml import etree
 
 from harness.model import CaseResult, Cause, Difference, Notice, Verdict
 from harness.report import phrases
+from harness.report.causes import meaning_of
 from harness.report.columns import shortened_path
 from harness.report.printed import transcript_lines
 from harness.verdict import Run, harm_of
@@ -96,7 +97,7 @@ def _fail(test: etree._Element, tag: str, kind: str, message: str, text: str) ->
 
 def _details(result: CaseResult, failing: list[Difference]) -> Iterator[str]:
     yield f"{result.verdict} ({result.cause})"
-    yield f"means: {result.verdict.meaning(result.cause)}"
+    yield f"means: {meaning_of(result)}"
     yield from result.problem.splitlines()
     yield from _differences(failing, result.cause)
     if result.stable_differences:

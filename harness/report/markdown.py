@@ -18,6 +18,7 @@ from harness.report.causes import (
 )
 from harness.report.columns import shortened_path
 from harness.report.printed import transcript_lines
+from harness.report.retelling import is_move
 from harness.report.text import caveats, next_steps
 from harness.report.timing import time_lines
 from harness.verdict import Group, Problem, Run, Summary, TableTotal
@@ -204,6 +205,11 @@ def _group_row(group: Group) -> list[str]:
 
 def _what_happened(group: Group) -> Iterator[str]:
     yield text(shortened(what_changed(group), 120))
+    yield (
+        code(shortened(group.example.detail, 120))
+        if is_move(group.example) and group.example.detail
+        else ""
+    )
     yield text(group.problem)
     yield text(phrases.rule_in_force(group.example))
     yield f"#{group.issue}" if group.issue else ""

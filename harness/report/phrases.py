@@ -3,10 +3,11 @@
 import os
 
 from harness.model import Allowance, Cause, CellExample, Difference, Exchange, Kind, Verdict
+from harness.report.retelling import NOTHING as NOTHING
+from harness.report.retelling import Telling, retold
 from harness.verdict import Group, Summary
 from harness.wording import counted, number, percent, shell_word, shortened, spelt_out, visible
 
-NOTHING = "(nothing)"
 NO_RESPONSE = "(no response)"
 ACCEPT = 'harness except --issue N --reason "…"'
 
@@ -28,7 +29,8 @@ _CONTEXT = 24
 
 
 def what_happened(difference: Difference) -> str:
-    return difference.message or _KINDS.get(difference.kind, difference.kind.value)
+    own = difference.message or _KINDS.get(difference.kind, difference.kind.value)
+    return retold(difference).what or own
 
 
 def rule_in_force(difference: Difference) -> str:
@@ -52,7 +54,11 @@ def has_legacy_value(difference: Difference) -> bool:
 
 def both_values(difference: Difference | CellExample, width: int) -> tuple[str, str]:
     """Each side's value, cut to `width` around the first place where they part."""
-    legacy, rewrite = difference.legacy_json or "", difference.rewrite_json or ""
+    if isinstance(difference, Difference):
+        told = retold(difference)
+    else:
+        told = Telling("", difference.legacy_json, difference.rewrite_json)
+    legacy, rewrite = told.legacy or "", told.rewrite or ""
     shared = len(os.path.commonprefix([legacy, rewrite]))  # noqa: RUF071 - text, not paths
     context = min(_CONTEXT, width // 3)
     fits = max(len(legacy), len(rewrite)) <= width
@@ -63,7 +69,7 @@ def both_values(difference: Difference | CellExample, width: int) -> tuple[str, 
         shown = shortened(lead + text[shared : shared + width + 1], width)
         parting = len(lead)
         shown = shown[:parting] + spelt_out(shown[parting : parting + 1]) + shown[parting + 1 :]
-        return visible(shown) if text else NOTHING
+        return visible(shown) if text else told.absent
 
     return cut(legacy), cut(rewrite)
 

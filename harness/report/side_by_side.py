@@ -10,6 +10,7 @@ from rich.text import Text
 
 from harness.model import CaseResult, Cause, Difference, Exchange
 from harness.report import phrases
+from harness.report.causes import meaning_of
 from harness.report.columns import shortened_path
 from harness.report.printed import start_and_end, transcript_lines
 from harness.report.tables import of_case, table_lines
@@ -23,7 +24,7 @@ _LINES_AT_EACH_END = 15
 def print_case(console: Console, result: CaseResult, limit: int, kept: Path | None) -> None:
     cause = f" ({result.cause})" if result.cause else ""
     console.print(Text.assemble((visible(result.name), "bold"), f"  {result.verdict}{cause}"))
-    console.print(Text(result.verdict.meaning(result.cause), "dim"))
+    console.print(Text(meaning_of(result), "dim"))
     for text in filter(None, (result.problem, *result.hints)):
         for quoted in start_and_end(text, _LINES_AT_EACH_END):
             _print_quoted(console, quoted)

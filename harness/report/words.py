@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from harness.model import Difference
-from harness.report.phrases import NOTHING
+from harness.report.retelling import retold
 from harness.wording import legible, spelt_out
 
 _WORD = re.compile(r"-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?(?!\w)|[\w\u200c\u200d]{1,40}|.", re.DOTALL)
@@ -36,7 +36,7 @@ def marked(found: Difference, limit: int, unfoldable: int = 0) -> tuple[list[Pie
     """About `limit` characters a side. A fold keeps its text while `unfoldable` lasts."""
     legacy, rewrite = _texts(found)
     ours, theirs = _told_apart(_stretches(legacy or "", rewrite or "", limit))
-    absent = [Piece("note", NOTHING)]
+    absent = [Piece("note", retold(found).absent)]
     return (
         absent if legacy is None else list(_pieces(ours, limit, unfoldable)),
         absent if rewrite is None else list(_pieces(theirs, limit, unfoldable)),
@@ -59,7 +59,8 @@ def direction_of(found: Difference) -> Literal["ltr", "rtl"]:
 
 def _texts(found: Difference) -> list[str | None]:
     """Strings lose their quotes and escapes, unless only those tell them from something else."""
-    sides = [found.legacy_json, found.rewrite_json]
+    told = retold(found)
+    sides = [told.legacy, told.rewrite]
     if all(side is None or (side.startswith('"') and side[1:-1].strip()) for side in sides):
         return [side and json.loads(side) for side in sides]
     return sides

@@ -25,6 +25,7 @@ _SHAPE = re.compile(r"(?:g|path|rect|circle|ellipse|line|polyline|polygon|text|d
 _ANY_DRAWING = "svg"
 _NOUNS = ("key", "column", "attribute", "element", "table")
 _VERBS = {Kind.REMOVED: "removed", Kind.ADDED: "added", Kind.ORDER: "moved"}
+_KEY_CHANGES = ("key removed", "key added")
 _DEEPEST = 32
 _FEWEST_REDRAWN = 3
 _FEWEST_ADDED = 2
@@ -123,8 +124,21 @@ def _fold_children(parent: _Steps, groups: list[Group]) -> list[Group]:
     for alike in _about_as_common(_of_kinds(groups, Kind.REMOVED, harm=Harm.LOST)):
         if len(alike) >= _FEWEST_REMOVED:
             groups = _with_alike(groups, parent, alike)
+    groups = _with_respelt_keys(groups, parent)
     added = _of_kinds(groups, Kind.ADDED)
     return _with_alike(groups, parent, added) if len(added) >= _FEWEST_ADDED else groups
+
+
+def _with_respelt_keys(groups: list[Group], parent: _Steps) -> list[Group]:
+    """A key that went and one that came, such as `user_id` and `userId`, are read together."""
+    keys = (g for g in groups if not g.members and g.example.message in _KEY_CHANGES)
+    for alike in _split(keys, lambda g: (re.sub(r"[\W_]", "", g.pattern).casefold(), g.cases)):
+        pair = [*_of_kinds(alike, Kind.REMOVED, harm=Harm.LOST), *_of_kinds(alike, Kind.ADDED)]
+        names = [_steps_to(group)[-1].removeprefix(".") for group in pair]
+        if [g.kind for g in pair] == [Kind.REMOVED, Kind.ADDED] and names[0] != names[1]:
+            what = "`{}` removed, `{}` added".format(*names)
+            groups = [_folded(_pattern(parent), pair, what), *_without(groups, pair)]
+    return groups
 
 
 def _fold_scattered(parent: _Steps, causes: list[Group]) -> list[Group]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from harness.model import CaseResult, Cause, Difference, Kind
+from harness.model import NEVER_SENT, CaseResult, Cause, Difference, Kind
 from harness.verdict.harm import Harm
 from harness.verdict.wildcards import is_markup
 
@@ -44,9 +44,14 @@ class Group(Struct, kw_only=True, eq=False):
     """It gave some case its verdict, and is not only listed beside an unstable output."""
 
     @property
-    def rank(self) -> tuple[bool, Harm, int]:
+    def is_consequence(self) -> bool:
+        """It follows from another cause, which is the one to read."""
+        return self.example.detail == NEVER_SENT and self.harm is not Harm.BROKEN
+
+    @property
+    def rank(self) -> tuple[bool, bool, Harm, int]:
         """Open causes come before accepted ones, then the most harmful, then the commonest."""
-        return self.issue is not None, self.harm, -self.cases
+        return self.issue is not None, self.is_consequence, self.harm, -self.cases
 
 
 class GroupKey(NamedTuple):

@@ -19,6 +19,7 @@ from harness.formats.table.hints import comma_hint, number_hint
 from harness.formats.table.joining import EXTRA, Joined
 from harness.formats.table.kinds import MIXED
 from harness.formats.table.layout import ROW, AnyTable
+from harness.formats.table.respelt_keys import RespeltKeys
 from harness.formats.table.tally import TableTally
 from harness.model import Former, Kind, TableSummary
 from harness.rules import Place
@@ -41,6 +42,7 @@ class RowWalker(Walker):
         self.policy = legacy.rules.policy
         self.columns = list(places)
         self.tally = TableTally()
+        self._respelt_keys = RespeltKeys()
         self.are_unique: Callable[[list[str]], bool] = partial(_are_unique, legacy)
         """Whether no two of legacy's rows are the same in these columns."""
         self.place = legacy.place_with(places)
@@ -170,6 +172,9 @@ class RowWalker(Walker):
     ) -> None:
         super().report(kind, a, b, place, trail, *told, **more)
         self._add_to_tally(kind, a, b, trail)
+        if kind in (Kind.ADDED, Kind.REMOVED) and _is_row(trail) and self.names:
+            row = outermost_item(trail)[2]
+            self._respelt_keys.note_last(self.collector.differences, row, self.names)
         if kind is Kind.ADDED and _is_row(trail) and self.legacy.ordered and self.names:
             self.collector.amend(anchor=f"row {outermost_item(trail)[1] + 1}")
         if self.legacy.exact_keys and not self.legacy.kinds:

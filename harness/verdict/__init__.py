@@ -15,7 +15,14 @@ from harness.verdict.grouping import Summary
 from harness.verdict.groups import Group
 from harness.verdict.harm import Harm, harm_of
 from harness.verdict.observed import unobserved_differences, with_shared_observations
-from harness.verdict.outcomes import OUTCOME, Stability, compare_outcomes, distinct, judge_stability
+from harness.verdict.outcomes import (
+    OUTCOME,
+    Stability,
+    compare_outcomes,
+    distinct,
+    judge_stability,
+    pinned_ending,
+)
 from harness.verdict.parity import ParityFinding, judge_parity
 from harness.verdict.problems import Problem
 from harness.verdict.run import Run, UnsoundCasesError, as_result
@@ -30,6 +37,6 @@ __all__ = [
     "Problem", "Run", "Stability", "Summary", "TableTotal", "UnsoundCasesError", "Wildcards",
     "as_result", "compare_outcomes", "decide_verdict", "differing_tables", "distinct",
     "doubt_notices", "doubted", "harm_of", "is_markup", "is_too_slow", "judge_parity",
-    "judge_stability", "slowdown_notice", "slowdown_notices", "tip", "unobserved_differences",
-    "with_shared_observations",
+    "judge_stability", "pinned_ending", "slowdown_notice", "slowdown_notices", "tip",
+    "unobserved_differences", "with_shared_observations",
 ]  # fmt: skip

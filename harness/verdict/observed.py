@@ -21,7 +21,7 @@ def with_shared_observations(a: Outcome, b: Outcome, rulebook: Rulebook) -> tupl
     present = {name for name in looked_for if name in a.outputs or name in b.outputs}
     if not present:
         return a, b
-    names = present & _comparable(a, b)
+    names = present & comparable(a, b)
     ours, theirs = (
         each.own_outputs | {name: each.observed_output(name) for name in names} for each in (a, b)
     )
@@ -30,7 +30,8 @@ def with_shared_observations(a: Outcome, b: Outcome, rulebook: Rulebook) -> tupl
     return replace(a, outputs=ours), replace(b, outputs=theirs)
 
 
-def _comparable(a: Outcome, b: Outcome) -> set[str]:
+def comparable(a: Outcome, b: Outcome) -> set[str]:
+    """The observed outputs that mean the same on both sides."""
     names = set(a.observed & b.observed)
     if a.by != b.by:
         names = {name for name in names if not OBSERVED_OUTPUTS[name].needs_one_kind}

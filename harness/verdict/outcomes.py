@@ -7,10 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.formats import Rulebook, canonical_forms, compare_outputs, with_logs_apart
-from harness.model import Comparison, Difference, Former, Kind, Outcome, Output, SideName
+from harness.model import Comparison, Difference, Former, Kind, Outcome, Output, Outputs, SideName
 from harness.rules import is_hard
 from harness.verdict.decide import Determinism
-from harness.verdict.observed import with_shared_observations
+from harness.verdict.observed import comparable, with_shared_observations
 from harness.wording import shortened
 
 OUTCOME = "(outcome)"
@@ -91,15 +91,36 @@ def _refusal(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Differe
     last_words = shortened(refuser.stderr.strip().rpartition("\n")[2], _LAST_WORDS)
     hard = baseline.status == "ok" and _holds_hard(baseline, rulebook)
     found = replace(_difference("refusal", message, *summaries), detail=last_words, hard=hard)
-    if were_bytes := frozenset(filter(rulebook.was_bytes, [*baseline.outputs, *rewrite.outputs])):
-        released = rulebook.by_digest(were_bytes)
-        ours, theirs = (
-            replace(each, outputs=with_logs_apart(each.outputs, were_bytes))
-            for each in (baseline, rewrite)
-        )
-        summaries = _summary(ours, released, "legacy"), _summary(theirs, released, "rewrite")
-        return replace(found, former=Former(found.path, *map(json.dumps, summaries)))
-    return found
+    former = _former_refusal(baseline, rewrite, rulebook)
+    if former is None and not both and rewrite.observed:
+        former = Former(found.path, found.legacy_json, found.rewrite_json)
+    if not both:
+        found = replace(found, rewrite_json=pinned_ending(rewrite, baseline, rulebook))
+    return replace(found, former=former)
+
+
+def pinned_ending(outcome: Outcome, other: Outcome, rulebook: Rulebook) -> str:
+    """The rewrite's value where only one side refuses. Nothing else compares what was observed."""
+    value = _summary(outcome, rulebook, "rewrite")
+    if outcome.observed:
+        names = comparable(outcome, other) & outcome.outputs.keys()
+        observed = {name: outcome.outputs[name] for name in names}
+        value["observed"] = _in_brief(observed, rulebook, "rewrite")
+    return json.dumps(value)
+
+
+def _former_refusal(baseline: Outcome, rewrite: Outcome, rulebook: Rulebook) -> Former | None:
+    """If release 0.1 read some of the outputs as bytes."""
+    were_bytes = frozenset(filter(rulebook.was_bytes, [*baseline.outputs, *rewrite.outputs]))
+    if not were_bytes:
+        return None
+    released = rulebook.by_digest(were_bytes)
+    ours, theirs = (
+        replace(each, outputs=with_logs_apart(each.outputs, were_bytes))
+        for each in (baseline, rewrite)
+    )
+    summaries = _summary(ours, released, "legacy"), _summary(theirs, released, "rewrite")
+    return Former("refusal", *map(json.dumps, summaries))
 
 
 def _holds_hard(baseline: Outcome, rulebook: Rulebook) -> bool:
@@ -110,12 +131,16 @@ def _holds_hard(baseline: Outcome, rulebook: Rulebook) -> bool:
     return not baseline.own_outputs or any(found.hard for found in lost)
 
 
-def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> object:
+def _summary(outcome: Outcome, rulebook: Rulebook, side: SideName) -> dict[str, object]:
     """What was accepted is part of the value, so an exception for it covers no other output."""
     if outcome.status == "rejected":
         return {"refused": outcome.ending}
-    accepted = canonical_forms(outcome.own_outputs, rulebook, side)
-    return {"accepted": {name: _brief(content) for name, content in sorted(accepted.items())}}
+    return {"accepted": _in_brief(outcome.own_outputs, rulebook, side)}
+
+
+def _in_brief(outputs: Outputs, rulebook: Rulebook, side: SideName) -> dict[str, str]:
+    forms = canonical_forms(outputs, rulebook, side)
+    return {name: _brief(content) for name, content in sorted(forms.items())}
 
 
 def _brief(output: Output) -> str:

@@ -82,6 +82,19 @@ def open_groups(
     return sorted(causes.values(), key=lambda cause: (cause.printed.harm, -cause.cases))
 
 
+def as_printed(causes: list[OpenGroup]) -> list[OpenGroup]:
+    """One for each cause that `run` prints, so that the parts of a folded one are chosen as one."""
+    parts: dict[Group, list[OpenGroup]] = defaultdict(list)
+    for cause in causes:
+        parts[cause.printed].append(cause)
+    return [
+        OpenGroup(printed, [each for part in own for each in part.found], printed)
+        if len(own) > 1
+        else own[0]
+        for printed, own in parts.items()
+    ]
+
+
 def require_each_but_used(selector: Selector, used: set[str], what: str) -> None:
     """A misspelt `--but` would otherwise let through the very place that it was to leave out."""
     for place in (place for place in selector.buts if place not in used):

@@ -23,7 +23,7 @@ from harness.waivers.every_case import (
     named_after_any_case,
 )
 from harness.waivers.ledger import EVERY_CASE, Entry, Pin
-from harness.waivers.pins import claim, has_values, pin_of
+from harness.waivers.pins import claim, has_values, identity, pin_of
 from harness.waivers.selectors import Selector
 from harness.waivers.steps import holder_of, position_of, ways_to_tell
 from harness.wording import counted, shortened
@@ -45,7 +45,7 @@ class _Sighting(NamedTuple):
 
 
 def accept_in_every_case(
-    project: Project, entry: Entry, run: Run, causes: list[OpenGroup]
+    project: Project, entry: Entry, run: Run, causes: list[OpenGroup], selector: Selector
 ) -> LedgerEdit:
     """The entry's pins for single cases make way where a new pin covers them."""
     pins, made = list(entry.pins), []
@@ -54,6 +54,8 @@ def accept_in_every_case(
             twins = [other for other in pins if _same_change(pin, other)]
             made.append(_widest([pin, *twins]))
             pins = [other for other in pins if other not in twins]
+    if selector.paths or selector.buts:
+        _require_only_chosen(made, run, causes, selector)
     pins = [*_not_covered(pins, made, run), *made]
     cases = {(cause.group.suite, case) for cause in causes for case, _ in cause.found}
     told = (
@@ -61,6 +63,23 @@ def accept_in_every_case(
         f"seen in {counted(len(cases), 'case')}, until {entry.expires}"
     )
     return LedgerEdit(with_pins(project, entry, pins), told, "Accept", stated=tuple(made))
+
+
+def _require_only_chosen(
+    pins: list[Pin], run: Run, causes: list[OpenGroup], selector: Selector
+) -> None:
+    """A pattern cannot leave out one of its items, as `--path` and `--but` can."""
+    chosen = {(c.group.suite, case, identity(found)) for c in causes for case, found in c.found}
+    for result in (each for each in run.cases if selector.takes_case(each.suite, each.case)):
+        own = [pin for pin in pins if pin.suite == result.suite]
+        for index, pin in claim_in_any_case(own, result.case, result.differences).items():
+            found = result.differences[index]
+            if not found.issue and (result.suite, result.case, identity(found)) not in chosen:
+                raise ConfigError(
+                    f"--every-case would hold at all of `{pin.path}`, and so also accept "
+                    f"`{found.path}` in {result.name}, which was left out. Choose that too, or "
+                    "leave out --every-case to accept only what was chosen."
+                )
 
 
 def with_suggestion(change: LedgerEdit, causes: list[OpenGroup]) -> LedgerEdit:

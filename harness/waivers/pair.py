@@ -12,7 +12,7 @@ from harness.diff import UNKNOWN, WHOLE, Renaming
 from harness.formats import Rulebook, renaming_between, value_at, with_members
 from harness.model import Difference, Kind, Outcome, Outputs, SideName
 from harness.rules import Rule, Tolerances
-from harness.verdict import OUTCOME, compare_outcomes
+from harness.verdict import OUTCOME, compare_outcomes, pinned_ending
 from harness.waivers.ledger import Pin
 from harness.waivers.pins import departure, same_value, without
 from harness.waivers.steps import holders_of
@@ -86,7 +86,9 @@ class SidePair(Struct, frozen=True):
     def _baseline_has_caught_up(self, pin: Pin) -> bool:
         if pin.output == OUTCOME:
             if self.baseline.status == "rejected":
-                return pin.rewrite == json.dumps({"refused": self.baseline.ending})
+                plain = json.dumps({"refused": self.baseline.ending})
+                whole = pinned_ending(self.baseline, self.rewrite, self.rulebook)
+                return pin.rewrite == plain or same_value(pin.rewrite, whole)
             was_refused = (pin.legacy or "").startswith('{"refused"')
             now_refuses = (pin.rewrite or "").startswith('{"refused"')
             return pin.rewrite == self.baseline.ending or (was_refused and not now_refuses)

@@ -1,5 +1,6 @@
 """`--promote`: an exception's values become part of the baseline."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from harness.rules import Rule
 from harness.verdict import Run
 from harness.waivers.choosing import pins_by_case, require_same_rules, require_whole
 from harness.waivers.edit import LedgerEdit, own_rules, rules_without, with_pins
-from harness.waivers.every_case import claim_in_any_case, place_label
+from harness.waivers.every_case import claim_in_any_case, is_empty_column, place_label
 from harness.waivers.expiry import compared_in_full, is_of_this_ledger, ran_in_full, was_compared
 from harness.waivers.later_cases import input_digests
 from harness.waivers.ledger import Entry, Pin, read_ledger, utc_today
@@ -79,6 +80,8 @@ def _in_every_case(project: Project, entry: Entry, run: Run) -> Iterator[Pin]:
     what it accepts in today's cases is pinned beside it.
     """
     seen: dict[Pin, list[Pin]] = {pin: [] for pin in entry.pins if pin.every_case}
+    # Without rows, nothing in a baseline calls for the column.
+    without_rows: dict[Pin, list[Pin]] = defaultdict(list)
     single, uneven = pins_by_case(entry.pins), set[tuple[str, str]]()
     for result in run.cases:
         if general := [pin for pin in seen if pin.suite == result.suite]:
@@ -87,6 +90,7 @@ def _in_every_case(project: Project, entry: Entry, run: Run) -> Iterator[Pin]:
             left = _left_to_every_case(entry, single.get((result.suite, result.case), []), result)
             for index, pin in claim_in_any_case(general, result.case, left).items():
                 seen[pin].append(pin_of(result.suite, result.case, left[index]))
+                without_rows[pin] += seen[pin][-1:] if is_empty_column(left[index]) else []
     has_looked = is_of_this_ledger(project, run)  # An older run knew nothing of these pins.
     for pin, copies in seen.items():
         if not copies:
@@ -94,7 +98,7 @@ def _in_every_case(project: Project, entry: Entry, run: Run) -> Iterator[Pin]:
         if not has_looked or (pin.suite, place_label(entry.issue, pin)) in uneven:
             yield from (pin, *copies)
         else:
-            yield replace(pin, required=True)
+            yield from (replace(pin, required=True), *without_rows[pin])
 
 
 def _left_to_every_case(entry: Entry, own: list[Pin], result: CaseResult) -> list[Difference]:

@@ -13,7 +13,7 @@ from harness.errors import ConfigError
 from harness.model import CaseResult
 from harness.verdict import Run
 from harness.waivers import edit
-from harness.waivers.choosing import OpenGroup, open_groups, require_same_rules
+from harness.waivers.choosing import OpenGroup, as_printed, open_groups, require_same_rules
 from harness.waivers.edit import LedgerEdit
 from harness.waivers.generalising import accept_in_every_case, with_suggestion
 from harness.waivers.later_cases import accept_later_cases, takes_only_new_cases
@@ -68,9 +68,8 @@ class Request(Struct, frozen=True):
         if before and terms.expires and alone and not self.run_is_named:
             return edit.renew_entry(before, terms.expires)
         run, causes = self._open_causes(self.issue if before and terms.every_case else None)
-        is_one_cause = len({cause.printed for cause in causes}) == 1
-        if not is_one_cause and not terms.every_cause and terms.epsilon is None:
-            causes = ask.which(causes)
+        if not terms.every_cause and terms.epsilon is None:
+            causes = _intended(causes, ask)
         reason = terms.reason or (before.reason if before else ask.why(self.issue))
         entry = edit.opened_entry(before, self.issue, _storable(reason), terms.expires)
         return replace(self._accepting(entry, terms, run, causes), causes=tuple(causes))
@@ -93,7 +92,7 @@ class Request(Struct, frozen=True):
         if terms.epsilon is not None:
             return edit.relax_tolerance(self.project, entry, causes, self.selector, terms.epsilon)
         if terms.every_case:
-            return accept_in_every_case(self.project, entry, run, causes)
+            return accept_in_every_case(self.project, entry, run, causes, self.selector)
         change = edit.accept_differences(self.project, entry, run, causes)
         return with_suggestion(change, causes)
 
@@ -115,6 +114,15 @@ class Request(Struct, frozen=True):
             if self.run_is_named:
                 raise
             return None
+
+
+def _intended(causes: list[OpenGroup], ask: Questions) -> list[OpenGroup]:
+    """What the issue pins already is no further cause beside one that is open."""
+    printed = as_printed(causes)
+    if len([cause for cause in printed if not cause.printed.issue] or printed) == 1:
+        return causes
+    chosen = {cause.printed for cause in ask.which(printed)}
+    return [cause for cause in causes if cause.printed in chosen]
 
 
 def _storable(text: str) -> str:

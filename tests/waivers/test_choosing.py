@@ -93,3 +93,17 @@ def test_keys_that_read_as_one_cause_need_no_choice(project):
     differing(project, '{"meta": {"a": 0}}', '{"meta": {"a": 0, "b": 1, "c": 2}}')
     accept(project)
     assert pinned(project) == {"$.meta.b", "$.meta.c"}
+
+
+def test_causes_are_counted_as_the_terminal_shows_them(project):
+    legacy = '{"meta": {}, "note": "a long sentence that goes on for quite a while"}'
+    note = '"a long sentence" if x == 1 else "another sentence that goes on for quite a while"'
+    rewrite = '{"meta": {"a": 1, "b": 2, "c": 3}, "note": %s}'
+    differing(project, legacy, rewrite % note, cases=(1, 2))
+    assert "3 causes" in project.run().stdout
+    said = refused(project, "--issue=7", "--reason=r")
+    assert "have 3 causes" in said
+    assert "$.meta  3 keys added" in said
+    said = refused(project, "--issue=7", "--reason=r", "--path=note")
+    assert "have 2 causes" in said
+    assert "text cut short" in said

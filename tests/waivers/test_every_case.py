@@ -252,3 +252,31 @@ def test_snapshots_of_legacy_are_changed_by_it_and_those_of_the_rewrite_hold_it(
     assert project.harness("freeze", "--from-rewrite", "--reason", "retired").code == 0
     returns(project, '[x, "z", "z"] if x == 3 else [x, "z"]')
     assert project.run().causes == {"1": None, "2": None, "3": OPEN}
+
+
+@pytest.mark.parametrize("choice", ["--but=$.items[1]", "--path=$.items[n=0]"])
+def test_a_pattern_may_not_take_what_was_left_out(project, choice):
+    differing(project, ITEMS, PRICED % '"EUR"', cases=(1, 2))
+    said = refused(project, "--issue=7", "--reason=r", "--every-case", choice)
+    assert "in s/2, which was left out" in said
+
+
+def test_what_the_issue_pins_is_no_second_cause(project):
+    differing(project, ITEMS, PRICED % '"EUR"')
+    accept(project)
+    project.lines(1, 2)
+    project.run()
+    accept(project, "--every-case")
+    assert [pin["case"] for pin in pins(project)] == ["*"]
+
+
+def test_a_promoted_column_may_not_go_from_a_table_without_rows(project):
+    table = r'(out / "t.csv").write_text("k,v%s\n" + "a,b%s\n" * x)'
+    project.commands(table % ("", ""), table % (",c", ",E"), cases=(0, 1))
+    project.run()
+    accept(project, "--every-case")
+    project.run()
+    excepted(project, "--promote")
+    assert project.run().code == 0
+    project.script("new", f"{table % (',c', ',E')} if x else {table % ('', '')}")
+    assert project.run().causes == {"1": OPEN, "2": None}

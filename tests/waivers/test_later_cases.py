@@ -103,3 +103,18 @@ def test_going_from_single_cases_to_every_case_is_a_loosening(project):
     project.commit("Tidy the ledger")
     with fake_github() as github:
         assert "accepts 1 more difference, in every case" in failure(gate(project, github))
+
+
+def test_an_old_input_under_another_name_is_no_new_case(project):
+    project.functions("return [x]", "return [x * x]", cases=(2, 1))
+    project.run()
+    accept(project, issue=INTENTIONAL)
+    excepted(project, "--promote", issue=INTENTIONAL)
+    branch_off(project)
+    project.lines(2, 1, 1)
+    lock(project)
+    pin = json.loads(project.read(PINS)) | {"case": "3", "legacy": "1", "rewrite": "5"}
+    project.write(PINS, project.read(PINS) + json.dumps(pin) + "\n")
+    project.commit(f"Add a case, for #{INTENTIONAL}")
+    with fake_github() as github:
+        assert "was already promoted, and gained 1 pin" in failure(gate(project, github))

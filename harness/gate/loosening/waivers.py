@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from harness.gate.loosening.state import Level, Loosening, State
 from harness.waivers import CoveredPlaces, Entry, Pin
 from harness.wording import counted
@@ -29,23 +31,31 @@ def looser_ledger(old: State, new: State) -> Iterator[Loosening]:
 
 def _beyond_new_cases(promoted: Entry, pins: tuple[Pin, ...], old: State, new: State) -> list[Pin]:
     """What a promoted issue gained, other than new cases at the places that it covers."""
-    covered = CoveredPlaces(promoted)
-    return [
-        pin
-        for pin in _beyond(pins, promoted.pins)
-        if pin.every_case or pin not in covered or not _is_new_case(pin, old, new)
-    ]
+    if not (gained := _beyond(pins, promoted.pins)):
+        return []
+    covered, before, now = CoveredPlaces(promoted), _inputs(old), _inputs(new)
+    old_inputs = {(suite, digest) for (suite, _), digest in before.items()}
+    pinned = {_by_input(pin, before) for pin in promoted.pins}
+
+    def is_of_new_case(pin: Pin) -> bool:
+        """A case is known by its input. That an old input is gone is a loosening apart."""
+        if (digest := now.get((pin.suite, pin.case))) is None:
+            return (pin.suite, pin.case) not in before
+        is_renamed = before.get((pin.suite, pin.case)) != digest
+        return (pin.suite, digest) not in old_inputs or (is_renamed and _by_input(pin, now) in pinned)
+
+    return [p for p in gained if p.every_case or p not in covered or not is_of_new_case(p)]
 
 
-def _is_new_case(pin: Pin, old: State, new: State) -> bool:
-    """A case with another input is new too. That its old input is gone is a loosening apart."""
-    before, now = (_input(state, pin) for state in (old, new))
-    return before is None or now not in (None, before)
+def _inputs(state: State) -> dict[tuple[str, str], str]:
+    """The digest of each locked case, by its suite and id."""
+    locks = {suite: each.locked for suite, each in state.evidence.items() if each.locked}
+    return {(s, case): digest for s, lock in locks.items() for case, digest in lock.cases.items()}
 
 
-def _input(state: State, pin: Pin) -> str | None:
-    evidence = state.evidence.get(pin.suite)
-    return evidence.locked.cases.get(pin.case) if evidence and evidence.locked else None
+def _by_input(pin: Pin, inputs: dict[tuple[str, str], str]) -> Pin:
+    """The same for a pin that followed its case to another name."""
+    return replace(pin, case=inputs.get((pin.suite, pin.case), ""), later=False)
 
 
 def _overreach(issue: int, pins: list[Pin]) -> Loosening:

@@ -1,6 +1,6 @@
 """Cases that are added after an issue was promoted, and that show the same change."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
@@ -57,8 +57,16 @@ def input_digests(project: Project, suites: Iterable[str]) -> dict[tuple[str, st
     }
 
 
-def accept_later_cases(project: Project, entry: Entry, causes: list[OpenGroup]) -> LedgerEdit:
-    """Takes what it may of these causes, and says what is left."""
+def accept_later_cases(
+    project: Project,
+    entry: Entry,
+    causes: list[OpenGroup],
+    choose: Callable[[list[OpenGroup]], list[OpenGroup]],
+) -> LedgerEdit:
+    """Takes what it may of these causes, and says what is left.
+
+    The issue has named its places, so `choose` is asked only if one of them has several causes.
+    """
     covered, old_cases = CoveredPlaces(entry), _old_cases(project, entry)
     pinned = {(pin.suite, pin.case, pin.output, pin.path) for pin in entry.pins}
 
@@ -72,6 +80,9 @@ def accept_later_cases(project: Project, entry: Entry, causes: list[OpenGroup]) 
         for cause in causes
         if (found := [each for each in cause.found if is_taken(cause.group.suite, *each)])
     ]
+    left = _count(causes) - _count(taken)
+    if len({cause.group for cause in taken}) < len(taken):
+        taken = choose(taken)
     pins = [
         replace(pin_of(cause.group.suite, *each), later=True)
         for cause in taken
@@ -80,7 +91,6 @@ def accept_later_cases(project: Project, entry: Entry, causes: list[OpenGroup]) 
     if not pins:
         raise takes_only_new_cases(entry)
     cases = counted(len({(pin.suite, pin.case) for pin in pins}), "new case")
-    left = sum(len(cause.found) for cause in causes) - len(pins)
     return LedgerEdit(
         with_pins(project, entry, [*entry.pins, *pins]),
         f"takes {counted(len(pins), 'difference')} in {cases} into the baseline",
@@ -88,6 +98,10 @@ def accept_later_cases(project: Project, entry: Entry, causes: list[OpenGroup]) 
         causes=tuple(taken),
         warning=_left_open(entry, left) if left else "",
     )
+
+
+def _count(causes: list[OpenGroup]) -> int:
+    return sum(len(cause.found) for cause in causes)
 
 
 def takes_only_new_cases(entry: Entry) -> ConfigError:

@@ -61,15 +61,14 @@ class Request(Struct, frozen=True):
             )
         before = read_ledger(self.project.root).get(self.issue)
         if before and before.status == "promoted":
-            return self._extend(before, terms)
+            return self._extend(before, terms, ask)
         if before and before.status == "revoked":
             before = None  # It starts afresh.
         alone = terms == Terms(expires=terms.expires) and self.selector == Selector()
         if before and terms.expires and alone and not self.run_is_named:
             return edit.renew_entry(before, terms.expires)
         run, causes = self._open_causes(self.issue if before and terms.every_case else None)
-        if not terms.every_cause and terms.epsilon is None:
-            causes = _intended(causes, ask)
+        causes = _intended(causes, terms, ask)
         reason = terms.reason or (before.reason if before else ask.why(self.issue))
         entry = edit.opened_entry(before, self.issue, _storable(reason), terms.expires)
         return replace(self._accepting(entry, terms, run, causes), causes=tuple(causes))
@@ -96,10 +95,11 @@ class Request(Struct, frozen=True):
         change = edit.accept_differences(self.project, entry, run, causes)
         return with_suggestion(change, causes)
 
-    def _extend(self, promoted: Entry, terms: Terms) -> LedgerEdit:
+    def _extend(self, promoted: Entry, terms: Terms, ask: Questions) -> LedgerEdit:
         if terms.every_case or terms.expires or terms.epsilon is not None:
             raise takes_only_new_cases(promoted)
-        return accept_later_cases(self.project, promoted, self._open_causes()[1])
+        choose = partial(_intended, terms=terms, ask=ask)
+        return accept_later_cases(self.project, promoted, self._open_causes()[1], choose)
 
     def _open_causes(self, reopened: int | None = None) -> tuple[Run, list[OpenGroup]]:
         run = self.read_run()
@@ -116,10 +116,11 @@ class Request(Struct, frozen=True):
             return None
 
 
-def _intended(causes: list[OpenGroup], ask: Questions) -> list[OpenGroup]:
+def _intended(causes: list[OpenGroup], terms: Terms, ask: Questions) -> list[OpenGroup]:
     """What the issue pins already is no further cause beside one that is open."""
     printed = as_printed(causes)
-    if len([cause for cause in printed if not cause.printed.issue] or printed) == 1:
+    is_one_cause = len([cause for cause in printed if not cause.printed.issue] or printed) == 1
+    if is_one_cause or terms.every_cause or terms.epsilon is not None:
         return causes
     chosen = {cause.printed for cause in ask.which(printed)}
     return [cause for cause in causes if cause.printed in chosen]

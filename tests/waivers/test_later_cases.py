@@ -118,3 +118,14 @@ def test_an_old_input_under_another_name_is_no_new_case(project):
     project.commit(f"Add a case, for #{INTENTIONAL}")
     with fake_github() as github:
         assert "was already promoted, and gained 1 pin" in failure(gate(project, github))
+
+
+def test_two_causes_at_one_place_are_not_taken_together_unasked(project):
+    texts = ["new words that go on and on", "old words", "other words that go on and on"]
+    differing(project, '{"t": "old words that go on and on and on"}', f'{{"t": {texts}[x - 1]}}')
+    accept(project)
+    excepted(project, "--promote")
+    project.lines(1, 2, 3)
+    project.run()
+    assert "text cut short" in refused(project, "--issue=7")
+    assert "takes 2 differences" in excepted(project, "--all").stdout

@@ -42,7 +42,9 @@ def _beyond_new_cases(promoted: Entry, pins: tuple[Pin, ...], old: State, new: S
         if (digest := now.get((pin.suite, pin.case))) is None:
             return (pin.suite, pin.case) not in before
         is_renamed = before.get((pin.suite, pin.case)) != digest
-        return (pin.suite, digest) not in old_inputs or (is_renamed and _by_input(pin, now) in pinned)
+        return (pin.suite, digest) not in old_inputs or (
+            is_renamed and _by_input(pin, now) in pinned
+        )
 
     return [p for p in gained if p.every_case or p not in covered or not is_of_new_case(p)]
 

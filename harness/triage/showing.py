@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from harness.errors import ConfigError
 from harness.model import BY_FORMAT, Allowance, CaseResult, Difference, Kind
-from harness.rules import in_scope
+from harness.rules import in_scope, parse_path
 from harness.verdict import Group, Run, harm_of
 from harness.waivers import Selector
 
@@ -17,6 +18,8 @@ class Focus:
         self._run = run
         self._selector = Selector(outputs=tuple(outputs), paths=tuple(paths))
         self.is_narrow = bool(outputs or paths)
+        for path in paths:
+            _require_readable(path, run)
 
     def on_differences(self, result: CaseResult) -> CaseResult:
         """The result with only what is in focus, the most harmful first."""
@@ -65,6 +68,21 @@ class Focus:
         summary = self._run.summary
         groups = (summary.group_of(result, found), summary.folded_of(result, found))
         return self._selector.takes(found, *(group.pattern for group in groups if group))
+
+
+def _require_readable(path: str, run: Run) -> None:
+    """Anything else may be a column or a selector, and a reported place is taken as it is."""
+    if not path.startswith(("$.", "$[")):
+        return
+    try:
+        parse_path(path)
+    except ValueError as error:
+        asked = Selector(paths=(path,))
+        found = (each for case in run.cases for each in case.differences + case.stable_differences)
+        if not any(asked.takes(each, each.pattern) for each in found):
+            raise ConfigError(
+                f"--path: `{path}` is not a path: {error}. Write it like `$.rows[*].total`."
+            ) from None
 
 
 def _as_difference(use: Allowance) -> Difference:

@@ -115,6 +115,9 @@ def test_show_takes_an_output_and_a_place(migration):
     assert "more" not in shown
     refused = project.harness("show", "s/2", "--output", "report.html")
     assert (refused.code, "nothing differs at that output" in refused.stderr) == (2, True)
+    for more in ((), ("--path", "$.plot.x"), ("--allowed",)):
+        refused = project.harness("show", "--path", "$[", *more)
+        assert (refused.code, "`$[` is not a path: it cannot" in refused.stderr) == (2, True)
 
 
 def test_every_output_that_differs_has_a_line(project):

@@ -68,8 +68,21 @@ def _advice(suite: str, variation: Variation) -> Iterator[str]:
     if any(_toml(rule["output"]).startswith(('"*', "['*")) for rule in rules):
         yield "# A `*` also reaches responses where the field is fixed, such as seeded records."
     for rule in rules:
-        yield from ("", "[[rule]]", *(f"{key} = {_toml(value)}" for key, value in rule.items()))
+        bounds = {key: rule.pop(key) for key in ("min", "max") if key in rule}
+        yield from ("", "[[rule]]", *_keys(rule))
+        if bounds:
+            yield from (
+                "",
+                "# An ignored field may be dropped, so this demands a time of its unit.",
+            )
+            yield "# If only some cases have the field, name them with `case`."
+            scope = {key: rule[key] for key in ("suite", "output", "path")}
+            yield from ("[[check]]", *_keys(scope | bounds))
     yield from [""] if rules else []
+
+
+def _keys(table: RuleTable) -> list[str]:
+    return [f"{key} = {_toml(value)}" for key, value in table.items()]
 
 
 def _merged(found: list[tuple[str, RuleTable]]) -> Iterator[RuleTable]:
@@ -110,7 +123,7 @@ def _options(examples: list[Difference], numeric: bool, variation: Variation) ->
         return None
     place = _place(first)
     if numeric and "path" in place and all(_is_unix_time(found) for found in examples):
-        return {**place, "compare": "ignore", "why": "a Unix time, different in each run"}
+        return place | _unix_time(examples)
     if numeric:
         return {**place, "noise": "measured", "why": "legacy's own numbers vary from run to run"}
     if first.pattern == LINES and first.output in variation.reordered:
@@ -160,6 +173,13 @@ def _place(difference: Difference) -> RuleTable:
 
 def _is_unix_time(difference: Difference) -> bool:
     return re.fullmatch(_MASKS["a Unix time"], difference.legacy_json or "") is not None
+
+
+def _unix_time(examples: list[Difference]) -> RuleTable:
+    """No mask reaches a number, so it is ignored, and the bounds become a check."""
+    digits = [len((found.legacy_json or "").partition(".")[0]) for found in examples]
+    bounds = {"min": 10 ** (min(digits) - 1), "max": 10 ** max(digits)}
+    return {"compare": "ignore", "why": "a Unix time, different in each run", **bounds}
 
 
 def _moved(examples: list[Difference]) -> bool:

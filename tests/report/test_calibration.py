@@ -69,3 +69,13 @@ def test_responses_share_a_rule_and_files_do_not():
         ("a.json", "$.id"),
         ("b.json", "$.id"),
     ]
+
+
+def test_a_unix_time_that_is_a_number_can_be_neither_dropped_nor_rescaled(project):
+    project.functions(
+        "return {'n': x, 'at': time.time()}",
+        "at = [{'at': time.time()}, {}, {'at': time.time() * 1000}][x - 1]\nreturn {'n': x} | at",
+    )
+    printed = project.harness("calibrate").stdout
+    project.write("tolerances.toml", "version = 1\n" + printed[printed.index("# If") :])
+    assert list(project.run().causes.values()) == [None, *["logic_fidelity_gap"] * 2]

@@ -28,6 +28,7 @@ from harness.sides.launcher import Launcher, NetworkTap
 from harness.sides.location import is_own_code, locate
 from harness.sides.observing import Observer, describe_requests
 from harness.sides.outputs import read_folder
+from harness.sides.service.stand_ins import without_secrets
 from harness.sides.steps import StepError, Steps, taking_turns
 from harness.sides.tokens import PathTokens
 from harness.system.disk import require_room
@@ -88,7 +89,11 @@ class Runner:
 
     def run(self, case: Case) -> Outcome:
         outcome = self._observed(case)
-        return self._database.hidden_in(outcome) if self._database else outcome
+        outcome = self._database.hidden_in(outcome) if self._database else outcome
+        if outcome.status == "ok":
+            return outcome
+        # Notes and errors quote its last words. What `observe` compares is among the outputs.
+        return replace(outcome, stderr=without_secrets(outcome.stderr))
 
     def _observed(self, case: Case) -> Outcome:
         if self._tap is None:

@@ -134,3 +134,19 @@ def test_no_report_has_a_secret_of_the_environment_that_a_side_printed(project):
         assert "made-up" not in text
         assert "harness-env-API" in text
     assert "  @harness-output@\n" in done.text
+
+
+def test_the_note_on_a_refusal_has_no_secret_of_the_environment(project):
+    refusing = "sys.exit('bad ' + os.environ['API_TOKEN'])"
+    project.commands("print(1)", refusing, "rejects = [1]", cases=[1])
+    done = project.run(env={"API_TOKEN": "made-up-3f9a/x"})
+    assert "bad @harness-env-API_TOKEN@" in done.stdout
+    assert "made-up" not in done.text + str(done.report)
+
+
+def test_refusals_that_differ_only_in_a_secret_still_differ(project):
+    refusing = "print(x) if x == 2 else sys.exit('bad ' + {})".format
+    sides = refusing("os.environ['API_TOKEN']"), refusing("'@harness-env-API_TOKEN@'")
+    project.commands(*sides, 'rejects = [1]\nobserve = ["errors"]', cases=[1, 2])
+    done = project.run(env={"API_TOKEN": "made-up-3f9a/x"})
+    assert done.causes == {"1": "logic_fidelity_gap", "2": None}

@@ -1,13 +1,20 @@
 """A fork stands in for a new interpreter in most tests, so the two must behave alike."""
 
+import re
+from dataclasses import replace
+
 import pytest
+
+
+def untimed(finished):
+    return replace(finished, stdout=re.sub(r"[\d.,]+ m?s\b", "…", finished.stdout))
 
 
 @pytest.mark.parametrize("arguments", [["run"], ["run", "--case", "3"], ["run", "--wrong"]])
 def test_a_fork_prints_and_exits_as_a_new_interpreter_does(red, arguments):
     forked = red.harness(*arguments)
     red.forks = False
-    assert forked == red.harness(*arguments)
+    assert untimed(forked) == untimed(red.harness(*arguments))
 
 
 def test_a_variable_reaches_one_command_and_no_later_one(project):

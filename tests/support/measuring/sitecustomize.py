@@ -26,7 +26,8 @@ def measure():
         return
     repository = Path(__file__).resolve().parents[3]
     measured = coverage.Coverage(
-        data_file=repository / ".coverage-data/coverage",
+        # The example migration runs in this checkout, and doubts a new file of any other name.
+        data_file=repository / ".coverage-data/.coverage",
         data_suffix=True,
         branch=True,
         include=f"{repository}/harness/*",

@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -54,6 +55,15 @@ def test_a_find_is_shrunk_shown_and_fails_a_run(project):
     assert found(project) == [find]
     project.edit("harness.toml", "cases.jsonl", "found.jsonl")
     assert project.run().cause == "logic_fidelity_gap"
+
+
+def test_a_job_that_is_asked_to_stop_as_it_exits_prints_nothing():
+    program = (
+        "import atexit, signal, sys; from harness.explore.job import serve; "
+        "atexit.register(signal.raise_signal, signal.SIGTERM); sys.argv[1:] = ['0']; serve()"
+    )
+    done = subprocess.run([sys.executable, "-c", program], input=b"", capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
 
 
 def test_a_fault_in_a_module_of_the_standard_library(project):

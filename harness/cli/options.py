@@ -28,6 +28,13 @@ Cases = Annotated[
     list[str] | None,
     Option("--case", metavar="GLOB", help="Only this CASE or SUITE/CASE. Repeatable."),
 ]
+Outputs = Annotated[
+    list[str] | None, Option("--output", metavar="GLOB", help="Only in this output. Repeatable.")
+]
+Paths = Annotated[
+    list[str] | None,
+    Option("--path", metavar="PATH", help="Only at or below this place. Repeatable."),
+]
 Jobs = Annotated[
     int | None,
     Option("--jobs", "-j", min=1, metavar="N", help="Cases at once. Default: one for each core."),

@@ -21,6 +21,7 @@ from harness.waivers.ledger import Entry, read_ledger, utc_today
 from harness.waivers.locating import PastOutputs
 from harness.waivers.promotion import promote_entry
 from harness.waivers.selectors import Selector
+from harness.wording import storable
 
 
 class Questions(Struct, frozen=True):
@@ -70,7 +71,7 @@ class Request(Struct, frozen=True):
         run, causes = self._open_causes(self.issue if before and terms.every_case else None)
         causes = _intended(causes, terms, ask)
         reason = terms.reason or (before.reason if before else ask.why(self.issue))
-        entry = edit.opened_entry(before, self.issue, _storable(reason), terms.expires)
+        entry = edit.opened_entry(before, self.issue, storable(reason), terms.expires)
         return replace(self._accepting(entry, terms, run, causes), causes=tuple(causes))
 
     def promote(self) -> LedgerEdit:
@@ -124,7 +125,3 @@ def _intended(causes: list[OpenGroup], terms: Terms, ask: Questions) -> list[Ope
         return causes
     chosen = {cause.printed for cause in ask.which(printed)}
     return [cause for cause in causes if cause.printed in chosen]
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

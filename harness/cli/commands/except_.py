@@ -16,13 +16,8 @@ def command(
     ] = "",
     suite: options.Suites = None,
     case: options.Cases = None,
-    output: Annotated[
-        list[str] | None, Option(metavar="GLOB", help="Only in this output. Repeatable.")
-    ] = None,
-    path: Annotated[
-        list[str] | None,
-        Option("--path", metavar="PATH", help="Only at or below this place. Repeatable."),
-    ] = None,
+    output: options.Outputs = None,
+    path: options.Paths = None,
     kind: Annotated[
         list[str] | None,
         Option("--kind", metavar="KIND", help="changed, added, removed, type, order or check."),

@@ -19,13 +19,8 @@ def command(
     name: Annotated[
         str | None, Argument(metavar="[SUITE/CASE]", help="Default: the first cases that failed.")
     ] = None,
-    output: Annotated[
-        list[str] | None, Option(metavar="GLOB", help="Only in this output. Repeatable.")
-    ] = None,
-    path: Annotated[
-        list[str] | None,
-        Option("--path", metavar="PATH", help="Only at or below this place. Repeatable."),
-    ] = None,
+    output: options.Outputs = None,
+    path: options.Paths = None,
     allowed: Annotated[
         bool, Option("--allowed", help="Run the case again, and show what the rules let through.")
     ] = False,
